@@ -1,0 +1,1 @@
+"""The sctrnn command: one module for each verb."""

@@ -1,0 +1,56 @@
+"""Choose a verb, run it, and turn a user's mistake into one line on standard error.
+
+A verb is a module with `add_arguments(parser)` and `run(args)`. Only the chosen one is imported.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from sctrnn_ros.errors import SctrnnError
+
+VERBS = {
+    "demo": "teach, train and reach in the embedded simulator",
+    "record": "record demonstrations while the arm is guided",
+    "generate": "let a trained model move the arm",
+    "inspect": "show the duration, rate, gaps and ranges of demonstrations",
+    "export": "write a demonstration as CSV",
+    "train": "learn a model from demonstrations",
+    "predict": "predict each step of a demonstration from the steps before it",
+    "sample": "run a model in closed loop, with no robot",
+    "evaluate": "measure a model on demonstrations",
+    "tapping": "list, draw, apply, discover and fit tappings",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """An argument parser whose complaints are one line."""
+
+    def error(self, message: str) -> NoReturn:
+        """Exit with the complaint and where to find help."""
+        self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = Parser(prog="sctrnn", description="Teach a robot by hand with a stochastic CTRNN.")
+    verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+    for name, summary in VERBS.items():
+        verb_parser = verbs.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            verb = import_module(f"sctrnn_ros.cli.{name}")
+            verb.add_arguments(verb_parser)
+    args = parser.parse_args(words)
+    try:
+        return verb.run(args) or 0
+    except SctrnnError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    except KeyboardInterrupt:
+        return 130
+    print(f"sctrnn {args.verb}: {' '.join(message.splitlines())}", file=sys.stderr)
+    return 1

@@ -1,0 +1,1 @@
+"""Demonstrations: reading bags and CSV, resampling and scaling."""

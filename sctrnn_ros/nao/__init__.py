@@ -1,0 +1,1 @@
+"""The NAO's joints, limits, kinematics and NAOqi session."""

@@ -1,0 +1,1 @@
+"""Thin rclpy shells around the rest of the package."""

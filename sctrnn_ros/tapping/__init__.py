@@ -1,0 +1,1 @@
+"""Sensorimotor tappings: which samples are a model's inputs and targets."""
