@@ -1,0 +1,95 @@
+"""The two ways to run a model: open loop on data (equation 19a) and closed loop (19b and 32)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.stepper import Stepper, draw, initial_state
+from sctrnn_ros.tapping.tapping import Tapping
+
+
+class Trace(NamedTuple):
+    """Steps 1 to T of a run, in the data's own units.
+
+    `values`, `mean` and `variance` have shape (..., T, C), and `context` (..., T, M).
+    """
+
+    values: np.ndarray
+    mean: np.ndarray
+    variance: np.ndarray
+    context: np.ndarray
+
+
+def supervised_rows(
+    tapping: Tapping, values: np.ndarray, channels: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return inputs and targets such that row n has its earliest target at step n + 1.
+
+    Steps before the first count as copies of it, as they do when a `Stepper` starts.
+    """
+    lead = tapping.targets[0].offset - tapping.window.start
+    return tapping.apply(np.concatenate([values[:1].repeat(lead, axis=0), values[1:]]), channels)
+
+
+def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) -> Trace:
+    """Foretell each row of `values`, shape (T + 1, C), from the model's input taps.
+
+    A channel that is a target at several offsets is given by the earliest. Where the tapping
+    makes no prediction, the mean and the variance are NaN.
+    """
+    tapping, steps = model.tapping, len(values) - 1
+    # Later targets reach past the last row. Unlike inputs, they need not exist.
+    overhang = tapping.window[-1] - max(tapping.inputs[-1].offset, tapping.targets[0].offset)
+    scaled = np.pad(model.scaling.scale(values), ((0, overhang), (0, 0)), mode="edge")
+    inputs, _ = supervised_rows(tapping, scaled, model.channels)
+    states = model.weights.unroll(initial_state(model, sequence), inputs)
+    outputs, variance_units = model.weights.read_out(states)
+    variances = model.variance(variance_units)
+
+    mean, variance = np.full((2, steps, len(model.channels)), np.nan)
+    for target, tap in reversed(list(enumerate(tapping.targets))):
+        delay = tap.offset - tapping.targets[0].offset
+        rows = np.arange(min(len(states), steps - delay))
+        channel = model.channels.index(tap.channel)
+        mean[rows + delay, channel] = outputs[rows, target]
+        variance[rows + delay, channel] = variances[rows, target]
+    scaling = model.scaling
+    return Trace(values[1:], scaling.unscale(mean), scaling.unscale_variance(variance), np.tanh(states))
+
+
+def sample(
+    model: Model,
+    *,
+    steps: int,
+    rng: np.random.Generator,
+    start: np.ndarray | None = None,
+    sensed: np.ndarray | None = None,
+    sequence: int | None = None,
+) -> Trace:
+    """Feed the model its own noisy predictions.
+
+    Args:
+        model: The model to run.
+        steps: How many steps to generate.
+        rng: The source of the noise.
+        start: The first input, shape (C,), or (runs, C) for many runs. Default: the taught start.
+        sensed: Rows of shape (..., steps, C), from which the sensed channels are read. By default
+            they keep their value in `start`.
+        sequence: Whose initial state to use. Default: the mean of all.
+    """
+    stepper = Stepper(model, sequence=sequence)
+    row = model.start if start is None else start
+    shape = (*row.shape[:-1], steps)
+    readings = np.broadcast_to(row[..., None, :] if sensed is None else sensed, (*shape, row.shape[-1]))
+    is_sensed = np.isin(model.channels, model.sensed)
+    values, mean, variance = np.empty((3, *readings.shape))
+    context = np.empty((*shape, len(model.weights.tau)), np.float32)
+    for step in range(steps):
+        prediction = stepper.step(row)
+        row = np.where(is_sensed, readings[..., step, :], draw(model, prediction, rng))
+        values[..., step, :] = row
+        mean[..., step, :], variance[..., step, :] = prediction
+        context[..., step, :] = stepper.context
+    return Trace(values, mean, variance, context)
