@@ -1,0 +1,1 @@
+"""Faults injected into real node processes. Run them with `python -m benchmarks.drills`."""
