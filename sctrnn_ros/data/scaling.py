@@ -1,0 +1,57 @@
+"""The map between the data's own units and the network's ±0.8."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.stillness import moves, sensor_noise, varies
+
+LIMIT = 0.8
+"""The scaled value of a moving channel's largest reading, well inside the range of tanh."""
+
+RESTING_NOISE = 0.01
+"""The largest standard deviation, in scaled units, of the noise of a channel at rest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """scaled = 0.8 (value - centre) / half_range, for each channel.
+
+    Attributes:
+        centre: Shape (channels,), in the data's units.
+        half_range: Shape (channels,), positive, in the data's units.
+    """
+
+    centre: np.ndarray
+    half_range: np.ndarray
+
+    @classmethod
+    def fit(cls, demonstrations: Sequence[Demonstration]) -> "Scaling":
+        """Stretch each moving channel to ±0.8, and keep the noise of the others small.
+
+        A channel that never moves takes the scale of a typical moving one. One that rests at
+        another value in each demonstration is stretched only as far as its noise allows.
+        """
+        sequences = [demonstration.values for demonstration in demonstrations]
+        values = np.concatenate(sequences)
+        low, high = values.min(axis=0), values.max(axis=0)
+        own = (high - low) / 2
+        moving = moves(sequences)
+        typical = np.median(own[moving]) if moving.any() else 1.0
+        quiet = np.maximum(own, sensor_noise(sequences) * LIMIT / RESTING_NOISE)
+        resting = np.where(varies(sequences), quiet, np.maximum(quiet, typical))
+        return cls(centre=(low + high) / 2, half_range=np.where(moving, own, resting))
+
+    def scale(self, values: np.ndarray) -> np.ndarray:
+        """Take (..., channels) values from the data's units to the network's."""
+        return (values - self.centre) * (LIMIT / self.half_range)
+
+    def unscale(self, values: np.ndarray) -> np.ndarray:
+        """Take (..., channels) values from the network's units to the data's."""
+        return values * (self.half_range / LIMIT) + self.centre
+
+    def unscale_variance(self, variance: np.ndarray) -> np.ndarray:
+        """Take (..., channels) variances from the network's units to the data's, squared."""
+        return variance * (self.half_range / LIMIT) ** 2
