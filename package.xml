@@ -1,0 +1,32 @@
+<?xml version="1.0"?>
+<?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
+<package format="3">
+  <name>sctrnn_ros</name>
+  <version>0.1.0</version>
+  <description>Teach a NAO by hand; a stochastic CTRNN learns the motion and how much it varies.</description>
+  <maintainer email="sctrnn_ros@example.org">The sctrnn_ros project</maintainer>
+  <license>Apache-2.0</license>
+
+  <!-- Python libraries come from requirements/base.txt: several are absent from apt, or too old. -->
+  <!-- naoqi_driver and webots_ros2_driver are needed only for robot:=nao and robot:=webots. -->
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>naoqi_bridge_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
+  <test_depend>launch_testing</test_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
