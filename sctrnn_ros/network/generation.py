@@ -56,7 +56,9 @@ def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) ->
         mean[rows + delay, channel] = outputs[rows, target]
         variance[rows + delay, channel] = variances[rows, target]
     scaling = model.scaling
-    return Trace(values[1:], scaling.unscale(mean), scaling.unscale_variance(variance), np.tanh(states))
+    return Trace(
+        values[1:], scaling.unscale(mean), scaling.unscale_variance(variance), np.tanh(states)
+    )
 
 
 def sample(
@@ -82,7 +84,9 @@ def sample(
     stepper = Stepper(model, sequence=sequence)
     row = model.start if start is None else start
     shape = (*row.shape[:-1], steps)
-    readings = np.broadcast_to(row[..., None, :] if sensed is None else sensed, (*shape, row.shape[-1]))
+    readings = np.broadcast_to(
+        row[..., None, :] if sensed is None else sensed, (*shape, row.shape[-1])
+    )
     is_sensed = np.isin(model.channels, model.sensed)
     values, mean, variance = np.empty((3, *readings.shape))
     context = np.empty((*shape, len(model.weights.tau)), np.float32)

@@ -118,7 +118,9 @@ class Model:
             "learning_curve": dict(self.learning_curve),
             "verdict": self.verdict._asdict(),
         }
-        tensors = {name: np.array(array, float, order="C") for name, array in self._tensors().items()}
+        tensors = {
+            name: np.array(array, float, order="C") for name, array in self._tensors().items()
+        }
         content = safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(description)})
         write_atomically(Path(path), content)
 

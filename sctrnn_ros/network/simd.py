@@ -18,6 +18,9 @@ LANES = 16
 FUSE = ("contract",)
 """The one fast-math licence given: a multiplication and an addition may be fused."""
 
+INLINE = {"strict": False, "jit_options": {"forceinline": True, "no_cpython_wrapper": True}}
+"""The options of an overload that must cost no call."""
+
 
 class Vector(types.Type):
     """The Numba type of LANES floats."""
@@ -97,7 +100,9 @@ def lanewise(operation: Callable[..., ir.Value]) -> Any:
 
         def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list) -> ir.Value:
             operands = (
-                x if kind == vector else splat(builder, context.cast(builder, x, kind, vector.dtype))
+                x
+                if kind == vector
+                else splat(builder, context.cast(builder, x, kind, vector.dtype))
                 for x, kind in zip(args, signature.args, strict=True)
             )
             return operation(builder, *operands)
@@ -114,7 +119,7 @@ maximum = lanewise(lambda emit, a, b: emit.select(emit.fcmp_ordered("<", a, b), 
 def _define_operator(symbol: Callable, instruction: str) -> None:
     apply = lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=FUSE))
 
-    @overload(symbol)
+    @overload(symbol, **INLINE)
     def _(a: Any, b: Any) -> Any:
         if isinstance(a, Vector) or isinstance(b, Vector):
             return lambda a, b: apply(a, b)
