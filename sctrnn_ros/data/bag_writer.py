@@ -1,0 +1,100 @@
+"""Writing a standard rosbag2 that can be read at every moment, not only once it is closed.
+
+The storage is SQLite with metadata version 8, the one form that `ros2 bag` of both Humble and
+Jazzy opens with no extra plug-in. The `rosbags` library lays out an empty, complete bag. Messages
+are then appended in transactions, and metadata.yaml is replaced after each.
+"""
+
+import sqlite3
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+from rosbags.rosbag2 import Writer
+from rosbags.typesys import Stores, get_typestore
+
+from sctrnn_ros.files import write_atomically
+
+_TYPESTORE = get_typestore(Stores.ROS2_HUMBLE)
+METADATA_ROOT = "rosbag2_bagfile_information"
+
+
+class BagWriter:
+    """A bag being recorded. Whatever was committed survives a kill, a power cut or a full disk.
+
+    Args:
+        path: An empty folder, which becomes the bag.
+        topics: The message type of each topic, such as `sensor_msgs/msg/JointState`.
+        custom_data: Pairs to keep in the metadata. Changes to the attribute reach the next commit.
+    """
+
+    def __init__(
+        self, path: Path, *, topics: Mapping[str, str], custom_data: Mapping[str, str]
+    ) -> None:
+        self.path = path
+        self.custom_data = dict(custom_data)
+        self.counts = dict.fromkeys(topics, 0)
+        self._pending: list[tuple[str, int, bytes]] = []
+        storage, self._metadata = _empty_bag(path.name, topics, custom_data)
+        storage_path = path / self._metadata["relative_file_paths"][0]
+        write_atomically(storage_path, storage)
+        self._database = sqlite3.connect(storage_path, check_same_thread=False)
+        self._topic_ids = dict(self._database.execute("SELECT name, id FROM topics"))
+        self._write_metadata()
+
+    def write(self, topic: str, nanoseconds: int, message: bytes) -> None:
+        """Queue a CDR-serialised message for the next commit."""
+        self._pending.append((topic, nanoseconds, message))
+
+    def commit(self) -> None:
+        """Put the queued messages on the disk, all of them or none.
+
+        Raises:
+            OSError: The disk refused them. The bag stays as the last commit left it.
+        """
+        pending, self._pending = self._pending, []
+        rows = [(self._topic_ids[topic], stamp, message) for topic, stamp, message in pending]
+        try:
+            with self._database:
+                self._database.executemany(
+                    "INSERT INTO messages (topic_id, timestamp, data) VALUES (?, ?, ?)", rows
+                )
+        except sqlite3.Error as error:
+            raise OSError(None, str(error), str(self.path)) from error
+        for topic, _, _ in pending:
+            self.counts[topic] += 1
+        self._write_metadata()
+
+    def close(self) -> None:
+        """Let go of the storage file. What was not committed is dropped."""
+        self._database.close()
+
+    def _write_metadata(self) -> None:
+        first, last = self._database.execute(
+            "SELECT (SELECT min(timestamp) FROM messages), (SELECT max(timestamp) FROM messages)"
+        ).fetchone()
+        for section in (self._metadata, *self._metadata["files"]):
+            section["starting_time"] = {"nanoseconds_since_epoch": first or 0}
+            section["duration"] = {"nanoseconds": (last or 0) - (first or 0)}
+            section["message_count"] = sum(self.counts.values())
+        for entry in self._metadata["topics_with_message_count"]:
+            entry["message_count"] = self.counts[entry["topic_metadata"]["name"]]
+        self._metadata["custom_data"] = self.custom_data
+        text = yaml.safe_dump({METADATA_ROOT: self._metadata})
+        write_atomically(self.path / "metadata.yaml", text.encode())
+
+
+def _empty_bag(
+    name: str, topics: Mapping[str, str], custom_data: Mapping[str, str]
+) -> tuple[bytes, dict]:
+    """Return the storage file and the metadata of a bag with these topics and no messages."""
+    with TemporaryDirectory() as scratch:
+        draft = Path(scratch, name)
+        with Writer(draft, version=8) as writer:
+            for key, value in custom_data.items():
+                writer.set_custom_data(key, value)
+            for topic, message_type in topics.items():
+                writer.add_connection(topic, message_type, typestore=_TYPESTORE)
+        metadata = yaml.safe_load((draft / "metadata.yaml").read_bytes())[METADATA_ROOT]
+        return (draft / metadata["relative_file_paths"][0]).read_bytes(), metadata
