@@ -1,0 +1,86 @@
+"""The network as the source of targets: equation 32 of Murata et al. (2013)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sctrnn_ros.control.source import Plan, Proposal
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.stepper import Prediction, Stepper, draw
+
+SERVO_ERROR = 0.03
+"""The standard deviation (rad) of a healthy joint about its command, which no network predicts."""
+REHEARSAL = 30.0
+"""Seconds of closed loop that show how loose and how exact the motion gets."""
+
+
+class NetworkSource:
+    """Feeds back what was sent for the driven joints, and what is measured for the sensed ones."""
+
+    def __init__(self, model: Model, *, rng: np.random.Generator) -> None:
+        if not model.verdict.passed:
+            raise SctrnnError(
+                f"the model failed its verdict, so it may not move the arm. {model.verdict.summary}"
+            )
+        if model.rate is None:
+            raise SctrnnError(
+                "the model has no rate, because its data had no time column. "
+                "Train it again with --rate."
+            )
+        self._model, self._rng = model, rng
+        self._driven = [model.channels.index(name) for name in model.driven]
+        self.plan = Plan(
+            joints=model.driven,
+            rate=model.rate,
+            start=model.start[self._driven],
+            low=model.low[self._driven],
+            high=model.high[self._driven],
+            sensed={
+                name: (low, high)
+                for name, low, high in zip(model.channels, model.low, model.high, strict=True)
+                if name in model.sensed
+            },
+            setup=model.setup,
+        )
+        self._spreads = np.quantile(self._rehearse(), (0.2, 0.8))
+        self.restart()
+
+    def restart(self) -> None:
+        """Return the context to the mean initial state."""
+        self._stepper = Stepper(self._model)
+        self._prediction: Prediction | None = None
+
+    def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal:
+        """Step the network, and add noise of the predicted variance to its mean."""
+        channels = self._model.channels
+        row = np.array([measured[name] for name in channels])
+        surprise = self._surprise(row)
+        row[self._driven] = sent
+        self._prediction = prediction = self._stepper.step(row)
+        return Proposal(
+            angles=draw(self._model, prediction, self._rng)[self._driven],
+            mean=dict(zip(channels, prediction.mean.tolist(), strict=True)),
+            variance=dict(zip(channels, prediction.variance.tolist(), strict=True)),
+            surprise=surprise,
+            precision=float(np.interp(self._spread(prediction), self._spreads, (1, 0))),
+        )
+
+    def _surprise(self, row: np.ndarray) -> float | None:
+        """Return the largest |measured - mean| / sqrt(variance + SERVO_ERROR^2) of any channel."""
+        if self._prediction is None:
+            return None
+        mean, variance = self._prediction
+        return float(np.max(np.abs(row - mean) / np.sqrt(variance + SERVO_ERROR**2)))
+
+    def _spread(self, prediction: Prediction) -> float:
+        return float(np.sqrt(prediction.variance[self._driven].sum()))
+
+    def _rehearse(self) -> list[float]:
+        stepper, row = Stepper(self._model), self._model.start.copy()
+        spreads = []
+        for _ in range(int(np.clip(REHEARSAL * self.plan.rate, 10, 1000))):
+            prediction = stepper.step(row)
+            row[self._driven] = prediction.mean[self._driven]
+            spreads.append(self._spread(prediction))
+        return spreads
