@@ -6,10 +6,11 @@ are then appended in transactions, and metadata.yaml is replaced after each.
 """
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import yaml
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
@@ -17,6 +18,7 @@ from rosbags.typesys import Stores, get_typestore
 from sctrnn_ros.files import write_atomically
 
 _TYPESTORE = get_typestore(Stores.ROS2_HUMBLE)
+COMMAND_TYPE = "trajectory_msgs/msg/JointTrajectory"
 METADATA_ROOT = "rosbag2_bagfile_information"
 
 
@@ -83,6 +85,19 @@ class BagWriter:
         self._metadata["custom_data"] = self.custom_data
         text = yaml.safe_dump({METADATA_ROOT: self._metadata})
         write_atomically(self.path / "metadata.yaml", text.encode())
+
+
+def serialise_command(names: Sequence[str], angles: Sequence[float], nanoseconds: int) -> bytes:
+    """Return target angles as a CDR-serialised JointTrajectory of one point.
+
+    rclpy's own serialiser leaves spare bytes after this type, which strict readers refuse.
+    """
+    types, none = _TYPESTORE.types, np.empty(0)
+    stamp = types["builtin_interfaces/msg/Time"](*divmod(nanoseconds, 10**9))
+    at_once = types["builtin_interfaces/msg/Duration"](0, 0)
+    point = types[f"{COMMAND_TYPE}Point"](np.array(angles, float), none, none, none, at_once)
+    command = types[COMMAND_TYPE](types["std_msgs/msg/Header"](stamp, ""), list(names), [point])
+    return bytes(_TYPESTORE.serialize_cdr(command, COMMAND_TYPE))
 
 
 def _empty_bag(

@@ -10,16 +10,15 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PointStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rclpy.clock import Clock, ClockType
-from rclpy.serialization import serialize_message
+from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
-from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from sctrnn_ros.data import bag_folder
-from sctrnn_ros.data.bag_writer import BagWriter
+from sctrnn_ros.data.bag_writer import COMMAND_TYPE, BagWriter, serialise_command
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nao.kinematics import CAMERAS
-from sctrnn_ros.nodes.base import BaseNode, to_seconds, to_stamp
+from sctrnn_ros.nodes.base import BaseNode
 from sctrnn_ros.nodes.host import run_node
 
 STATES, COMMANDS = "/joint_states", "/joint_commands"  # The bag's topics, whatever the robot's are.
@@ -49,7 +48,7 @@ class RecorderNode(BaseNode):
         self._sphere_topic = declare("sphere_topic", "/tracker/sphere", "The tracker's sightings.")
         self._topics = {STATES: "sensor_msgs/msg/JointState"}
         if declare("record_commands", True, f"Also record the commands, as {COMMANDS}."):
-            self._topics[COMMANDS] = "trajectory_msgs/msg/JointTrajectory"
+            self._topics[COMMANDS] = COMMAND_TYPE
             self.create_subscription(JointAnglesWithSpeed, commands, self._on_command, QUEUE)
         self._out.mkdir(parents=True, exist_ok=True)
         bag_folder.check_setup(self._out, self._setup)
@@ -136,10 +135,10 @@ class RecorderNode(BaseNode):
 
     def _on_command(self, command: JointAnglesWithSpeed) -> None:
         if self._bag and not command.relative:
-            point = JointTrajectoryPoint(positions=list(command.joint_angles))
-            target = JointTrajectory(joint_names=command.joint_names, points=[point])
-            target.header.stamp = to_stamp(to_seconds(command.header.stamp) or self.now())
-            self._bag.write(COMMANDS, self.get_clock().now().nanoseconds, serialize_message(target))
+            now = self.get_clock().now().nanoseconds
+            stamp = Time.from_msg(command.header.stamp).nanoseconds or now
+            message = serialise_command(command.joint_names, command.joint_angles, stamp)
+            self._bag.write(COMMANDS, now, message)
 
     def _on_sphere(self, _: PointStamped) -> None:
         self._note_loss()

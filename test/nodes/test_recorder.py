@@ -117,7 +117,7 @@ def test_a_lost_sphere_is_flagged_only_where_there_is_a_tracker(wall_host, state
         wall_host.run_for(0.2)
         return wall_host.call("/recorder/stop").message
 
-    assert "lost" not in record_slowly()
+    assert record_slowly() == str(out / "demo_001")
     publisher(wall_host, PointStamped, "/tracker/sphere")
     assert "demo_002: lost the sphere for" in record_slowly()
     assert "lost the sphere" in metadata(out / "demo_002")["custom_data"]["note"]
