@@ -7,7 +7,7 @@
   <maintainer email="sctrnn_ros@example.org">The sctrnn_ros project</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- Python libraries come from requirements/base.txt: several are absent from apt, or too old. -->
+  <!-- Python libraries come from pip (see setup.py): several are absent from apt, or too old. -->
   <!-- naoqi_driver and webots_ros2_driver are needed only for robot:=nao and robot:=webots. -->
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -22,6 +22,7 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
 
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-pytest</test_depend>
