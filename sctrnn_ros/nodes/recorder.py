@@ -6,19 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticStatus
-from geometry_msgs.msg import PointStamped
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rclpy.clock import Clock, ClockType
 from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from sctrnn_ros.control.teaching_loss import LOST, SphereLoss
 from sctrnn_ros.data import bag_folder
 from sctrnn_ros.data.bag_writer import COMMAND_TYPE, BagWriter, serialise_command
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nao.kinematics import CAMERAS
 from sctrnn_ros.nodes.base import BaseNode
+from sctrnn_ros.nodes.driver_status import node_status, values_of
 from sctrnn_ros.nodes.host import run_node
 
 STATES, COMMANDS = "/joint_states", "/joint_commands"  # The bag's topics, whatever the robot's are.
@@ -37,15 +38,9 @@ class RecorderNode(BaseNode):
             "robot": declare("robot", "nao", "Noted in bags.", choices=("sim", "webots", "nao")),
             "camera": declare("camera", "bottom", "Noted in bags.", choices=CAMERAS),
         }
-        self._lost_after = declare(
-            "lost_after",
-            3.0,
-            "Seconds without a sight of the sphere that flag a demonstration.",
-            bounds=(0.1, 3600.0),
-        )
         self._states_topic = declare("joint_states_topic", STATES, "The joint states to record.")
-        commands = declare("joint_angles_topic", "/joint_angles", "The commands to record.")
-        self._sphere_topic = declare("sphere_topic", "/tracker/sphere", "The tracker's sightings.")
+        commands = declare("command_topic", "/joint_angles", "The commands to record.")
+        health = declare("diagnostics_topic", "/diagnostics", "Where the tracker reports.")
         self._topics = {STATES: "sensor_msgs/msg/JointState"}
         if declare("record_commands", True, f"Also record the commands, as {COMMANDS}."):
             self._topics[COMMANDS] = COMMAND_TYPE
@@ -55,13 +50,12 @@ class RecorderNode(BaseNode):
 
         self._bag: BagWriter | None = None
         self._failure = ""
-        self._seen_at: float | None = None  # None while there is no tracker to lose the sphere.
-        self._longest_loss = 0.0
+        self._loss = SphereLoss()
         self.kept: list[Path] = []
         self._discarded: list[Path] = []
 
         self.create_subscription(JointState, self._states_topic, self._on_state, QUEUE, raw=True)
-        self.create_subscription(PointStamped, self._sphere_topic, self._on_sphere, 10)
+        self.create_subscription(DiagnosticArray, health, self._on_diagnostics, 100)
         for action in (self.start, self.stop, self.discard, self.restore):
             self.create_service(Trigger, f"~/{action.__name__}", partial(self._serve, action))
         self.create_timer(
@@ -78,8 +72,8 @@ class RecorderNode(BaseNode):
         except OSError:
             shutil.rmtree(path)
             raise
-        self._failure, self._longest_loss = "", 0.0
-        self._seen_at = self.now() if self.count_publishers(self._sphere_topic) else None
+        self._failure = ""
+        self._loss.restart(self.now())
         return str(path)
 
     def stop(self) -> str:
@@ -140,19 +134,14 @@ class RecorderNode(BaseNode):
             message = serialise_command(command.joint_names, command.joint_angles, stamp)
             self._bag.write(COMMANDS, now, message)
 
-    def _on_sphere(self, _: PointStamped) -> None:
-        self._note_loss()
-        self._seen_at = self.now()
-
-    def _note_loss(self) -> None:
-        if self._bag and self._seen_at:
-            self._longest_loss = max(self._longest_loss, self.now() - self._seen_at)
-            if self._longest_loss > self._lost_after:
-                self._bag.custom_data["note"] = f"lost the sphere for {self._longest_loss:.1f} s"
+    def _on_diagnostics(self, array: DiagnosticArray) -> None:
+        if tracker := node_status(array, "tracker"):
+            self._loss.read_tracker(self.now(), values_of(tracker)["state"])
 
     def _commit(self) -> None:
         if self._bag:
-            self._note_loss()
+            if lost := self._loss.seconds(self.now()):
+                self._bag.custom_data["note"] = f"{LOST} for {lost:.1f} s"
             try:
                 self._bag.commit()
             except OSError as error:

@@ -1,16 +1,17 @@
 import resource
 import signal
 import time
+from functools import partial
 
 import pytest
 import yaml
-from geometry_msgs.msg import PointStamped
+from diagnostic_msgs.msg import DiagnosticStatus
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import JointState
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nodes.base import to_seconds, to_stamp
+from sctrnn_ros.nodes.base import BaseNode, to_seconds, to_stamp
 from sctrnn_ros.nodes.recorder import RecorderNode
 
 
@@ -50,7 +51,7 @@ def out(tmp_path):
 
 @pytest.fixture
 def states(wall_host, out):
-    wall_host.add(RecorderNode, out=out, robot="sim", lost_after=0.1)
+    wall_host.add(RecorderNode, out=out, robot="sim")
     return publisher(wall_host, JointState, "/joint_states")
 
 
@@ -110,17 +111,14 @@ def test_a_folder_of_another_setup_is_refused(wall_host, record, out):
         wall_host.add(RecorderNode, out=out, robot="nao")
 
 
-def test_a_lost_sphere_is_flagged_only_where_there_is_a_tracker(wall_host, states, out):
-    def record_slowly():
-        wall_host.call("/recorder/start")
-        replay(wall_host, states, 5)
-        wall_host.run_for(0.2)
-        return wall_host.call("/recorder/stop").message
-
-    assert record_slowly() == str(out / "demo_001")
-    publisher(wall_host, PointStamped, "/tracker/sphere")
-    assert "demo_002: lost the sphere for" in record_slowly()
-    assert "lost the sphere" in metadata(out / "demo_002")["custom_data"]["note"]
+def test_a_demonstration_that_lost_the_sphere_is_flagged(wall_host, states, out):
+    tracker = wall_host.add(partial(BaseNode, "tracker"))
+    wall_host.call("/recorder/start")
+    tracker.report(DiagnosticStatus.WARN, "", state="searching")
+    replay(wall_host, states, 5)
+    wall_host.run_for(0.1)
+    assert "demo_001: lost the sphere for" in wall_host.call("/recorder/stop").message
+    assert "lost the sphere" in metadata(out / "demo_001")["custom_data"]["note"]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])

@@ -1,0 +1,157 @@
+"""The stiffness node: on a NAO, it serves what the bridge serves in simulation."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+from std_srvs.srv import SetBool
+
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.nao.naoqi import Naoqi
+from sctrnn_ros.nao.naoqi_stiffness import LIMP, PARTS, Stiffness, qicli_lines
+from sctrnn_ros.nodes.base import BaseNode
+from sctrnn_ros.nodes.driver_status import joint_values
+from sctrnn_ros.nodes.host import run_node
+
+
+class StiffnessNode(BaseNode):
+    """Talks to NAOqi on one worker thread, so that a ramp or a dead link stalls no other node."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("stiffness", **options)
+        declare = self.parameter
+        ip = declare("nao_ip", "", "The robot's address. Without it, qicli lines are printed.")
+        port = declare("nao_port", 9559, "NAOqi's port.", bounds=(1, 65535))
+        self._level = declare("level", 0.8, "A stiff joint's share of its torque.", bounds=(0.1, 1))
+        self._ramp = declare("ramp", 1.5, "Seconds that a change takes.", bounds=(0.1, 10))
+        self._notice = declare("notice", 3.0, "Seconds from warning to going limp.", bounds=(0, 10))
+        timeout = declare(
+            "timeout", 3.0, "Seconds that NAOqi may take to answer.", bounds=(0.1, 60)
+        )
+        speech = declare("speech_topic", "/speech", "Where the robot takes text to say.")
+        states = declare("joint_states_topic", "/joint_states", "The pose, for the qicli lines.")
+        levels = declare("joint_stiffness_topic", "/joint_stiffness", "Levels for stiff joints.")
+
+        self._speech = self.create_publisher(String, speech, 10)
+        self._worker = ThreadPoolExecutor(1)
+        self._closing = threading.Event()
+        self._pose: dict[str, float] = {}
+        self._reported: dict[str, float] = {}
+        self._naoqi: Naoqi | None = None
+        self._obstacle = "No nao_ip was given"
+        try:
+            self._naoqi = Naoqi(f"tcp://{ip}:{port}", timeout=timeout) if ip else None
+        except ImportError:
+            self._obstacle = "The qi library is missing (pip install qi)"
+
+        if self._naoqi:
+            self._robot = Stiffness(
+                self._naoqi, ramp=self._ramp, warn=self._warn, sleep=self._sleep
+            )
+            # Callbacks of one group never overlap, so a slow link cannot pile these up.
+            self.create_timer(1.0, self._watch)
+            self.create_subscription(JointState, levels, self._on_levels, 1)
+        else:
+            self.get_logger().warning(f"{self._obstacle}, so you will be given lines to type.")
+            self.create_subscription(JointState, states, self._on_states, 1)
+            self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
+        for part in PARTS:
+            self._offer(part)
+
+    def close(self) -> None:
+        """Leave the stiffness as it is: an arm that went limp unannounced would fall."""
+        self._closing.set()
+        self._worker.shutdown(cancel_futures=True)
+        if self._naoqi:
+            self._naoqi.close()
+
+    def _offer(self, part: str) -> None:
+        async def serve(request: SetBool.Request, reply: SetBool.Response) -> SetBool.Response:
+            level = self._level if request.data else 0.0
+            try:
+                if self._naoqi:
+                    await self._work(partial(self._robot.set, part, level))
+                else:
+                    self._check_typed(part, level)
+                reply.success, reply.message = (
+                    True,
+                    f"The {part} is {'stiff' if level else 'limp'}.",
+                )
+            except SctrnnError as error:
+                reply.success, reply.message = False, str(error)
+            return reply
+
+        self.create_service(SetBool, f"~/{part}", serve, callback_group=ReentrantCallbackGroup())
+
+    def _work(self, job: Callable[[], None]) -> Future:
+        """Queue a job for the worker, and return what a callback can await."""
+        outcome, executor = Future(executor=self.executor), self.executor
+
+        def run() -> None:
+            try:
+                job()
+                outcome.set_result(None)
+            except Exception as error:
+                outcome.set_exception(error)
+            executor.wake()
+
+        self._worker.submit(run)
+        return outcome
+
+    async def _watch(self) -> None:
+        try:
+            await self._work(self._robot.check_life)
+            self.report(DiagnosticStatus.OK, "Connected, and Autonomous Life is off.")
+        except SctrnnError as error:
+            self.report(DiagnosticStatus.ERROR, str(error))
+
+    async def _on_levels(self, message: JointState) -> None:
+        levels = dict(zip(message.name, message.effort, strict=False))
+        try:
+            await self._work(partial(self._robot.vary, levels))
+        except SctrnnError as error:
+            self.get_logger().warning(str(error), throttle_duration_sec=5.0)
+
+    def _warn(self, part: str) -> None:
+        warning = f"Hold my {part}. It is about to go limp."
+        self.get_logger().warning(warning)
+        self._speech.publish(String(data=warning))
+        self._sleep(self._notice)
+
+    def _sleep(self, seconds: float) -> None:
+        if self._closing.wait(seconds):
+            raise SctrnnError("The stiffness node was stopped, and changed nothing.")
+
+    def _on_states(self, message: JointState) -> None:
+        self._pose.update(zip(message.name, message.position, strict=False))
+
+    def _on_diagnostics(self, array: DiagnosticArray) -> None:
+        self._reported.update(joint_values(array, "Stiffness"))
+
+    def _check_typed(self, part: str, level: float) -> None:
+        """Pass if the driver reports the part as asked. Otherwise say what to type."""
+        readings = [self._reported[name] for name in PARTS[part] if name in self._reported]
+        # Smart stiffness can idle some joints of a stiff part, so one stiff joint is enough.
+        if not readings or (max(readings) >= LIMP) != (level > 0):
+            lines = " && ".join(qicli_lines(part, level, ramp=self._ramp, pose=self._pose))
+            care = f"Leave the {part} where it is" if level else f"Hold the {part}, which will drop"
+            raise SctrnnError(
+                f"{self._obstacle}. {care}, log in to the robot (ssh nao@ADDRESS), "
+                f"type this and try again: {lines}"
+            )
+
+
+def main() -> None:
+    """Run the stiffness node."""
+    run_node(StiffnessNode)
+
+
+if __name__ == "__main__":
+    main()
