@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
@@ -21,6 +20,7 @@ from sctrnn_ros.control.source import Proposal, Source
 from sctrnn_ros.nodes.arm_stiffness import ArmStiffness
 from sctrnn_ros.nodes.base import BaseNode, to_seconds, to_stamp
 from sctrnn_ros.nodes.controller_parameters import admitted_source, guarded_loop
+from sctrnn_ros.nodes.driver_status import joint_values
 from sctrnn_ros.nodes.host import run_node
 
 SURPRISING = 4.0
@@ -192,16 +192,9 @@ class ControllerNode(BaseNode):
             self.loop.watchdog.hear_rival(self.now())
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        levels = {}
-        for status in message.status:
-            if status.name.startswith("naoqi_driver_joints:"):
-                joint = status.name.partition(":")[2]
-                values = {pair.key: pair.value for pair in status.values}
-                with suppress(KeyError, ValueError):
-                    self.loop.watchdog.read_temperature(joint, float(values["Temperature"]))
-                with suppress(KeyError, ValueError):
-                    levels[joint] = float(values["Stiffness"])
-        self._stiffness.read(levels)
+        for joint, celsius in joint_values(message, "Temperature").items():
+            self.loop.watchdog.read_temperature(joint, celsius)
+        self._stiffness.read(joint_values(message, "Stiffness"))
 
     def _on_start(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
         self.start()

@@ -24,8 +24,8 @@ from sctrnn_ros.nodes.host import run_node
 
 SILENCE = 2.0
 """Seconds without a message after which images or joint states count as missing."""
-STIFFENING = 10.0
-"""Seconds for which the head is left alone while the stiffness service has not replied."""
+ASK_AGAIN = 8.0
+"""Seconds between requests for a stiff head, while they are refused or unanswered."""
 ARRIVED = 0.005
 NEAR_LIMIT = 0.01
 NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -61,11 +61,12 @@ class TrackerNode(BaseNode):
         self._steering = self.parameter(
             "autostart", True, "Move the head at once, without waiting for /tracker/start."
         )
-        self._stiffened: Future | None = None
+        self._reply: Future | None = None
+        self._stiff = False
         self._head: list[float] = []
         self._commanded: list[float] = []
         self._image_at = self._joints_at = self._asked_at = -math.inf
-        self._complaint = self._logged = ""
+        self._complaint = self._refusal = self._logged = ""
         self._connect()
         self.every(0.5, self._report)
 
@@ -124,13 +125,17 @@ class TrackerNode(BaseNode):
             self._show(annotate(rgb, circles, sighting.circle if sighting else None), image.header)
 
     def _is_stiff(self) -> bool:
-        """Ask for stiffness once. With nobody to ask, commands to a limp head do no harm."""
-        if self._stiffened is None and self._stiffness.service_is_ready():
-            self._stiffened = self._stiffness.call_async(SetBool.Request(data=True))
+        """Ask for stiffness until granted. With nobody to ask, commands can do no harm."""
+        if self._reply and self._reply.done():
+            self._stiff = self._reply.result().success
+            self._refusal = "" if self._stiff else self._reply.result().message
+            self._reply = None
+        if self._stiff or not self._stiffness.service_is_ready():
+            return not self._refusal
+        if abs(self.now() - self._asked_at) > ASK_AGAIN:
+            self._reply = self._stiffness.call_async(SetBool.Request(data=True))
             self._asked_at = self.now()
-        if self._stiffened is None or not self._stiffened.done():
-            return abs(self.now() - self._asked_at) > STIFFENING
-        return self._stiffened.result().success
+        return False
 
     def _steer(self, head: list[float]) -> None:
         """Command the head unless it is there: the arm's commands share the driver's queue."""
@@ -165,9 +170,8 @@ class TrackerNode(BaseNode):
             return DiagnosticStatus.ERROR, "no images", self._complaint
         if abs(now - self._joints_at) > SILENCE:
             return DiagnosticStatus.ERROR, "no joint states", "check that the driver runs."
-        if self._stiffened and self._stiffened.done() and not self._stiffened.result().success:
-            cure = f"{self._stiffened.result().message} Then call /tracker/start."
-            return DiagnosticStatus.ERROR, "head not stiff", cure
+        if self._refusal:
+            return DiagnosticStatus.ERROR, "head not stiff", self._refusal
         if sight is Sight.SEARCHING:
             state = sight.value if self._steering else "no sphere"
             return DiagnosticStatus.WARN, state, "the images show no red sphere. Put it in view."
@@ -185,7 +189,7 @@ class TrackerNode(BaseNode):
             self.get_logger().info(message)
 
     def _on_start(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
-        self._steering, self._stiffened = True, None
+        self._steering, self._stiff, self._asked_at = True, False, -math.inf
         reply.success = True
         return reply
 

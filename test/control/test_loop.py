@@ -128,12 +128,15 @@ FAULTS = [
 @pytest.mark.parametrize(("change", "seconds", "cause"), FAULTS)
 def test_a_fault_ends_in_a_lasting_hold_at_the_measured_pose(change, seconds, cause):
     rig = Rig().started()
+    before = rig.arm
     vars(rig).update(change)
     while rig.loop.state is State.RUNNING and seconds > 0:
         seconds -= 0.1
         rig.run(0.1)
     assert rig.holds_for(cause)
     measured = [rig.loop.watchdog.measured[name] for name in JOINTS]
+    if cause is Cause.CLOCK:  # Held before the reading that came with the jump.
+        measured = before
     count = len(rig.sent) - 1
     vars(rig).update(joints=True, sphere=True, obeys=True, yaw=-0.3)
     assert rig.run(5).holds_for(cause)
