@@ -1,0 +1,78 @@
+"""Finding the demonstrations among the paths that a user gives."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from sctrnn_ros.errors import SctrnnError
+
+METADATA = "metadata.yaml"
+ROS2_SUFFIXES = (".db3", ".mcap", ".db3.zstd", ".mcap.zstd")
+BAG_SUFFIXES = (*ROS2_SUFFIXES, ".bag", ".bag.active")
+TABLE_SUFFIXES = (".csv", ".tsv")
+
+
+def find_sources(paths: Iterable[Path | str]) -> list[Path]:
+    """Return a path for each demonstration: in the order given, and by name within a folder."""
+    sources = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise SctrnnError(f"{path} does not exist. Give bags, CSV files or folders of them.")
+        if path.name == METADATA:
+            path = path.parent
+        found = _search(path) if path.is_dir() else [path]
+        if not found:
+            raise SctrnnError(
+                f"{path} holds no bag and no CSV file. Record one there, or give another folder."
+            )
+        sources += found
+    return sources
+
+
+def is_bag(source: Path) -> bool:
+    """Tell whether a source is a bag. Anything else is read as CSV."""
+    return source.is_dir() or source.name.lower().endswith(BAG_SUFFIXES)
+
+
+def storage_files(folder: Path) -> list[Path]:
+    """Return a rosbag2 folder's storage files in recorded order, whatever its metadata says."""
+    files = [path for path in _entries(folder) if _is_file_of(path, ROS2_SUFFIXES)]
+    return [
+        path for path in files if not (path.suffix == ".zstd" and path.with_suffix("") in files)
+    ]
+
+
+def _search(folder: Path) -> list[Path]:
+    if _is_one_bag(folder):
+        return [folder]
+    found = []
+    for path in _entries(folder):
+        if path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
+            found += _search(path)
+        elif _is_file_of(path, (*BAG_SUFFIXES, *TABLE_SUFFIXES)):
+            found.append(path)
+    return found
+
+
+def _is_one_bag(folder: Path) -> bool:
+    """Without metadata, a bag is known by rosbag2's names for its parts: NAME_0, NAME_1, ..."""
+    names = [path.name for path in storage_files(folder)]
+    if (folder / METADATA).is_file():
+        return bool(names) or not any(
+            path.is_dir() or _is_file_of(path, (*BAG_SUFFIXES, *TABLE_SUFFIXES))
+            for path in _entries(folder)
+        )
+    stems = {re.sub(r"_\d+\.", "_0.", name).removesuffix(".zstd") for name in names}
+    return len(names) > 1 and stems == {names[0].removesuffix(".zstd")}
+
+
+def _is_file_of(path: Path, suffixes: tuple[str, ...]) -> bool:
+    return path.is_file() and path.name.lower().endswith(suffixes)
+
+
+def _entries(folder: Path) -> list[Path]:
+    """List what is not hidden, with demo_2 before demo_10."""
+    return sorted(
+        (path for path in folder.iterdir() if not path.name.startswith(".")),
+        key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name),
+    )
