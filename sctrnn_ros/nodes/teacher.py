@@ -69,7 +69,8 @@ class TeacherNode(BaseNode):
         self._hand, self.finished = None, True
 
     def _guide(self, moves: list[Move]) -> Script:
-        for self._hand in path(self._hand, moves, step=GRIP_PERIOD):
+        for point in path(self._hand, moves, step=GRIP_PERIOD):
+            self._hand = point
             yield
 
     def _call(self, client: Client, request: Any) -> Generator[None, None, str]:

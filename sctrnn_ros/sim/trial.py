@@ -1,0 +1,68 @@
+"""The test of a trained robot: it reaches at every position, and then after a jumping sphere."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from sctrnn_ros.analysis.reach_run import Run
+from sctrnn_ros.analysis.reach_score import Trial
+from sctrnn_ros.nao.kinematics import Vector, hand_position
+from sctrnn_ros.sim.body import Body
+from sctrnn_ros.sim.scene import Scene
+from sctrnn_ros.sim.teacher import HOME, PERIOD, touch_point
+
+JUMPS = (2, 4, 0, 3, 1, 4, 2)  # The positions that the sphere visits: jumps of 7 to 14 cm.
+BETWEEN_JUMPS = (3.5, 4.5)  # In the teacher's periods, so that jumps come at any phase.
+
+
+class Tick(NamedTuple):
+    """What one tick was: `values`, `variance` and `touching` are rows of a `Run`."""
+
+    values: np.ndarray
+    variance: np.ndarray
+    touching: bool
+
+
+class Performer(Protocol):
+    """A simulated robot under some control, with `rate` ticks a second."""
+
+    body: Body
+    rate: float
+
+    def begin(self, sphere: np.ndarray) -> None:
+        """Stop, have the head find the sphere at a new place, and take the arm to its start."""
+
+    def tick(self) -> Tick:
+        """Live through one tick."""
+
+
+def run_trial(
+    performer: Performer, scene: Scene, *, reaches: int, rng: np.random.Generator
+) -> Trial:
+    """Give the robot the time of about `reaches` of the teacher's reaches at each position."""
+    runs = [_run(performer, [sphere], [reaches + 0.5]) for sphere in scene.positions]
+    visits = [scene.positions[place] for place in JUMPS]
+    jumping = _run(performer, visits, rng.uniform(*BETWEEN_JUMPS, len(visits)).tolist())
+    return Trial(runs, [sphere in scene.taught for sphere in scene.positions], jumping)
+
+
+def _run(performer: Performer, spheres: Sequence[Vector], periods: Sequence[float]) -> Run:
+    body, period = performer.body, PERIOD * performer.rate
+    performer.begin(np.array(spheres[0]))
+    rows = []
+    for sphere, stay in zip(spheres, periods, strict=True):
+        body.move_sphere(np.array(sphere))
+        for _ in range(round(stay * period)):
+            rows.append((*performer.tick(), body.angles(), body.hand(), sphere))
+    values, variance, touching, angles, hand, centres = map(np.array, zip(*rows, strict=True))
+    return Run(
+        values=values,
+        variance=variance,
+        angles=angles,
+        touching=touching,
+        sphere=centres,
+        miss=np.linalg.norm(hand_position(values[:, 2:]) - touch_point(centres), axis=1),
+        extension=np.linalg.norm(hand - HOME, axis=1),
+        period=period,
+    )
