@@ -45,15 +45,14 @@ def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) ->
     scaled = np.pad(model.scaling.scale(values), ((0, overhang), (0, 0)), mode="edge")
     inputs, _ = supervised_rows(tapping, scaled, model.channels)
     states = model.weights.unroll(initial_state(model, sequence), inputs)
-    outputs, variance_units = model.weights.read_out(states)
-    variances = model.variance(variance_units)
+    means, variances = model.foretell(states, inputs)
 
     mean, variance = np.full((2, steps, len(model.channels)), np.nan)
     for target, tap in reversed(list(enumerate(tapping.targets))):
         delay = tap.offset - tapping.targets[0].offset
         rows = np.arange(min(len(states), steps - delay))
         channel = model.channels.index(tap.channel)
-        mean[rows + delay, channel] = outputs[rows, target]
+        mean[rows + delay, channel] = means[rows, target]
         variance[rows + delay, channel] = variances[rows, target]
     scaling = model.scaling
     return Trace(

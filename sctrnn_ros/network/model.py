@@ -13,6 +13,7 @@ import safetensors.numpy
 from sctrnn_ros.data.scaling import Scaling
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.files import write_atomically
+from sctrnn_ros.network.readout import Readout
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.tapping.tapping import Tapping
 
@@ -26,22 +27,6 @@ class Verdict(NamedTuple):
 
     passed: bool
     summary: str
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class VarianceBounds:
-    """Turns the variance units into a variance: gain * min(exp(u) + floor, ceiling).
-
-    Each field has a value for each target, in scaled units.
-    """
-
-    floor: np.ndarray
-    ceiling: np.ndarray
-    gain: np.ndarray
-
-    def __call__(self, units: np.ndarray) -> np.ndarray:
-        """Return the variance for the variance units' activations."""
-        return self.gain * np.minimum(units + self.floor, self.ceiling)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -66,7 +51,7 @@ class Model:
     scaling: Scaling
     tapping: Tapping
     weights: Weights
-    variance: VarianceBounds
+    readout: Readout
     starts: np.ndarray
     low: np.ndarray
     high: np.ndarray
@@ -79,16 +64,18 @@ class Model:
         self.tapping.check_channels(self.channels)
         inputs, targets = len(self.tapping.inputs), len(self.tapping.targets)
         per_channel = (self.low, self.high, self.start, *vars(self.scaling).values())
+        carry, *per_target = vars(self.readout).values()
         if (
             any(array.shape != (len(self.channels),) for array in per_channel)
-            or any(array.shape != (targets,) for array in vars(self.variance).values())
+            or any(array.shape != (targets,) for array in per_target)
+            or carry.shape != (inputs, targets)
             or (len(self.weights.input), len(self.weights.output_bias)) != (inputs, 2 * targets)
             or len(self.starts) != len(self.weights.initial_states)
         ):
             raise ValueError("its arrays do not fit its channels")
         if not all(np.isfinite(array).all() for array in self._tensors().values()):
             raise ValueError("it holds NaN or infinite numbers")
-        positive = (self.weights.tau, self.scaling.half_range, *vars(self.variance).values())
+        positive = (self.weights.tau, self.scaling.half_range, *per_target)
         if any((array <= 0).any() for array in positive):
             raise ValueError("a time constant, scale or variance is not positive")
         if self.rate is not None and not 0 < self.rate < np.inf:
@@ -104,6 +91,10 @@ class Model:
         """The taught start: of the demonstrations' first rows, the one nearest their mean."""
         scaled = self.scaling.scale(self.starts)
         return self.starts[np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin()]
+
+    def foretell(self, state: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the targets' scaled mean and variance, from the state that `inputs` led to."""
+        return self.readout(inputs, *self.weights.read_out(state))
 
     def save(self, path: Path | str) -> None:
         """Write the model as one safetensors file, atomically."""
@@ -147,7 +138,7 @@ class Model:
 
     def _tensors(self) -> dict[str, np.ndarray]:
         tensors = {"starts": self.starts, "low": self.low, "high": self.high}
-        for part in ("scaling", "weights", "variance"):
+        for part in ("scaling", "weights", "readout"):
             tensors |= {f"{part}.{name}": x for name, x in vars(getattr(self, part)).items()}
         return tensors
 
@@ -163,7 +154,7 @@ class Model:
             scaling=part("scaling", Scaling),
             tapping=Tapping.from_dict(description["tapping"]),
             weights=part("weights", Weights),
-            variance=part("variance", VarianceBounds),
+            readout=part("readout", Readout),
             starts=tensors["starts"],
             low=tensors["low"],
             high=tensors["high"],

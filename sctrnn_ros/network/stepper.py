@@ -44,10 +44,11 @@ class Stepper:
         model = self._model
         mean = model.scaling.scale(row)
         variance = np.zeros_like(mean)
-        self._state = model.weights.advance(self._state, self._stream.push(mean))
-        outputs, variance_units = model.weights.read_out(self._state)
-        mean[..., self._channels] = outputs[..., self._targets]
-        variance[..., self._channels] = model.variance(variance_units)[..., self._targets]
+        inputs = self._stream.push(mean)
+        self._state = model.weights.advance(self._state, inputs)
+        means, variances = model.foretell(self._state, inputs)
+        mean[..., self._channels] = means[..., self._targets]
+        variance[..., self._channels] = variances[..., self._targets]
         return Prediction(model.scaling.unscale(mean), model.scaling.unscale_variance(variance))
 
 

@@ -1,0 +1,31 @@
+"""From the output and variance units to a prediction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Readout:
+    """The mean and variance of D targets, in scaled units, from I inputs x and the units y and v.
+
+        mean = x carry + span y
+        variance = gain span^2 min(v, ceiling) + floor
+
+    With no carry and a span of 1, the mean is the paper's. A motion that takes many steps hardly
+    changes in one, and a network that must rebuild the pose through two layers of tanh errs by more
+    than the step itself. So most of each input may be carried over, leaving the network the rest.
+    """
+
+    carry: np.ndarray  # (I, D)
+    span: np.ndarray  # (D,), as are the others
+    ceiling: np.ndarray
+    gain: np.ndarray
+    floor: np.ndarray
+
+    def __call__(
+        self, inputs: np.ndarray, outputs: np.ndarray, variance_units: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the mean and the variance."""
+        capped = np.minimum(variance_units, self.ceiling)
+        return inputs @ self.carry + self.span * outputs, self.gain * self.span**2 * capped + self.floor
