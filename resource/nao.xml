@@ -8,7 +8,7 @@
   <option timestep="0.005" integrator="implicitfast"/>
   <statistic center="0.1 -0.06 0.06" extent="0.5"/>
   <visual>
-    <global azimuth="140" elevation="-22"/>
+    <global azimuth="180" elevation="-15"/>
     <headlight ambient="0.45 0.45 0.45" diffuse="0.55 0.55 0.55"/>
   </visual>
 

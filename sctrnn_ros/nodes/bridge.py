@@ -63,6 +63,12 @@ class BridgeNode(LeadingNode):
         self._angles = np.array([scene.posture.get(name, 0.0) for name in NAMES])
         self._moving = [NAMES.index(name) for name in MOVING]
         self._connect()
+        self._viewer = None
+        if declare("viewer", False, "Open MuJoCo's window, to teach with the mouse and to watch."):
+            from sctrnn_ros.nodes.bridge_viewer import Window  # Only this needs a display and GL.
+
+            parts: dict[str, Any] = {"body": self.body, "motion": self.motion, "world": self.world}
+            self._viewer = Window(self, tap_head=self.tap_head, **parts).viewer
         if not (body or self.lockstep):
             self.create_timer(
                 self._period, self.step, clock=Clock(clock_type=ClockType.STEADY_TIME)
@@ -87,6 +93,16 @@ class BridgeNode(LeadingNode):
         self._link.deliver(self._time + seconds / 2)
         self.world.show(self._stamp())
         self._stiffness.answer()
+
+    def tap_head(self) -> None:
+        """Press and release the head's front pad."""
+        for state in (HeadTouch.STATE_PRESSED, HeadTouch.STATE_RELEASED):
+            self._touches.publish(HeadTouch(button=FRONT_PAD, state=state))
+
+    def close(self) -> None:
+        """Close the viewer, if there is one."""
+        if self._viewer:
+            self._viewer.close()
 
     def _embedded_body(self) -> Body:
         from sctrnn_ros.sim.mujoco_body import MujocoBody  # Webots does without MuJoCo.
@@ -163,11 +179,8 @@ class BridgeNode(LeadingNode):
 
     def _on_speech(self, text: String) -> None:
         self.get_logger().info(f"says: {text.data}")
-
-    def tap_head(self) -> None:
-        """Press and release the head's front pad."""
-        for state in (HeadTouch.STATE_PRESSED, HeadTouch.STATE_RELEASED):
-            self._touches.publish(HeadTouch(button=FRONT_PAD, state=state))
+        if self._viewer:
+            self._viewer.caption(text.data)
 
     def _on_tap(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
         self.tap_head()
