@@ -6,9 +6,8 @@
 <mujoco model="NAO at a bench">
   <compiler angle="radian"/>
   <option timestep="0.005" integrator="implicitfast"/>
-  <statistic center="0.1 -0.06 0.06" extent="0.5"/>
+  <statistic extent="0.5" meansize="0.03"/>
   <visual>
-    <global azimuth="180" elevation="-15"/>
     <headlight ambient="0.45 0.45 0.45" diffuse="0.55 0.55 0.55"/>
   </visual>
 

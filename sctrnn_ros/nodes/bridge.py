@@ -17,7 +17,7 @@ from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.joints import NAMES
+from sctrnn_ros.nao.joints import JOINTS, NAMES
 from sctrnn_ros.nao.kinematics import CAMERAS
 from sctrnn_ros.nodes.base import status, to_stamp
 from sctrnn_ros.nodes.bridge_faults import Faults
@@ -157,14 +157,15 @@ class BridgeNode(LeadingNode):
 
     def _send_health(self) -> None:
         array = DiagnosticArray(header=Header(stamp=to_stamp(self._stamp())))
-        for name, stiffness in zip(MOVING, self.motion.stiffness, strict=True):
+        levels = dict(zip(MOVING, self.motion.stiffness, strict=True))
+        for name in JOINTS:
             hot = name == self._faults.hot_joint
             entry = status(
                 f"naoqi_driver_joints:{name}",
                 DiagnosticStatus.ERROR if hot else DiagnosticStatus.OK,
                 "Too hot" if hot else "OK",
                 Temperature=HOT if hot else COOL,
-                Stiffness=stiffness,
+                Stiffness=levels.get(name, levels["RElbowRoll"]),  # Wrist and hand go with the arm.
             )
             entry.hardware_id = name
             array.status.append(entry)

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
+from sctrnn_ros.nao.joints import JOINTS
 from sctrnn_ros.nodes.base import BaseNode
-from sctrnn_ros.sim.body import MOVING
 from sctrnn_ros.sim.link import Link
 from sctrnn_ros.sim.motion import Motion
 
@@ -33,5 +33,5 @@ class Faults:
         live(self, "clock_offset", 0.0, "Seconds added to stamps and /clock.", bounds=(-999, 1e6))
         live(self, "stale_joints", False, "Publish no joint states.")
         live(self, "no_images", False, "Publish no images.")
-        live(self, "hot_joint", "", "Report this joint as too hot.", choices=("", *MOVING))
+        live(self, "hot_joint", "", "Report this joint as too hot.", choices=("", *JOINTS))
         live(motion, "blocked_arm", False, "Keep the arm where it is, whatever is commanded.")

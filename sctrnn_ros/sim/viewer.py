@@ -45,8 +45,12 @@ class Viewer:
             show_right_ui=False,
         )
         self._threads = set(threading.enumerate()) - others
+        with self._window.lock():
+            view = self._window.cam
+            view.lookat, view.distance = (0.12, -0.05, 0.1), 0.6
+            view.azimuth, view.elevation = 180, -15  # Facing the robot.
         self._sphere = self._model.body("sphere").id
-        self._caption = self._status = ""
+        self._caption, self._status = "The robot has said nothing yet.", ""
 
     @property
     def is_open(self) -> bool:
