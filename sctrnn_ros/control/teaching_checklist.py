@@ -13,7 +13,7 @@ WINDOW = 2.0
 """Seconds over which the joint rate is measured, and for which the tracker's word holds."""
 HEAD_MARGIN = 0.02
 """Nearer to a limit than this (rad), the head's angles no longer tell where the sphere is."""
-TAUGHT = (*HEAD, *RIGHT_ARM[:4])
+ARM = RIGHT_ARM[:4]  # The wrist is not taught.
 
 
 class Check(NamedTuple):
@@ -31,12 +31,12 @@ class Checklist:
 
     Attributes:
         stiffness: The last stiffness that the driver reported for each joint.
-        robot_problem: What the stiffness node complains of, such as Autonomous Life.
+        naoqi_problem: The stiffness node's complaint, or None while no such node speaks.
     """
 
     def __init__(self, *, min_rate: float) -> None:
         self.stiffness: dict[str, float] = {}
-        self.robot_problem = ""
+        self.naoqi_problem: str | None = None
         self._min_rate = min_rate
         self._arrivals: deque[float] = deque(maxlen=1000)
         self._angles: Mapping[str, float] = {}
@@ -44,7 +44,7 @@ class Checklist:
 
     def read_joints(self, now: float, angles: Mapping[str, float]) -> None:
         """Note a joint state. Only the taught joints matter: a NAO's hands often read NaN."""
-        if all(math.isfinite(angles.get(name, math.nan)) for name in TAUGHT):
+        if all(math.isfinite(angles.get(name, math.nan)) for name in (*HEAD, *ARM)):
             self._arrivals.append(now)
             self._angles = angles
 
@@ -72,9 +72,10 @@ class Checklist:
         head = "Tap the head or press Space, and it will follow the sphere."
         if state == "head not stiff":
             head = f"{message} Or tap the head to try again."
+        naoqi = self.naoqi_problem
         return [
             Check("joint rate", self._rate_problem(now)),
-            Check("robot free to be taught", self.robot_problem),
+            *([] if naoqi is None else [Check("NAOqi", naoqi)]),
             Check("images", message if state == "no images" else ""),
             Check("head following", head if self.head_is_idle else ""),
             Check("sphere seen", "" if state in IN_SIGHT else sphere),
@@ -101,7 +102,7 @@ class Checklist:
         return ""
 
     def _arm_problem(self) -> str:
-        if not self.stiffness.keys() >= set(RIGHT_ARM):
+        if not self.stiffness.keys() >= set(ARM):
             return "No stiffness is reported on /diagnostics. Start the driver."
         if self.arm_is_stiff:
             return "Hold the arm, then tap the head or press Space to release it."

@@ -146,6 +146,8 @@ class SessionNode(BaseNode):
             await ask(self, self._arm, data=False)
             self._checklist.stiffness.update(dict.fromkeys(RIGHT_ARM, 0.0))
             done.append("The arm is now limp.")
+        elif self._arm.service_is_ready():  # Smart stiffness lets a stiff arm at rest read 0.
+            await ask(self, self._arm, data=False)
         return " ".join(done)
 
     def _toggle(self) -> None:
@@ -181,7 +183,7 @@ class SessionNode(BaseNode):
             )
         if robot := node_status(array, "stiffness"):
             is_well = robot.level == DiagnosticStatus.OK
-            self._checklist.robot_problem = "" if is_well else robot.message
+            self._checklist.naoqi_problem = "" if is_well else robot.message
         if recorder := node_status(array, "recorder"):
             state = values_of(recorder)["state"]
             if state == "failed" and self._recording:
@@ -189,7 +191,7 @@ class SessionNode(BaseNode):
             self._recording = state == "recording"
 
     def _review(self) -> None:
-        """Publish the state. Between demonstrations, show the checklist when its verdicts change."""
+        """Publish the state. Between demonstrations, show the checklist when it changes."""
         self._began_at = self._began_at or self.now()
         if self._recording:
             self.report(DiagnosticStatus.OK, "recording", state="recording")

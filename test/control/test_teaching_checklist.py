@@ -40,5 +40,12 @@ def test_the_first_failure_is_the_cause_and_names_its_cure(fault, name, cure):
     assert cure in problem
 
 
+def test_naoqi_is_listed_only_once_the_stiffness_node_has_spoken():
+    checklist = Checklist(min_rate=4.0)
+    assert "NAOqi" not in dict(checklist.checks(0.0))
+    checklist.naoqi_problem = "Autonomous Life is on."
+    assert dict(checklist.checks(0.0))["NAOqi"] == "Autonomous Life is on."
+
+
 def test_an_arm_of_unknown_stiffness_does_not_pass_as_limp():
     assert "No stiffness is reported" in Checklist(min_rate=4.0).checks(0.0)[-1].problem

@@ -49,9 +49,9 @@ class Motion:
     def _change(self, names, levels, seconds):
         self._changes.append((time.monotonic(), tuple(names), seconds))
         for name, level in zip(names, levels, strict=True):
-            if level > self._levels[name] == 0:
-                if abs(self._targets[name] - self._measured[name]) > 0.1:
-                    self._jumps.append(name)
+            is_off_target = abs(self._targets[name] - self._measured[name]) > 0.1
+            if level > self._levels[name] == 0 and is_off_target:
+                self._jumps.append(name)
             self._levels[name] = 0.0 if name in self._too_hot else level
 
 
