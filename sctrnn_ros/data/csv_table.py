@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from pathlib import Path
+from statistics import median_low
 
 import numpy as np
 
@@ -94,13 +95,19 @@ def _count_numbers(cells: list[str]) -> int:
 
 
 def _preamble(rows: list[Row]) -> list[Row]:
-    """Return the rows above the data. `rate, 50` is one of them, but `left, 0.3` below is not."""
-    usual = max(np.median([_count_numbers(cells) for _, cells in rows or [(0, [])]]), 1)
+    """Return the rows down to the first row of data: titles, the header, a row of units.
 
-    def is_text(row: Row) -> bool:
-        return _number(row[1][0]) is None and _count_numbers(row[1]) < usual
-
-    return list(takewhile(is_text, rows))
+    Data begins below the first row that is all text and as wide as a row of numbers.
+    """
+    counts = [_count_numbers(cells) for _, cells in rows]
+    usual = median_low([count for count in counts if count] or [1])
+    for index, (_, cells) in enumerate(rows):
+        if counts[index] >= usual:
+            return rows[:index]
+        if not counts[index] and sum(map(bool, cells)) >= usual:
+            text = takewhile(lambda row: not _count_numbers(row[1]), rows[index:])
+            return [*rows[:index], *text]
+    return rows
 
 
 def _header(preamble: list[Row]) -> Row:

@@ -38,9 +38,11 @@ def own_rate(recording: Recording) -> float | None:
     if len(times) < 2:
         raise EmptyRecordingError(f"{recording.source} has one reading. Record a longer motion.")
     exact = (len(times) - 1) / (times[-1] - times[0])
-    for rate in (float(f"{exact:.{digits}g}") for digits in range(1, 10)):
-        if _is_even(times, rate):
-            return rate
+    candidates = [float(f"{exact:.{digits}g}") for digits in range(1, 10)]
+    for fits in (_is_exactly_even, _is_even):
+        for rate in candidates:
+            if fits(times, rate):
+                return rate
     return float(f"{1 / typical_period(times):.3g}")
 
 
@@ -94,13 +96,15 @@ def values_at(track: Track, times: np.ndarray) -> np.ndarray:
     return track.values[np.maximum(latest, 0)]
 
 
+def _is_exactly_even(times: np.ndarray, rate: float) -> bool:
+    return bool(np.abs((times - times[0]) * rate - np.arange(len(times))).max() < 0.002)
+
+
 def _is_even(times: np.ndarray, rate: float) -> bool:
     """Tell whether times are even at `rate`, but for having been rounded to a few decimals."""
     elapsed = times - times[0]
     error = np.abs(elapsed - np.arange(len(times)) / rate).max()
-    if error * rate < 0.002:
-        return True
-    return any(
+    return _is_exactly_even(times, rate) or any(
         error < 0.99 * unit <= 0.4 / rate
         and np.allclose(elapsed / unit, np.round(elapsed / unit), rtol=0, atol=0.01)
         for unit in (1e-1, 1e-2, 1e-3, 1e-4)

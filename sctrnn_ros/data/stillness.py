@@ -64,9 +64,10 @@ def moves(sequences: Sequence[np.ndarray]) -> np.ndarray:
 def _exceeds_noise(changes: np.ndarray, sequences: Sequence[np.ndarray]) -> np.ndarray:
     values = np.concatenate(sequences)
     extent, spread, noise = np.ptp(changes, axis=0), changes.std(axis=0), sensor_noise(sequences)
-    constant = extent <= ROUND_OFF * np.minimum(np.abs(values).max(), 10.0)
+    largest = float(np.abs(values).max())
+    constant = extent <= ROUND_OFF * min(largest, 10.0)
     faint = (extent < FAINT_RANGE) & (spread < FAINT_SIGNAL_TO_NOISE * noise)
-    small = spread < SMALL_SHARE * np.maximum(_widest_range(values), np.abs(values).max(axis=0))
+    small = spread < SMALL_SHARE * max(_widest_range(values), largest)
     return ~(constant | faint | (small & (spread < SMALL_SIGNAL_TO_NOISE * noise)))
 
 

@@ -66,6 +66,9 @@ def _parse(path: Path) -> dict[str, Any]:
         ) from None
     except yaml.YAMLError:
         raise SctrnnError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise SctrnnError(f"{path}: {cause}. Write plain keys, numbers and lists.") from None
     if not isinstance(content, dict | None):
         raise SctrnnError(f"{path} holds no keys. Write one 'key: value' on each line.")
     return content or {}
