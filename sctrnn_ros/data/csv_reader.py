@@ -38,17 +38,26 @@ def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> Recording:
         raise SctrnnError(
             f"{path}: many rows share a time. Save the time with more digits, or delete its column."
         )
+    words = [name for name in available if channels is None and _is_text(table, keys.index(name))]
     tracks = {
         name: Track(times[latest], _column(path, table, keys.index(name))[latest])
-        for name in channels or available
+        for name in channels or [name for name in available if name not in words] or available
     }
     tracks, nan_notes = finite_tracks(path, tracks, required=channels is not None)
     notes = [*table.notes, *nan_notes]
     if not latest.all():
         notes.append(f"Dropped {np.count_nonzero(~latest)} row(s) with the next row's time.")
+    if not timed and (np.diff(table.lines) > 1).any():
+        notes.append("Skipped the blank rows between steps.")
     if channels is None:
+        notes += [f"Left out column {name!r}, which holds text." for name in words]
         notes += _doubtful_columns(table, tracks)
     return Recording(source=str(path), tracks=tracks, timed=timed, is_bag=False, notes=tuple(notes))
+
+
+def _is_text(table: Table, column: int) -> bool:
+    """Tell a column of remarks from one of numbers in a form that cannot be read."""
+    return column in table.faults and column not in table.numeric
 
 
 def _column(path: Path, table: Table, column: int) -> np.ndarray:

@@ -19,6 +19,7 @@ MAX_BYTES = 200_000_000
 DELIMITERS = ";\t,|"
 SAMPLE_ROWS = 50
 MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
+LIKE_A_NUMBER = re.compile(r"\W*\d")
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 Row = tuple[int, list[str]]
@@ -34,6 +35,7 @@ class Table:
         values: Shape (rows, columns). NaN where a cell is empty or not a number.
         lines: Each row's line in the file.
         faults: For each column that cannot be trusted, the line, the cause and the cure.
+        numeric: The columns in which some cell is meant as a number, readable or not.
         notes: What was skipped.
     """
 
@@ -41,6 +43,7 @@ class Table:
     values: np.ndarray = field(init=False)
     lines: array = field(default_factory=lambda: array("q"))
     faults: dict[int, str] = field(default_factory=dict)
+    numeric: set[int] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
 
 
@@ -91,7 +94,8 @@ def _number(cell: str) -> float | None:
 
 
 def _count_numbers(cells: list[str]) -> int:
-    return sum(_number(cell) is not None for cell in cells)
+    """Count the cells that hold a number, or a word for a missing one."""
+    return sum(_number(cell) is not None or cell.lower() in MISSING for cell in cells if cell)
 
 
 def _preamble(rows: list[Row]) -> list[Row]:
@@ -153,6 +157,8 @@ def _fill(table: Table, path: Path, rows: Iterator[Row], delimiter: str) -> None
         for column, cell in enumerate((cells + [""] * width)[:width]):
             number = _number(cell)
             numbers.append(np.nan if number is None else number)
+            if column not in table.numeric and LIKE_A_NUMBER.match(cell):
+                table.numeric.add(column)
             if number is None and cell.lower() not in MISSING:
                 table.faults.setdefault(column, f"line {line}: {cell[:40]!r} is not a number")
             elif "," in cell:

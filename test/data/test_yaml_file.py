@@ -32,7 +32,7 @@ def test_a_file_reads_however_it_was_saved(tmp_path, encoding):
         ("units: 3\n\tvariance: 2", "line 2"),
         ("units: 2024-13-45", "month"),
         ("- 3", "holds no keys"),
-        ("units: " + "[" * 5000, "nested"),
+        ("units:\n" + "- " * 5000, "nested"),
         ("#" * 300_000, "over 200 kB"),
     ],
     ids=lambda value: value[:20],
