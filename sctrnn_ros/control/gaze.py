@@ -19,7 +19,7 @@ import numpy as np
 
 from sctrnn_ros.control.sphere import Circle
 from sctrnn_ros.nao.joints import clip_head
-from sctrnn_ros.nao.kinematics import camera_pose, focal_length, hand_position, look_at
+from sctrnn_ros.nao.kinematics import CAMERAS, camera_pose, focal_length, hand_position, look_at
 
 WHOLE_RIM = 0.7
 """A patch with this much rim is a sphere, wherever it is."""
@@ -32,10 +32,13 @@ HAND_IN_THE_WAY = 0.5
 PATIENCE, PATIENCE_WITH_HAND = 0.6, 4.0
 """Seconds without the sphere before looking elsewhere."""
 DEAD_BAND = 0.002
+"""A smaller error (rad) is pixel noise."""
 MEMORY = 3.0
-DWELL = 1.0
-SEARCH = [(yaw, pitch) for pitch in (0.3, -0.3) for yaw in (-0.2, -0.9, -0.2, 0.5)]
-"""Head poses whose views overlap, starting in front of the right arm."""
+"""Seconds of head poses that are kept."""
+DWELL = 1.4
+"""Seconds for each line of sight: the turn, and time for an image at 3 a second."""
+SEARCH = [(yaw, dip) for dip in (0.55, 0.0, 1.0) for yaw in (-0.3, -0.9, 0.3, 0.9)]
+"""Lines of sight (rad) whose views overlap, starting at the bench in front of the right arm."""
 
 
 class Sight(Enum):
@@ -146,7 +149,8 @@ class Gaze:
         self.sight, self._has_double = Sight.SEARCHING, False
         if self._searching_since is None:
             self._searching_since = now
-        self._aim(SEARCH[int((now - self._searching_since) / DWELL) % len(SEARCH)])
+        yaw, dip = SEARCH[int((now - self._searching_since) / DWELL) % len(SEARCH)]
+        self._aim((yaw, dip - CAMERAS[self.camera].tilt))
 
     def _aim(self, head: Sequence[float] | np.ndarray) -> None:
         self.target = np.array(clip_head(*head))

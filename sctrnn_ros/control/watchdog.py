@@ -9,7 +9,7 @@ from sctrnn_ros.nao.joints import HEAD
 
 SPHERE_IN_VIEW = 0.5
 """Seconds for which a sighting vouches that the head is looking at the sphere."""
-OUTSIDE_FOR = 1.0
+OUTSIDE_FOR = 0.7
 """Seconds that the head may be outside the taught region, as it is at the end of a search."""
 RIVAL_MEMORY = 2.0
 """Seconds of quiet after which another commander counts as gone."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from rclpy.client import Client
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
@@ -14,6 +15,8 @@ DISCOVERY = 3.0
 """Seconds to look for the service before trusting that the user has stiffened the arm."""
 REPLY = 15.0
 """Seconds to wait for its reply."""
+HOLDS_ARM_UP = (0.5, 1.0)
+"""An outstretched arm takes 41 % of the shoulder's torque."""
 REPORT_AGE = 1.0
 """The driver's report of a limp arm may be this old (s), so from before the ramp."""
 
@@ -30,13 +33,13 @@ class ArmStiffness:
             "compliant", False, "Make the arm firm where the network is precise, soft elsewhere."
         )
         self._soft = node.parameter(
-            "soft_stiffness",
-            0.6,
-            "The least stiffness when compliant. Below 0.5 an outstretched arm sags.",
-            bounds=(0.5, 1.0),
+            "soft_stiffness", 0.5, "The level where the motion is loose.", bounds=HOLDS_ARM_UP
+        )
+        self._firm = node.parameter(
+            "firm_stiffness", 0.8, "The level where the motion is exact.", bounds=HOLDS_ARM_UP
         )
         topic = node.parameter("stiffness_topic", "/joint_stiffness", "Where stiffness levels go.")
-        self._client = node.create_client(SetBool, self._service)
+        self._client: Client = node.create_client(SetBool, self._service)
         self._levels = node.create_publisher(JointState, topic, 10) if self._compliant else None
         self._reply: Future | None = None
         self._asked_at = self._stiff_at = self._limp_at = -math.inf
@@ -52,8 +55,10 @@ class ArmStiffness:
             self._reply = self._client.call_async(SetBool.Request(data=True))
         if self._reply is None:
             done = now - self._asked_at > DISCOVERY and self._limp_at == -math.inf
-        elif (done := self._reply.done()) and not self._reply.result().success:
-            return Fault(Cause.LIMP, self._reply.result().message)
+        elif (answer := self._reply.result()) and not answer.success:
+            return Fault(Cause.LIMP, answer.message)
+        else:
+            done = self._reply.done()
         if done:
             self._stiff_at = now
         elif now - self._asked_at > REPLY:
@@ -72,9 +77,9 @@ class ArmStiffness:
         return None
 
     def follow(self, precision: float) -> None:
-        """If compliant, set the stiffness to soft + (1 - soft) * precision."""
+        """If compliant, set the stiffness to soft + (firm - soft) * precision."""
         if self._levels:
-            level = self._soft + (1 - self._soft) * precision
+            level = self._soft + (self._firm - self._soft) * precision
             message = JointState(name=self._joints, effort=[level] * len(self._joints))
             message.header.stamp = to_stamp(self._node.now())
             self._levels.publish(message)

@@ -8,6 +8,7 @@ from uuid import uuid4
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PointStamped
 from naoqi_bridge_msgs.msg import HeadTouch, JointAnglesWithSpeed
+from rclpy.client import Client
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header
@@ -49,6 +50,7 @@ class ControllerNode(BaseNode):
         self._signature = f"controller_{uuid4().hex[:8]}"
         self._surprise = 0.0
         self._reported: tuple[State, Cause | None] | None = None
+        self._logged = self._reported
         self._reported_at = -math.inf
         self._wants_tracker = False
         self._connect()
@@ -85,7 +87,7 @@ class ControllerNode(BaseNode):
         self._mean = self.create_publisher(JointState, "~/mean", 10)
         self._variance = self.create_publisher(JointState, "~/variance", 10)
         self._score = self.create_publisher(Float64, "~/surprise", 10)
-        self._tracker = self.create_client(Trigger, "tracker/start")
+        self._tracker: Client = self.create_client(Trigger, "tracker/start")
         self.create_service(Trigger, "~/start", self._on_start)
         self.create_service(Trigger, "~/stop", self._on_stop)
 
@@ -157,7 +159,9 @@ class ControllerNode(BaseNode):
             level, message = DiagnosticStatus.WARN, "running, and surprised"
         elif loop.state is State.IDLE:
             message += ": nothing moves until /controller/start is called."
-        if situation != self._reported:
+        brief_wait = loop.state is State.WAITING and situation != self._reported
+        if situation != self._logged and not brief_wait:
+            self._logged = situation
             self.get_logger().info(message)
         self._reported, self._reported_at = situation, self.now()
         self.report(

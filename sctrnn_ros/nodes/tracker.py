@@ -7,6 +7,7 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Point, PointStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from rclpy.client import Client
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.task import Future
 from sensor_msgs.msg import Image, JointState
@@ -26,8 +27,8 @@ SILENCE = 2.0
 """Seconds without a message after which images or joint states count as missing."""
 ASK_AGAIN = 8.0
 """Seconds between requests for a stiff head, while they are refused or unanswered."""
-ARRIVED = 0.005
-NEAR_LIMIT = 0.01
+REPORT_PERIOD = 0.5
+ARRIVED, NEAR_LIMIT = 0.005, 0.01  # rad
 NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
@@ -67,8 +68,9 @@ class TrackerNode(BaseNode):
         self._commanded: list[float] = []
         self._image_at = self._joints_at = self._asked_at = -math.inf
         self._complaint = self._refusal = self._logged = ""
+        self._reports = 0
         self._connect()
-        self.every(0.5, self._report)
+        self.every(REPORT_PERIOD, self._report)
 
     def _connect(self) -> None:
         self._images = (
@@ -86,7 +88,7 @@ class TrackerNode(BaseNode):
         self._commands = self.create_publisher(JointAnglesWithSpeed, commands, 10)
         self._sphere = self.create_publisher(PointStamped, sphere, 10)
         self._debug = self.create_publisher(Image, "~/debug_image", 1)
-        self._stiffness = self.create_client(SetBool, stiffness)
+        self._stiffness: Client = self.create_client(SetBool, stiffness)
         self.create_service(Trigger, "~/start", self._on_start)
         self.create_service(Trigger, "~/stop", self._on_stop)
 
@@ -126,10 +128,9 @@ class TrackerNode(BaseNode):
 
     def _is_stiff(self) -> bool:
         """Ask for stiffness until granted. With nobody to ask, commands can do no harm."""
-        if self._reply and self._reply.done():
-            self._stiff = self._reply.result().success
-            self._refusal = "" if self._stiff else self._reply.result().message
-            self._reply = None
+        if self._reply and (answer := self._reply.result()):
+            self._stiff, self._reply = answer.success, None
+            self._refusal = "" if answer.success else answer.message
         if self._stiff or not self._stiffness.service_is_ready():
             return not self._refusal
         if abs(self.now() - self._asked_at) > ASK_AGAIN:
@@ -184,7 +185,9 @@ class TrackerNode(BaseNode):
         level, state, cure = self._diagnose()
         message = f"{state}: {cure}" if cure else state
         self.report(level, message, state=state, steering=self._steering)
-        if message != self._logged and state != Sight.COVERED.value:
+        self._reports += 1
+        settled = self._reports * REPORT_PERIOD > SILENCE  # At first, nothing has had time to come.
+        if settled and message != self._logged and state != Sight.COVERED.value:
             self._logged = message
             self.get_logger().info(message)
 
