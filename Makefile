@@ -34,7 +34,7 @@ test: setup
 
 test-webots: setup
 	@$(BIN)/python -m sctrnn_ros.sim.webots_installation
-	$(BIN)/python -m launch_testing.launch_test test/launch/launch_test_webots.py
+	$(BIN)/python -m launch_testing.launch_test test/launching/launch_test_webots.py
 
 lint: setup
 	$(BIN)/ruff check

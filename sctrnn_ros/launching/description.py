@@ -1,0 +1,103 @@
+"""Turn a plan into a launch description."""
+
+import os
+import sys
+from contextlib import ExitStack
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_packages_with_prefixes
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, RegisterEventHandler
+from launch.event_handlers import OnShutdown
+from launch_ros.actions import Node
+
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.launching.ending import end_launch
+from sctrnn_ros.launching.plans import Plan
+from sctrnn_ros.launching.webots import webots_actions
+from sctrnn_ros.nodes.loopback import private_domain
+from sctrnn_ros.resources import share_path
+
+
+def describe(kind: type[Plan]) -> LaunchDescription:
+    """Declare a plan's arguments, and start its nodes once their values are known."""
+    arguments = [
+        DeclareLaunchArgument(
+            entry.name,
+            default_value=str(entry.default),
+            description=entry.metadata["description"],
+            choices=entry.metadata["choices"] or None,
+        )
+        for entry in fields(kind)
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=start, args=[kind])])
+
+
+def start(context: LaunchContext, kind: type[Plan]) -> list[Action]:
+    """Return the actions of the plan that the launch arguments describe."""
+    plan = kind.parse(context.launch_configurations)
+    nodes = plan.nodes()
+    use_virtual_environment()
+    confinement = confine(plan.domain) if plan.simulated else []
+    webots = nodes.pop("webots", None)
+    actions = [
+        driver(parameters) if name == "driver" else node(name, parameters)
+        for name, parameters in nodes.items()
+    ]
+    if webots is not None:
+        actions = webots_actions(webots, window=plan.window, then=actions)
+    return [*confinement, *actions]
+
+
+def use_virtual_environment() -> None:
+    """Make `python3` the one with our libraries, for the nodes and for Webots' embedded Python."""
+    running = sys.prefix if sys.prefix != sys.base_prefix else None
+    folder = running or os.environ.get("VIRTUAL_ENV") or share_path(".venv")
+    if Path(folder).is_dir():
+        os.environ["PATH"] = os.pathsep.join([str(Path(folder, "bin")), *os.get_exec_path()])
+
+
+def confine(domain: int) -> list[Action]:
+    """Keep every process of this launch on loopback, and off the domain of a robot's driver."""
+    stack = ExitStack()
+    unused = stack.enter_context(private_domain())
+    os.environ["ROS_DOMAIN_ID"] = str(domain if domain >= 0 else unused)
+    names = ("ROS_DOMAIN_ID", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_LOCALHOST_ONLY")
+    settings = " ".join(f"{name}={os.environ[name]}" for name in names if name in os.environ)
+    return [
+        LogInfo(msg=f"No real robot can hear this simulation. To join it: export {settings}"),
+        RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: stack.close(), handle_once=True)),
+    ]
+
+
+def node(name: str, parameters: dict[str, Any]) -> Node:
+    """Return one of our nodes, as colcon installed it or else as a module."""
+    options = {"parameters": [parameters], "output": "screen", "on_exit": end_launch}
+    if installed("sctrnn_ros", name):
+        return Node(package="sctrnn_ros", executable=name, **options)
+    module = ["-m", f"sctrnn_ros.nodes.{name}"]
+    return Node(executable="python3", arguments=module, exec_name=name, **options)
+
+
+def driver(parameters: dict[str, Any]) -> Node:
+    """Return naoqi_driver2. Its own launch file would not tell us when it ends."""
+    if not installed("naoqi_driver", "naoqi_driver_node"):
+        raise SctrnnError(
+            "naoqi_driver is missing. Install and source github.com/ros-naoqi/naoqi_driver2, "
+            "or run it elsewhere and add start_driver:=false."
+        )
+    return Node(
+        package="naoqi_driver",
+        executable="naoqi_driver_node",
+        parameters=[parameters],
+        output="screen",
+        on_exit=end_launch,
+    )
+
+
+def installed(package: str, executable: str) -> bool:
+    """Return whether `ros2 run` would find an executable."""
+    prefixes = get_packages_with_prefixes() if os.environ.get("AMENT_PREFIX_PATH") else {}
+    return package in prefixes and Path(prefixes[package], "lib", package, executable).is_file()
