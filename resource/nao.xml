@@ -8,7 +8,7 @@
   <option timestep="0.005" integrator="implicitfast"/>
   <statistic extent="0.5" meansize="0.03"/>
   <visual>
-    <headlight ambient="0.45 0.45 0.45" diffuse="0.55 0.55 0.55"/>
+    <headlight ambient="0.4 0.4 0.4" diffuse="0.4 0.4 0.4" specular="0 0 0"/>
   </visual>
 
   <default>
@@ -29,6 +29,7 @@
 
   <worldbody>
     <site name="origin"/>
+    <light type="directional" dir="-0.2 0.1 -1" diffuse="0.35 0.35 0.35" castshadow="false"/>
     <geom name="floor" type="plane" size="0 0 1" rgba="0.76 0.79 0.82 1"/>
     <geom name="bench" class="solid" type="box" size="1 1 1" rgba="0.55 0.62 0.58 1"/>
 

@@ -67,11 +67,14 @@ class Run:
             reaches.append(Reach(range(start, stop), touched, *figures))
         return reaches
 
+    def jumps(self) -> np.ndarray:
+        """Return the rows at which the sphere is somewhere new."""
+        return 1 + np.flatnonzero(np.diff(self.sphere, axis=0).any(axis=1))
+
     def second_reaches(self) -> list[Reach]:
         """Return, for each jump of the sphere, the reach after the one that was under way."""
-        jumps = 1 + np.flatnonzero(np.diff(self.sphere, axis=0).any(axis=1))
         reaches = self.reaches()
-        return [next(reach for reach in reaches if reach.ticks.start > jump) for jump in jumps]
+        return [next(each for each in reaches if each.ticks.start > jump) for jump in self.jumps()]
 
     def _bounds(self) -> Iterator[tuple[int, int]]:
         """Yield each reach's rows. An arm that stalls owes a reach for each period that passes."""

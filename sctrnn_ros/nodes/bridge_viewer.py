@@ -13,6 +13,8 @@ from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.viewer import Viewer
 
 FRAME_PERIOD = 0.04  # Wall seconds.
+READY = np.array([0.183, -0.16, 0.16])
+"""Where the hand is held at first: as far forward as the sphere, so that a plain drag touches."""
 
 
 class Window:
@@ -33,7 +35,7 @@ class Window:
         self.viewer = Viewer(body)
         self._node, self._body, self._motion, self._world = node, body, motion, world
         self._tap_head = tap_head
-        self._held: np.ndarray | None = None
+        self._held: np.ndarray | None = READY
         node.create_timer(FRAME_PERIOD, self._frame, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def _frame(self) -> None:

@@ -27,7 +27,7 @@ def build_model(scene: Scene) -> mujoco.MjModel:
     centre, half = np.array(scene.bench.centre), np.array(scene.bench.size) / 2
     bench = spec.geom("bench")
     bench.pos, bench.size = centre, half
-    for corner in product((-0.9, 0.9), (-0.9, 0.9), [0]):
+    for corner in product((-0.9, 0.9), (-0.9, 0.9), [-1]):
         top = centre + half * corner
         leg = [*top, *top[:2], scene.floor]
         spec.worldbody.add_geom(fromto=leg, size=(0.007, 0, 0), rgba=bench.rgba)
