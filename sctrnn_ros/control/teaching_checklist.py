@@ -71,7 +71,7 @@ class Checklist:
         sphere = "Put the red sphere in front of the camera, in good light."
         head = "Tap the head or press Space, and it will follow the sphere."
         if state == "head not stiff":
-            head = f"{message} Or tap the head to try again."
+            head = f"Mend this, then tap the head again: {message}"
         naoqi = self.naoqi_problem
         return [
             Check("joint rate", self._rate_problem(now)),

@@ -8,12 +8,13 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from naoqi_bridge_msgs.msg import HeadTouch
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.client import Client
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
-from sctrnn_ros.control.teaching_checklist import WINDOW, Checklist
+from sctrnn_ros.control.teaching_checklist import Checklist
 from sctrnn_ros.control.teaching_loss import LOST
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nao.joints import RIGHT_ARM
@@ -27,8 +28,14 @@ Action = Callable[[], Awaitable[str]]
 
 QUIET = 0.7
 """Seconds without a touch before a tap counts. One pat presses several pads, and they bounce."""
+GRACE = 4.0
+"""Seconds for the other nodes to be heard before the first checklist is shown."""
 BEATS = ("touch", "back")
 HELP = "Head tap or Space: start and stop. D: discard the last. U: undo a discard. Q: quit."
+
+
+class SpokenError(SctrnnError):
+    """A refusal that the robot has already put into words."""
 
 
 class SessionNode(BaseNode):
@@ -59,10 +66,11 @@ class SessionNode(BaseNode):
         """Begin a demonstration. If head or arm must first be readied, do only that."""
         if readied := await self._ready_robot():
             self._greeted = False
-            raise SctrnnError(f"{readied} Start again when the checklist is complete.")
+            self._say("One moment.")
+            raise SpokenError(f"{readied} Start again when the checklist is complete.")
         if failed := [check for check in self._checklist.checks(self.now()) if check.problem]:
             self._say(f"Not ready. Check: {failed[0].name}.")
-            raise SctrnnError(" ".join(map(str, failed)))
+            raise SpokenError(" ".join(f"{check.name}: {check.problem}" for check in failed))
         bag = await ask(self, self._recorder["start"])
         self._recording, self._beats = True, cycle(BEATS)
         if self._metronome:
@@ -107,9 +115,9 @@ class SessionNode(BaseNode):
         self.create_subscription(HeadTouch, touches, self._on_touch, 10)
         self.create_subscription(DiagnosticArray, health, self._on_diagnostics, 100)
         self._speech = self.create_publisher(String, speech, 10)
-        self._arm = self.create_client(SetBool, "/stiffness/arm")
-        self._tracker = self.create_client(Trigger, "/tracker/start")
-        self._recorder = {}
+        self._arm: Client = self.create_client(SetBool, "/stiffness/arm")
+        self._tracker: Client = self.create_client(Trigger, "/tracker/start")
+        self._recorder: dict[str, Client] = {}
         for action in (self.start, self.stop, self.discard, self.restore):
             self._offer(action)
             name = action.__name__
@@ -132,12 +140,16 @@ class SessionNode(BaseNode):
             outcome = True, await action()
         except SctrnnError as error:
             outcome = False, str(error)
+            if not isinstance(error, SpokenError):
+                self._say("That did not work. Look at the screen.")
         self._busy = False
         self.get_logger().info(outcome[1])
         return outcome
 
     async def _ready_robot(self) -> str:
         """Set the head following and release the arm, where needed. Return what was done."""
+        if self._checklist.naoqi_problem:
+            raise SctrnnError(self._checklist.naoqi_problem)
         done = []
         if self._checklist.head_is_idle:
             await ask(self, self._tracker)
@@ -150,8 +162,12 @@ class SessionNode(BaseNode):
             await ask(self, self._arm, data=False)
         return " ".join(done)
 
+    def _begin(self, action: Action) -> None:
+        if self.executor:
+            self.executor.create_task(self._perform, action)
+
     def _toggle(self) -> None:
-        self.executor.create_task(self._perform, self.stop if self._recording else self.start)
+        self._begin(self.stop if self._recording else self.start)
 
     def _on_touch(self, touch: HeadTouch) -> None:
         """Take any pad alike: the driver numbers them 0, 1, 2, against the message's constants."""
@@ -165,7 +181,7 @@ class SessionNode(BaseNode):
         if key in (" ", "\n"):
             self._toggle()
         elif action := {"d": self.discard, "u": self.restore}.get(key):
-            self.executor.create_task(self._perform, action)
+            self._begin(action)
         elif key == "q":
             self.finished = True
 
@@ -195,7 +211,7 @@ class SessionNode(BaseNode):
         self._began_at = self._began_at or self.now()
         if self._recording:
             self.report(DiagnosticStatus.OK, "recording", state="recording")
-        elif abs(self.now() - self._began_at) > WINDOW:
+        elif abs(self.now() - self._began_at) > GRACE:
             checks = self._checklist.checks(self.now())
             failed = [check for check in checks if check.problem]
             if (names := [check.name for check in failed]) != self._shown:
@@ -207,6 +223,7 @@ class SessionNode(BaseNode):
             self.report(DiagnosticStatus.OK, "ready", state="ready")
             if not self._greeted:
                 self._greeted = True
+                self.get_logger().info(f"Ready. {HELP}")
                 self._say("Ready. Tap my head to start, and again to stop.")
 
     def _beat(self) -> None:
@@ -214,7 +231,6 @@ class SessionNode(BaseNode):
             self._say(next(self._beats))
 
     def _say(self, text: str) -> None:
-        self.get_logger().info(f'"{text}"')
         self._speech.publish(String(data=text))
 
 

@@ -56,8 +56,8 @@ class StiffnessNode(BaseNode):
                 self._naoqi, ramp=self._ramp, warn=self._warn, sleep=self._sleep
             )
             # Callbacks of one group never overlap, so a slow link cannot pile these up.
-            self.create_timer(1.0, self._watch)
-            self.create_subscription(JointState, levels, self._on_levels, 1)
+            self.create_timer(1.0, self._watch)  # type: ignore[arg-type]
+            self.create_subscription(JointState, levels, self._on_levels, 1)  # type: ignore[arg-type]
         else:
             self.get_logger().warning(f"{self._obstacle}, so you will be given lines to type.")
             self.create_subscription(JointState, states, self._on_states, 1)
@@ -92,7 +92,7 @@ class StiffnessNode(BaseNode):
 
     def _work(self, job: Callable[[], None]) -> Future:
         """Queue a job for the worker, and return what a callback can await."""
-        outcome, executor = Future(executor=self.executor), self.executor
+        outcome: Future = Future(executor=self.executor)
 
         def run() -> None:
             try:
@@ -100,7 +100,8 @@ class StiffnessNode(BaseNode):
                 outcome.set_result(None)
             except Exception as error:
                 outcome.set_exception(error)
-            executor.wake()
+            if executor := self.executor:
+                executor.wake()
 
         self._worker.submit(run)
         return outcome

@@ -70,7 +70,7 @@ def test_the_first_tap_readies_head_and_arm_and_nothing_moves_before_it(host, op
     host.run_for(3)
     assert [level > 0 for level in lab.bridge.motion.stiffness] == [True] * 2 + [False] * 4
     lab.tap()
-    assert [line.partition(".")[0] for line in lab.said()] == ["Ready", "Recording"]
+    assert [line.partition(".")[0] for line in lab.said()] == ["One moment", "Ready", "Recording"]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,7 @@ def test_a_missing_recorder_is_named(host, open_lab):
     lab = open_lab()
     host.remove(lab.recorder)
     assert "/recorder/start does not answer" in host.call("/session/start").message
+    assert lab.said()[-1] == "That did not work. Look at the screen."
 
 
 def test_a_metronome_faster_than_speech_is_refused(host):
