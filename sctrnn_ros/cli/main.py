@@ -24,6 +24,17 @@ VERBS = {
     "tapping": "list, draw, apply, discover and fit tappings",
 }
 
+ROS_PACKAGES = {
+    "rclpy",
+    "rcl_interfaces",
+    "naoqi_bridge_msgs",
+    "diagnostic_msgs",
+    "geometry_msgs",
+    "sensor_msgs",
+    "std_msgs",
+    "std_srvs",
+}
+
 
 class Parser(argparse.ArgumentParser):
     """An argument parser whose complaints are one line."""
@@ -50,6 +61,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    except ModuleNotFoundError as error:
+        if error.name not in ROS_PACKAGES:
+            raise
+        message = (
+            f"{error.name} is missing. Source ROS 2 or run pip install '.[ros]' in the checkout, "
+            "then run python -m sctrnn_ros.build_messages."
+        )
     except KeyboardInterrupt:
         return 130
     print(f"sctrnn {args.verb}: {' '.join(message.splitlines())}", file=sys.stderr)

@@ -21,15 +21,15 @@ _LN2 = math.log(2)
 
 
 def tanh(x: Any) -> Any:
-    """Return tanh(x). For compiled code only."""
+    """Return the hyperbolic tangent. For compiled code only."""
 
 
 def exp(x: Any) -> Any:
-    """Return exp(x), for |x| < 80. For compiled code only."""
+    """Return e^x, for |x| < 80. For compiled code only."""
 
 
 def log(x: Any) -> Any:
-    """Return log(x), for a normal x > 0. For compiled code only."""
+    """Return the natural logarithm, for a normal x > 0. For compiled code only."""
 
 
 @overload(tanh, **INLINE)

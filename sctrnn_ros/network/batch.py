@@ -72,7 +72,7 @@ def arrange(
         first_noise=np.zeros(len(groups), int),
         initial=aligned_zeros((len(examples), padded(units)), dtype),
         inputs=inputs,
-        noise=np.pad(noise.astype(dtype), ((0, 0), (1, 0))).ravel(),
+        noise=noise.astype(dtype, copy=False),
         targets=targets,
         counted=counted,
         losses=aligned_zeros((len(groups), LANES), dtype),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.stepper import Stepper, draw, initial_state
+from sctrnn_ros.network.stepper import Stepper, draw
 from sctrnn_ros.tapping.tapping import Tapping
 
 
@@ -44,7 +44,7 @@ def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) ->
     overhang = tapping.window[-1] - max(tapping.inputs[-1].offset, tapping.targets[0].offset)
     scaled = np.pad(model.scaling.scale(values), ((0, overhang), (0, 0)), mode="edge")
     inputs, _ = supervised_rows(tapping, scaled, model.channels)
-    states = model.weights.unroll(initial_state(model, sequence), inputs)
+    states = model.weights.unroll(model.initial_state(sequence), inputs)
     means, variances = model.foretell(states, inputs)
 
     mean, variance = np.full((2, steps, len(model.channels)), np.nan)
@@ -67,7 +67,7 @@ def sample(
     rng: np.random.Generator,
     start: np.ndarray | None = None,
     sensed: np.ndarray | None = None,
-    sequence: int | None = None,
+    sequence: int | np.ndarray | None = None,
 ) -> Trace:
     """Feed the model its own noisy predictions.
 
@@ -78,7 +78,7 @@ def sample(
         start: The first input, shape (C,), or (runs, C) for many runs. Default: the taught start.
         sensed: Rows of shape (..., steps, C), from which the sensed channels are read. By default
             they keep their value in `start`.
-        sequence: Whose initial state to use. Default: the mean of all.
+        sequence: Whose initial state to use, or one index for each run. Default: their mean.
     """
     stepper = Stepper(model, sequence=sequence)
     row = model.start if start is None else start

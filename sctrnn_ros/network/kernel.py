@@ -29,7 +29,7 @@ _TWO_PI = 2 * math.pi
 
 
 class Net(NamedTuple):
-    """The network: M units, I inputs and D targets. A prime marks a size padded to whole vectors."""
+    """M units, I inputs and D targets. A prime marks a size padded to whole vectors."""
 
     units: int
     inputs: int
@@ -129,7 +129,7 @@ def _score(net: Net, group: Group, scratch: Scratch) -> None:
 
 @inlined
 def _backward(net: Net, group: Group, scratch: Scratch) -> None:
-    """The first case of equation 12, with equations 10 and 11 summed a block of steps at a time."""  # noqa: D401
+    """The first case of equation 12, with equations 10 and 11 summed over blocks of steps."""
     rows, errors, carried = scratch.rows, scratch.errors, scratch.drive
     abreast, units, targets = len(group.initial), net.units, net.targets
     later = group.initial_gradient  # The error of u(t+1); when the loop ends, of u(0).

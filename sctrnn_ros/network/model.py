@@ -42,7 +42,8 @@ class Model:
         high: The greatest.
         setup: What the recorder noted about the demonstrations, such as `robot`.
         settings: The training settings, seed included.
-        learning_curve: Equally long lists: `step`, `loss` and, if data was held out, `held_out`.
+        learning_curve: The training `loss` at each `step`, and the `held_out` loss at each
+            `held_out_step`, in nats for each scaled target.
     """
 
     channels: tuple[str, ...]
@@ -92,6 +93,16 @@ class Model:
         scaled = self.scaling.scale(self.starts)
         return self.starts[np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin()]
 
+    def taught_start(self, sequence: int | None) -> np.ndarray:
+        """Return the first row of the demonstration `sequence`, or `start` for None."""
+        return self.start if sequence is None else self.starts[self._checked(sequence)]
+
+    def initial_state(self, sequence: int | np.ndarray | None) -> np.ndarray:
+        """Return the initial state learned for the demonstration `sequence`, or the mean of all."""
+        if sequence is None:
+            return self.weights.initial_mean
+        return self.weights.initial_states[self._checked(sequence)]
+
     def foretell(self, state: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the targets' scaled mean and variance, from the state that `inputs` led to."""
         return self.readout(inputs, *self.weights.read_out(state))
@@ -135,6 +146,12 @@ class Model:
             raise SctrnnError(
                 f"{path}: not a whole S-CTRNN model ({cause}). Copy it again, or train it again."
             ) from error
+
+    def _checked(self, sequence: int | np.ndarray) -> int | np.ndarray:
+        last = len(self.starts) - 1
+        if not np.isin(sequence, range(last + 1)).all():
+            raise SctrnnError(f"the model has no sequence {sequence}. Choose from 0 to {last}.")
+        return sequence
 
     def _tensors(self) -> dict[str, np.ndarray]:
         tensors = {"starts": self.starts, "low": self.low, "high": self.high}

@@ -1,6 +1,6 @@
 """The training loss and its gradient, from the fused kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
@@ -17,8 +17,8 @@ from sctrnn_ros.network.weights import Weights
 BLOCK_ROWS = 60
 """How many rows of errors are kept before they are added to the gradient. They fit in L1."""
 
-NOISE_SHIFTS = 8192
-"""Noise is drawn once. Each step reads it from one of this many starting rows."""
+NOISE_SHIFTS = 4096
+"""Noise is drawn once. Each step reads it from one of this many starting steps."""
 
 
 class Objective:
@@ -36,12 +36,12 @@ class Objective:
         *,
         initial_variance: float,
         variance_floor: float,
-        input_noise: np.ndarray | float = 0.0,
+        noise: Callable[[int], np.ndarray],
         rng: np.random.Generator,
         threads: int = 1,
         dtype: type = np.float32,
     ) -> None:
-        """Prepare all memory. `input_noise` is a standard deviation for each input."""
+        """Prepare all memory. `noise(T)` draws what is added to one sequence's inputs, (T, I)."""
         inputs, units = weights.input.shape
         targets = len(weights.output_bias) // 2
         self.parameters = pack(weights, dtype)
@@ -56,9 +56,8 @@ class Objective:
         groups = form_groups(examples)
         self._order = np.concatenate(groups)
         rows = max(len(group) * (len(examples[group[0]].inputs) + 1) for group in groups)
-        noise = input_noise * rng.standard_normal((rows + NOISE_SHIFTS + LANES, inputs))
-        self._shifts = rng.integers(NOISE_SHIFTS, size=(NOISE_SHIFTS, len(groups))) * (1 + inputs)
-        self._work = arrange(examples, groups, matrix=matrix, units=units, noise=noise)
+        pool, self._shifts = _noise_pool(noise, examples, groups, rng)
+        self._work = arrange(examples, groups, matrix=matrix, units=units, noise=pool)
         counted = targets * sum(example.counted.sum() for example in examples)
         self._prior_weight = 1 / (initial_variance * counted)
 
@@ -79,6 +78,27 @@ class Objective:
                 self._helpers[index] = self._pool.submit(take_part, net, work, scratch, False)
         take_part(net, work, self._scratch[0], True)
         return _gather(net, work, states, self._order, self._prior_weight, self.gradient)
+
+
+def _noise_pool(
+    noise: Callable[[int], np.ndarray],
+    examples: Sequence[Example],
+    groups: Sequence[np.ndarray],
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return noise laid out like the inputs, and where each group reads it at each step."""
+    steps = max(len(example.inputs) for example in examples) + NOISE_SHIFTS + LANES
+    sizes = np.array([len(group) for group in groups])
+    width = 1 + examples[0].inputs.shape[1]
+    strands = np.zeros((steps, sizes.max(), width), np.float32)
+    for column in range(sizes.max()):
+        strands[:, column, 1:] = noise(steps)
+    # Groups come in two sizes at most, and each size interleaves the strands in its own way.
+    pool = np.concatenate([strands[:, :size].ravel() for size in np.unique(sizes)[::-1]])
+    starts = np.where(sizes == sizes.max(), 0, strands.size)
+    return pool, starts + sizes * width * rng.integers(
+        NOISE_SHIFTS, size=(NOISE_SHIFTS, len(sizes))
+    )
 
 
 def _scratch(net: Net, rows: int) -> Scratch:

@@ -28,4 +28,7 @@ class Readout:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the mean and the variance."""
         capped = np.minimum(variance_units, self.ceiling)
-        return inputs @ self.carry + self.span * outputs, self.gain * self.span**2 * capped + self.floor
+        return (
+            inputs @ self.carry + self.span * outputs,
+            self.gain * self.span** 2 * capped + self.floor,
+        )

@@ -61,7 +61,7 @@ def as_vector(builder: ir.IRBuilder, pointer: ir.Value, element: ir.Type) -> ir.
 
 
 def _lanes_at(context: Any, builder: ir.IRBuilder, signature: Any, args: list) -> ir.Value:
-    array, index = signature.args[:2]
+    array = signature.args[0]
     indices = cgutils.unpack_tuple(builder, args[1]) if array.ndim > 1 else [args[1]]
     pointer = address(context, builder, array, args[0], indices)
     return as_vector(builder, pointer, context.get_value_type(array.dtype))

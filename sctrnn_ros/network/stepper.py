@@ -27,11 +27,11 @@ class Stepper:
     that the tapping does not predict is foretold to stay as it is, with variance 0.
     """
 
-    def __init__(self, model: Model, *, sequence: int | None = None) -> None:
+    def __init__(self, model: Model, *, sequence: int | np.ndarray | None = None) -> None:
         """Start from the initial state learned for `sequence`, or from the mean of all."""
         self._model = model
         self._stream = Stream(model.tapping, model.channels)
-        self._state = initial_state(model, sequence)
+        self._state = model.initial_state(sequence)
         self._channels, self._targets = _next_row_targets(model)
 
     @property
@@ -50,16 +50,6 @@ class Stepper:
         mean[..., self._channels] = means[..., self._targets]
         variance[..., self._channels] = variances[..., self._targets]
         return Prediction(model.scaling.unscale(mean), model.scaling.unscale_variance(variance))
-
-
-def initial_state(model: Model, sequence: int | None) -> np.ndarray:
-    """Return the initial state learned for the demonstration `sequence`, or the mean of all."""
-    if sequence is None:
-        return model.weights.initial_mean
-    count = len(model.weights.initial_states)
-    if not 0 <= sequence < count:
-        raise SctrnnError(f"the model has no sequence {sequence}. Choose from 0 to {count - 1}.")
-    return model.weights.initial_states[sequence]
 
 
 def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:

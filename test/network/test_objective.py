@@ -43,8 +43,9 @@ def problem(*, inputs, units, targets, lengths, saturated=False, seed=0):
     return Weights(**arrays), examples
 
 
-def objective_of(weights, examples, **options):
+def objective_of(weights, examples, input_noise=0, **options):
     rng = np.random.default_rng(0)
+    options["noise"] = lambda steps: rng.normal(0, input_noise, (steps, len(weights.input)))
     return Objective(
         weights, examples, initial_variance=PRIOR, variance_floor=FLOOR, rng=rng, **options
     )

@@ -1,0 +1,1 @@
+"""Measurements of the package. Each is run as `python -m benchmarks.NAME`."""

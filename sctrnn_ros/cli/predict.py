@@ -1,0 +1,28 @@
+"""`sctrnn predict`: run a model in open loop over a demonstration."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sctrnn_ros.cli.arguments import add_sequence, add_topic
+from sctrnn_ros.files import refuse_to_overwrite
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the verb's arguments."""
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("data", type=Path, metavar="DATA", help="one bag or CSV file")
+    parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT.csv")
+    add_sequence(parser)
+    add_topic(parser)
+
+
+def run(args: Namespace) -> None:
+    """Write each row beside what the rows before it foretold."""
+    from sctrnn_ros.cli.traces import read_rows, write_trace
+    from sctrnn_ros.network.generation import predict
+    from sctrnn_ros.network.model import Model
+
+    refuse_to_overwrite(args.out, [args.model, args.data])
+    model = Model.load(args.model)
+    trace = predict(model, read_rows(args.data, model, args.topic), sequence=args.sequence)
+    write_trace(args.out, model.channels, trace)

@@ -1,0 +1,40 @@
+"""The weights that training starts from."""
+
+import numpy as np
+
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.weights import LOG_VARIANCE_LIMIT, Weights
+from sctrnn_ros.training.lesson import Lesson
+from sctrnn_ros.training.settings import Settings
+
+
+def initial_weights(lesson: Lesson, settings: Settings) -> Weights:
+    """Draw weights from the seed: as the paper's section 2.4 does, if its optimiser is used."""
+    rng = np.random.default_rng(settings.seed)
+    inputs, units, targets = len(lesson.tapping.inputs), settings.units, len(lesson.tapping.targets)
+    shapes = Weights.shapes(inputs, units, targets, len(lesson.inputs))
+    arrays = {name: np.zeros(shape) for name, shape in shapes.items()}
+    arrays["tau"] = _time_constants(lesson, settings)
+    if settings.optimiser == "momentum":
+        for name in ("input", "recurrent", "bias", "output", "output_bias"):
+            arrays[name] = rng.uniform(-1 / units, 1 / units, shapes[name])
+    else:
+        arrays["input"] = rng.normal(0, inputs**-0.5, shapes["input"])
+        arrays["recurrent"] = rng.normal(0, 0.5 * units**-0.5, shapes["recurrent"])
+        arrays["bias"] = rng.normal(0, 0.1, units)
+        arrays["output_bias"][targets:] = -3
+    if settings.loss == "squared_error":
+        # Silent variance units leave the floor as a constant variance, and get no gradient.
+        arrays["output_bias"][targets:] = -2 * LOG_VARIANCE_LIMIT
+    return Weights(**arrays)
+
+
+def _time_constants(lesson: Lesson, settings: Settings) -> np.ndarray:
+    if settings.tau is None:
+        return np.full(settings.units, 2.0)
+    if np.size(settings.tau) not in (1, settings.units):
+        raise SctrnnError(
+            f"tau has {np.size(settings.tau)} values for {settings.units} units. "
+            "Give one for all, or one for each."
+        )
+    return np.full(settings.units, settings.tau)

@@ -1,0 +1,33 @@
+"""What a user may set about training."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_UNITS = 1024
+
+TimeConstant = Annotated[float, Field(ge=1)]
+
+
+class Settings(BaseModel):
+    """The keys of a training config. Training decides whatever is left at None."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    joints: tuple[str, ...] | None = None
+    sensed: tuple[str, ...] = ()
+    rate: float | None = Field(default=None, gt=0)
+
+    units: int = Field(default=48, ge=1, le=MAX_UNITS)
+    tau: TimeConstant | tuple[TimeConstant, ...] | None = None
+    initial_variance: float = Field(default=0.001, gt=0)
+
+    epochs: int | None = Field(default=None, ge=1)
+    seed: int = Field(default=0, ge=0)
+    loss: Literal["likelihood", "squared_error"] = "likelihood"
+    optimiser: Literal["soap", "momentum"] = "soap"
+    learning_rate: float = Field(default=0.01, gt=0)
+
+    carry: float | None = Field(default=None, ge=0, lt=1)
+    input_noise: float | None = Field(default=None, ge=0)
+    weight_decay: float | None = Field(default=None, ge=0)
