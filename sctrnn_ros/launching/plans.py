@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,10 +43,19 @@ class Plan:
 
     @classmethod
     def parse(cls: type[P], texts: Mapping[str, str]) -> P:
-        """Make a plan from launch arguments. Other names in `texts` are not ours to judge."""
+        """Make a plan from launch arguments.
+
+        Other names may belong to a file that includes ours. One that is nearly ours is a slip, and
+        `dryrun:=true` must not pass for a real run.
+        """
+        names = [entry.name for entry in fields(cls)]
+        for name in texts.keys() - names:
+            if get_close_matches(name.lower(), names, cutoff=0.8):
+                raise UnknownNameError("argument", name, names)
         values: dict[str, Any] = {}
         for entry in fields(cls):
-            name, kind = entry.name, type(entry.default)
+            name = entry.name
+            kind: Any = type(entry.default)
             if (text := texts.get(name)) is None:
                 continue
             choices = entry.metadata["choices"]

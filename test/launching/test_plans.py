@@ -18,7 +18,7 @@ NAO = {"robot": "nao", "nao_ip": "127.0.0.1"}
         (Record, {"robot": "webots"}, "webots tracker recorder teacher"),
         (Record, {"robot": "nao"}, "stiffness tracker recorder session"),
         (Record, NAO, "driver stiffness tracker recorder session"),
-        (Generate, {}, "bridge tracker controller"),
+        (Generate, {"robot_name": "of an including file"}, "bridge tracker controller"),
         (Generate, {"robot": "webots"}, "webots tracker controller"),
         (Generate, NAO, "driver stiffness tracker controller"),
         (Generate, NAO | {"start_driver": "False"}, "stiffness tracker controller"),
@@ -38,6 +38,7 @@ def test_the_head_waits_on_a_nao_and_in_a_dry_run(plan):
     ("texts", "said"),
     [
         ({"robot": "noa"}, "Did you mean 'nao'"),
+        ({"noa_ip": "127.0.0.1"}, "Did you mean 'nao_ip'"),
         ({"headless": "yes"}, "Choose from: true, false"),
         ({"reaches": "1.5"}, "Give a whole number"),
         ({"nao_ip": "127.0.0.1"}, "Add robot:=nao"),
