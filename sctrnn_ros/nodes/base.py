@@ -115,7 +115,7 @@ class BaseNode(Node):
         """Return the node's time in seconds. Simulated time is 0 until /clock first speaks."""
         return self.get_clock().now().nanoseconds * 1e-9
 
-    def every(self, period: float, callback: Callable[[], object]) -> Timer:
+    def every(self, period: float, callback: Callable[[], None]) -> Timer:
         """Call back every `period` seconds of the node's time. Missed ticks are not made up."""
         return self.create_timer(period, callback)
 

@@ -40,7 +40,8 @@ class StiffnessServer:
         self, joints: Sequence[str], request: SetBool.Request, reply: SetBool.Response
     ) -> SetBool.Response:
         self._motion.stiffen(dict.fromkeys(joints, float(request.data)))
-        self._waiting[ended := Future()] = joints
+        ended: Future = Future()
+        self._waiting[ended] = joints
         await ended
         reply.success = self._is_stiff(joints[0]) == request.data
         reply.message = "" if reply.success else "A later call asked for the opposite."

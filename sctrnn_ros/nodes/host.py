@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
+from rclpy.client import Client
 from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.parameter import Parameter
@@ -163,7 +164,7 @@ class Host:
 
     def call(self, service: str, data: bool | None = None, *, timeout: float = 30.0) -> Any:
         """Call a Trigger service, or a SetBool one with `data`, and spin until it replies."""
-        client = self.node.create_client(Trigger if data is None else SetBool, service)
+        client: Client = self.node.create_client(Trigger if data is None else SetBool, service)
         request = Trigger.Request() if data is None else SetBool.Request(data=data)
         try:
             if client.wait_for_service(timeout_sec=timeout):

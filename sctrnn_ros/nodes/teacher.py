@@ -40,22 +40,23 @@ class TeacherNode(BaseNode):
         self._sphere_topic = declare("sphere_topic", "/tracker/sphere", "The tracker's sightings.")
         self._grip = self.create_publisher(PointStamped, "/sim/grip", 10)
         self._mover = self.create_publisher(Point, "/sim/move_sphere", 10)
-        self._stiffness = self.create_client(SetBool, "/stiffness/arm")
-        self._start = self.create_client(Trigger, "/recorder/start")
-        self._stop = self.create_client(Trigger, "/recorder/stop")
-        self._hand: np.ndarray | None = None
+        self._stiffness: Client = self.create_client(SetBool, "/stiffness/arm")
+        self._start: Client = self.create_client(Trigger, "/recorder/start")
+        self._stop: Client = self.create_client(Trigger, "/recorder/stop")
+        self._hand, self._holding = np.zeros(3), False
         self.taught: list[str] = []
         self._script = self._teach()
         self.every(GRIP_PERIOD, self._tick)
 
     def _tick(self) -> None:
         next(self._script, None)
-        if self._hand is not None:
+        if self._holding:
             self._grip.publish(PointStamped(point=to_point(self._hand)))
 
     def _teach(self) -> Script:
         yield from self._call(self._stiffness, SetBool.Request(data=False))
         self._hand = to_array((yield from self._hear("/sim/hand")).point)
+        self._holding = True
         for sphere in read_scene().taught * self._rounds:
             yield from self._guide(lift(self._rng))
             self._mover.publish(to_point(np.array(sphere)))
@@ -66,7 +67,7 @@ class TeacherNode(BaseNode):
             yield from self._guide(reaching(sphere, reaches=self._reaches, rng=self._rng))
             self.taught.append((yield from self._call(self._stop, Trigger.Request())))
             self.get_logger().info(f"taught {self.taught[-1]}")
-        self._hand, self.finished = None, True
+        self._holding, self.finished = False, True
 
     def _guide(self, moves: list[Move]) -> Script:
         for point in path(self._hand, moves, step=GRIP_PERIOD):
@@ -75,11 +76,12 @@ class TeacherNode(BaseNode):
 
     def _call(self, client: Client, request: Any) -> Generator[None, None, str]:
         yield from self._wait(client.service_is_ready, client.srv_name)
-        reply = client.call_async(request)
-        yield from self._wait(reply.done, client.srv_name)
-        if not reply.result().success:
-            raise SctrnnError(f"{client.srv_name} refused: {reply.result().message}")
-        return reply.result().message
+        call = client.call_async(request)
+        yield from self._wait(call.done, client.srv_name)
+        reply: Any = call.result()
+        if not reply.success:
+            raise SctrnnError(f"{client.srv_name} refused: {reply.message}")
+        return reply.message
 
     def _hear(self, topic: str) -> Generator[None, None, PointStamped]:
         heard: list[PointStamped] = []

@@ -44,7 +44,7 @@ def lift(rng: np.random.Generator) -> list[Move]:
 
 def reaching(sphere: ArrayLike, *, reaches: int, rng: np.random.Generator) -> list[Move]:
     """Return the moves of one demonstration."""
-    moves = []
+    moves: list[Move] = []
     for _ in range(reaches):
         touch, rest = rng.normal(touch_point(sphere), TOUCH_SCATTER), _loosely_home(rng)
         seconds = np.array([REACH, DWELL, RETREAT, PAUSE]) * rng.normal(1, TIMING_SCATTER, 4)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from tqdm import tqdm
 
 from sctrnn_ros.analysis.reach_run import Run
 from sctrnn_ros.analysis.reach_score import Trial
@@ -31,25 +32,32 @@ class Performer(Protocol):
     rate: float
 
     def begin(self, sphere: np.ndarray) -> None:
-        """Stop, have the head find the sphere at a new place, and take the arm to its start."""
+        """Start afresh: have the head find the sphere at a place, and take the arm to its start."""
 
     def tick(self) -> Tick:
         """Live through one tick."""
 
 
 def run_trial(
-    performer: Performer, scene: Scene, *, reaches: int, rng: np.random.Generator
+    performer: Performer,
+    scene: Scene,
+    *,
+    reaches: int,
+    rng: np.random.Generator,
+    progress: bool = False,
 ) -> Trial:
     """Give the robot the time of about `reaches` of the teacher's reaches at each position."""
-    runs = [_run(performer, [sphere], [reaches + 0.5]) for sphere in scene.positions]
+    plans = [([sphere], [reaches + 0.5]) for sphere in scene.positions]
     visits = [scene.positions[place] for place in JUMPS]
-    jumping = _run(performer, visits, rng.uniform(*BETWEEN_JUMPS, len(visits)).tolist())
+    plans.append((visits, rng.uniform(*BETWEEN_JUMPS, len(visits)).tolist()))
+    bar = tqdm(plans, unit="run", leave=False, disable=None if progress else True)
+    *runs, jumping = (_run(performer, spheres, periods) for spheres, periods in bar)
     return Trial(runs, [sphere in scene.taught for sphere in scene.positions], jumping)
 
 
 def _run(performer: Performer, spheres: Sequence[Vector], periods: Sequence[float]) -> Run:
-    body, period = performer.body, PERIOD * performer.rate
     performer.begin(np.array(spheres[0]))
+    body, period = performer.body, PERIOD * performer.rate
     rows = []
     for sphere, stay in zip(spheres, periods, strict=True):
         body.move_sphere(np.array(sphere))
