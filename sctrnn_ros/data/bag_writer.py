@@ -6,7 +6,8 @@ are then appended in transactions, and metadata.yaml is replaced after each.
 """
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -38,12 +39,13 @@ class BagWriter:
         self.custom_data = dict(custom_data)
         self.counts = dict.fromkeys(topics, 0)
         self._pending: list[tuple[str, int, bytes]] = []
-        storage, self._metadata = _empty_bag(path.name, topics, custom_data)
-        storage_path = path / self._metadata["relative_file_paths"][0]
-        write_atomically(storage_path, storage)
-        self._database = sqlite3.connect(storage_path, check_same_thread=False)
-        self._topic_ids = dict(self._database.execute("SELECT name, id FROM topics"))
-        self._write_metadata()
+        with _as_os_error(path):
+            storage, self._metadata = _empty_bag(path.name, topics, custom_data)
+            storage_path = path / self._metadata["relative_file_paths"][0]
+            write_atomically(storage_path, storage)
+            self._database = sqlite3.connect(storage_path)
+            self._topic_ids = dict(self._database.execute("SELECT name, id FROM topics"))
+            self._write_metadata()
 
     def write(self, topic: str, nanoseconds: int, message: bytes) -> None:
         """Queue a CDR-serialised message for the next commit."""
@@ -57,16 +59,14 @@ class BagWriter:
         """
         pending, self._pending = self._pending, []
         rows = [(self._topic_ids[topic], stamp, message) for topic, stamp, message in pending]
-        try:
+        with _as_os_error(self.path):
             with self._database:
                 self._database.executemany(
                     "INSERT INTO messages (topic_id, timestamp, data) VALUES (?, ?, ?)", rows
                 )
-        except sqlite3.Error as error:
-            raise OSError(None, str(error), str(self.path)) from error
-        for topic, _, _ in pending:
-            self.counts[topic] += 1
-        self._write_metadata()
+            for topic, _, _ in pending:
+                self.counts[topic] += 1
+            self._write_metadata()
 
     def close(self) -> None:
         """Let go of the storage file. What was not committed is dropped."""
@@ -98,6 +98,15 @@ def serialise_command(names: Sequence[str], angles: Sequence[float], nanoseconds
     point = types[f"{COMMAND_TYPE}Point"](np.array(angles, float), none, none, none, at_once)
     command = types[COMMAND_TYPE](types["std_msgs/msg/Header"](stamp, ""), list(names), [point])
     return bytes(_TYPESTORE.serialize_cdr(command, COMMAND_TYPE))
+
+
+@contextmanager
+def _as_os_error(path: Path) -> Iterator[None]:
+    """Have a failing disk raise the same error whether SQLite or Python met it."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise OSError(None, str(error), str(path)) from error
 
 
 def _empty_bag(

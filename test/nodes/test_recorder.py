@@ -149,3 +149,6 @@ def test_a_disk_that_refuses_is_one_clear_error_and_spares_what_was_saved(wall_h
     reply = wall_host.call("/recorder/stop")
     assert (reply.success, "Free some space" in reply.message) == (False, True)
     assert len(messages(bag)) == metadata(bag)["message_count"] >= 20
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, 0))
+    assert "Free some space" in wall_host.call("/recorder/start").message
+    assert list(out.iterdir()) == [bag]
