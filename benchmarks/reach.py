@@ -6,6 +6,7 @@ python -m benchmarks.reach paper --model models/nao_reach.safetensors
 
 import argparse
 import multiprocessing
+import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -38,16 +39,23 @@ PROTOCOLS = {
 }
 
 
-def experiment(name: str, out: Path, seed: int) -> Trial:
-    """Teach, unless an earlier run has, then train and reach."""
-    protocol, bags = PROTOCOLS[name], out / f"{name}_{seed}"
+def taught_bags(name: str, out: Path, seed: int) -> Path:
+    """Return the folder of a protocol's demonstrations, teaching unless an earlier run has."""
+    bags = out / f"{name}_{seed}"
     if not bags.exists():
+        out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out) as draft:
-            teach(Path(draft, "bags"), demonstrations=protocol.demonstrations, seed=seed)
+            teach(Path(draft, "bags"), demonstrations=PROTOCOLS[name].demonstrations, seed=seed)
             Path(draft, "bags").rename(bags)
+    return bags
+
+
+def experiment(name: str, out: Path, seed: int) -> Trial:
+    """Teach, train and reach."""
+    bags = taught_bags(name, out, seed)
     path = bags.with_suffix(".safetensors")
     learn(bags, seed=seed)[1].save(path)
-    return perform(path, reaches=protocol.reaches, seed=seed)
+    return perform(path, reaches=PROTOCOLS[name].reaches, seed=seed)
 
 
 def missed_targets(result: Score, *, precise: bool) -> Iterator[str]:
@@ -73,9 +81,9 @@ def main() -> None:
     add("--first-seed", type=int, default=0)
     add("--model", type=Path, help="copy the first seed's model here")
     args = parser.parse_args()
-    args.out.mkdir(parents=True, exist_ok=True)
     seeds = range(args.first_seed, args.first_seed + PROTOCOLS[args.protocol].seeds)
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+    cores = len(os.sched_getaffinity(0))
+    with ProcessPoolExecutor(cores, mp_context=multiprocessing.get_context("spawn")) as pool:
         result = score(list(pool.map(partial(experiment, args.protocol, args.out), seeds)))
     if args.model:
         shutil.copy(args.out / f"{args.protocol}_{seeds[0]}.safetensors", args.model)

@@ -37,9 +37,11 @@ def time_series(model: Model, columns: Sequence[Column]) -> Figure:
     taught = [(run, example) for run, example in columns if example]
     figure = Figure(figsize=(11, 6.5), layout="constrained")
     grid = figure.subplots(3, len(taught), sharex=True, sharey="row")
-    grid[1, 0].sharey(grid[0, 0])
+    shown = np.isin(model.channels, list(CURVES))
+    for panel in grid[:2, 0]:
+        panel.set_ylim(model.low[shown].min() - 0.1, model.high[shown].max() + 0.1)
     for (run, example), panels in zip(taught, grid.T, strict=True):
-        rows = (example, (run.values, run.touching), (run.variance, run.touching))
+        rows = (example, (run.values, _on_sphere(run)), (run.variance, _on_sphere(run)))
         for panel, (values, touching) in zip(panels, rows, strict=True):
             time = np.arange(len(values))[:STEPS_SHOWN] / (model.rate or 1)
             for name, style in CURVES.items():
@@ -61,27 +63,35 @@ def phase_plots(model: Model, columns: Sequence[Column]) -> Figure:
     contexts = [_context(model, run) for run, _ in columns]
     units = _liveliest_pair(np.vstack([context - context.mean(axis=0) for context in contexts]))
     figure = Figure(figsize=(11, 10.5), layout="constrained")
-    grid = figure.subplots(5, len(columns), sharex="row", sharey="row")
+    grid = figure.subplots(5, len(columns))
+    for panels in (grid[[0, 2]], grid[[1, 3]], grid[[4]]):
+        for panel in panels.flat[1:]:
+            panel.sharex(panels[0, 0])
+            panel.sharey(panels[0, 0])
+    for panel in grid[:, 1:].flat:
+        panel.tick_params(labelleft=False)
     for (run, example), context, panels in zip(columns, contexts, grid.T, strict=True):
         panels[0].set_title(describe(run.sphere[0]))
         for row, plane in enumerate(PLANES):
             pair = [model.channels.index(name) for name in plane]
-            _orbit(panels[row + 2], run.values[:, pair], run.touching, "C1")
+            _orbit(panels[row + 2], run.values[:, pair], _on_sphere(run), "C1")
             if example:
                 _orbit(panels[row], example.values[:, pair], example.touching, "C0")
             else:
                 place = {"ha": "center", "transform": panels[row].transAxes}
                 panels[row].text(0.5, 0.5, "not taught", color="0.4", **place)
-        _orbit(panels[4], context[:, units], run.touching, "C4")
-    for row in range(len(PLANES)):
-        grid[row + 2, 0].sharex(grid[row, 0])
-        grid[row + 2, 0].sharey(grid[row, 0])
+        _orbit(panels[4], context[:, units], _on_sphere(run), "C4")
     kinds = ("taught", "taught", "output", "output", "context")
     names = (*PLANES, *PLANES, [f"unit {unit}" for unit in units])
     for panels, kind, (across, up) in zip(grid, kinds, names, strict=True):
         panels[0].set_ylabel(f"{kind}\n{up}")
         panels[len(panels) // 2].set_xlabel(across)
     return figure
+
+
+def _on_sphere(run: Run) -> np.ndarray:
+    """Return the ticks that end in contact, which leaves out the one that breaks it."""
+    return run.touching & np.append(run.touching[1:], False)
 
 
 def _context(model: Model, run: Run) -> np.ndarray:

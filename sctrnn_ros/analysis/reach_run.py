@@ -72,9 +72,10 @@ class Run:
         return 1 + np.flatnonzero(np.diff(self.sphere, axis=0).any(axis=1))
 
     def second_reaches(self) -> list[Reach]:
-        """Return, for each jump of the sphere, the reach after the one that was under way."""
+        """Return, for each jump of the sphere, the second reach to turn back after it."""
         reaches = self.reaches()
-        return [next(each for each in reaches if each.ticks.start > jump) for jump in self.jumps()]
+        turns = [each.ticks[self.extension[each.ticks].argmax()] for each in reaches]
+        return [reaches[first + 1] for first in np.searchsorted(turns, self.jumps())]
 
     def _bounds(self) -> Iterator[tuple[int, int]]:
         """Yield each reach's rows. An arm that stalls owes a reach for each period that passes."""

@@ -12,7 +12,7 @@ from sctrnn_ros.sim.camera import cast, palette, pixel_rays
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import Scene
 
-EYE = np.array([0.62, -0.56, 0.26])
+EYE = np.array([0.78, -0.27, 0.3])
 SUBJECT = np.array([0.1, -0.06, 0.04])
 LIGHT = np.array([0.48, -0.36, 0.8])
 INSET_WIDTH = 120

@@ -14,7 +14,7 @@ from sctrnn_ros.sim.scene import Scene
 from sctrnn_ros.sim.teacher import HOME, PERIOD, touch_point
 
 JUMPS = (2, 4, 0, 3, 1, 4, 2)  # The positions that the sphere visits: jumps of 7 to 14 cm.
-BETWEEN_JUMPS = (3.5, 4.5)  # In the teacher's periods, so that jumps come at any phase.
+BETWEEN_JUMPS = (4.0, 5.0)  # In the teacher's periods, so that jumps come at any phase.
 
 
 class Tick(NamedTuple):

@@ -44,8 +44,9 @@ def test_a_hand_that_stays_on_the_sphere_touches_once():
     assert [reach.touched for reach in run.reaches()] == [True, False, False, False]
 
 
-def test_the_reach_under_way_at_a_jump_is_the_first():
-    (second,) = run_of([0.1, 0.1, 0.06, 0.1], jump=22).second_reaches()
+@pytest.mark.parametrize("jump", [8, 18])
+def test_a_reach_on_its_way_out_at_a_jump_is_the_first_and_a_retreat_is_not(jump):
+    (second,) = run_of([0.1, 0.1, 0.06, 0.1], jump=jump).second_reaches()
     assert 30 in second.ticks
     assert not second.touched
 
