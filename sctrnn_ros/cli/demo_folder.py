@@ -16,7 +16,6 @@ RECEIPT = ".sctrnn_demo.json"
 
 def prepare(out: Path) -> None:
     """Make the folder, or refuse it if the demo would have to overwrite a file of the user's."""
-    (out / BAGS).mkdir(parents=True, exist_ok=True)
     own = _own_files(out)
     for path in (out / MODEL, out / RESULT, out / REPORT):
         if path.exists() and path not in own:
@@ -24,6 +23,7 @@ def prepare(out: Path) -> None:
                 f"{path} is not as a demo left it, and would be replaced. "
                 "Move it, or choose another --out."
             )
+    (out / BAGS).mkdir(parents=True, exist_ok=True)
 
 
 def publish(draft: Path, out: Path) -> None:

@@ -26,7 +26,7 @@ class StiffnessServer:
             name = node.parameter(f"{part}_service", f"/stiffness/{part}", f"Stiffens the {part}.")
             serve = partial(self._serve, joints)
             node.create_service(SetBool, name, serve, callback_group=ReentrantCallbackGroup())
-        levels = node.parameter("stiffness_topic", "/joint_stiffness", "Levels, in `effort`.")
+        levels = node.parameter("joint_stiffness_topic", "/joint_stiffness", "Levels, in `effort`.")
         node.create_subscription(JointState, levels, self._on_levels, 10)
 
     def answer(self) -> None:

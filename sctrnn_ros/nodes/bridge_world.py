@@ -1,7 +1,5 @@
 """The /sim topics: what only a simulator can do and know. Points are in the torso frame."""
 
-from functools import partial
-
 import numpy as np
 from geometry_msgs.msg import Point, PointStamped
 from std_msgs.msg import Bool, Header
@@ -14,7 +12,6 @@ GRIP_PERIOD = 0.1
 """A teacher says this often where its hand will be this many seconds later."""
 GRIP_LAPSE = 1.0  # Seconds of silence after which the teacher has let go.
 WORLD_RADIUS = 10.0  # Points farther off, or not finite, are ignored.
-HELD_AT = np.array([0.0, 0.0, 0.045])  # A sphere in the hand rides just clear of it.
 
 
 def to_array(point: Point) -> np.ndarray:
@@ -41,12 +38,6 @@ class World:
             on_change=lambda place: body.move_sphere(np.array(scene.positions[place])),
         )
         body.move_sphere(np.array(scene.positions[place]))
-        self._sphere_in_hand = node.parameter(
-            "sphere_in_hand",
-            False,
-            "Carry the sphere on the right hand, as a marker.",
-            on_change=partial(setattr, self, "_sphere_in_hand"),
-        )
         self._grip: np.ndarray | None = None
         self._grip_goal = np.zeros(3)
         self._grip_age = 0.0
@@ -75,8 +66,6 @@ class World:
             self._grip = self._grip + share * (self._grip_goal - self._grip)
             self._grip_age += seconds
         self._body.guide(self._grip)
-        if self._sphere_in_hand:
-            self._body.move_sphere(self._body.hand() + HELD_AT)
 
     def show(self, now: float) -> None:
         """Publish hand and sphere to whoever listens, and the start or end of a touch."""

@@ -45,9 +45,16 @@ class Host:
         if private:
             self._stack.enter_context(private_domain())
         self.context = rclpy.Context()
-        rclpy.init(
-            args=list(args), context=self.context, signal_handler_options=SignalHandlerOptions.NO
-        )
+        try:
+            rclpy.init(
+                args=[*args], context=self.context, signal_handler_options=SignalHandlerOptions.NO
+            )
+        except RuntimeError as error:
+            self._stack.close()
+            raise SctrnnError(
+                f"ROS did not start: {str(error).partition(', at /')[0]}. "
+                "Check ROS_DOMAIN_ID, and give parameters as --ros-args -p NAME:=VALUE."
+            ) from error
         self._stack.callback(self.context.try_shutdown)
         self.executor = SingleThreadedExecutor(context=self.context)
         self._stack.callback(self.executor.shutdown)

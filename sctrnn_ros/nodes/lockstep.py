@@ -57,6 +57,7 @@ class Leader:
             if now - heard_at > self._patience:
                 self._node.get_logger().warning(f"{name} has gone silent; going on without it.")
                 del self._answers[name]
+                return False  # If it was this process that stalled, its answers are waiting.
         behind = any(stamp != self._clock.clock for stamp, _ in self._answers.values())
         if behind or self._awaited:
             if now - self._announced_at > REPEAT:

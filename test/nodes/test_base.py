@@ -3,6 +3,7 @@ from rclpy.parameter import Parameter
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.base import BaseNode, to_seconds, to_stamp
+from sctrnn_ros.nodes.host import Host
 
 
 class Knobs(BaseNode):
@@ -38,6 +39,11 @@ def test_only_a_valid_change_to_a_live_parameter_is_taken(wall_host):
     results = node.set_parameters([Parameter(name, value=value) for name, value in changes])
     assert [result.successful for result in results] == [True, False, False]
     assert node.changes == [4.0]
+
+
+def test_a_malformed_ros_argument_is_a_users_mistake():
+    with pytest.raises(SctrnnError, match="-p NAME:=VALUE"):
+        Host(args=["node", "--ros-args", "-p", "rate"])
 
 
 def test_a_stamp_that_rounds_up_carries_into_the_seconds():
