@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from sctrnn_ros.data.reader import disagreements, read_recording
 from sctrnn_ros.data.recording import Recording
 from sctrnn_ros.data.resampling import own_rate, resample
 from sctrnn_ros.data.sources import find_sources
-from sctrnn_ros.data.stillness import moves
+from sctrnn_ros.data.stillness import moves, varies
 from sctrnn_ros.errors import SctrnnError
 
 
@@ -24,14 +25,14 @@ class Survey:
     Attributes:
         recordings: Those that could be read, even if training would refuse them.
         rates: The rate in hertz of each of them, by source; None if it has no clock.
-        moving: The channels that move in at least one.
+        varying: The channels that move in one of them, or rest in different places.
         remarks: Notes, refusals and oddities, a line each.
         unreadable: Why the others could not be read.
     """
 
     recordings: list[Recording] = field(default_factory=list)
     rates: dict[str, float | None] = field(default_factory=dict)
-    moving: list[str] = field(default_factory=list)
+    varying: set[str] = field(default_factory=set)
     remarks: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
 
@@ -64,15 +65,16 @@ def survey(
             found.remarks += [f"{source}: {note}" for note in demonstration.notes]
         if not moving:
             found.remarks.append(
-                f"{source}: nothing moves, it never leaves its first pose. "
+                f"{source}: no channel ever moves. "
                 "Make the arm limp and record again, or leave this one out."
             )
-        found.moving += [name for name in moving if name not in found.moving]
+        found.varying.update(moving)
     found.remarks += disagreements(found.recordings)
-    found.remarks += [
-        f"{source} is unlike the rest: {reason}."
-        for source, reason in unlike_the_rest(_on_shared_channels(usable)).items()
-    ]
+    if comparable := _on_shared_channels(usable):
+        differing = varies([each.values for each in comparable])
+        found.varying.update(compress(comparable[0].channels, differing))
+        odd = unlike_the_rest(comparable)
+        found.remarks += [f"{source} is unlike the rest: {why}." for source, why in odd.items()]
     return found
 
 

@@ -1,15 +1,11 @@
 """`sctrnn export`: write one demonstration as CSV."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from sctrnn_ros.cli.arguments import add_topic, names
 from sctrnn_ros.errors import SctrnnError
-
-
-def names(text: str) -> list[str]:
-    """Split A,B."""
-    return [name.strip() for name in text.split(",")]
+from sctrnn_ros.files import refuse_to_overwrite
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,11 +14,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT.csv")
     parser.add_argument("--joints", type=names, metavar="A,B", help="default: all")
     parser.add_argument("--rate", type=float, metavar="HZ", help="default: the data's own")
-    parser.add_argument("--topic", type=names, metavar="A,B", help="a bag's JointState topics")
+    add_topic(parser)
 
 
 def run(args: Namespace) -> None:
     """Resample the demonstration and write every step of it."""
+    from sctrnn_ros.cli.tables import print_notes
     from sctrnn_ros.data.csv_file import write_csv
     from sctrnn_ros.data.reader import read_demonstrations
     from sctrnn_ros.data.sources import find_sources
@@ -33,13 +30,11 @@ def run(args: Namespace) -> None:
             f"{args.data} holds {1 + len(others)} demonstrations, and a CSV file holds one. "
             f"Export each in turn, starting with {source}."
         )
-    if args.out.exists() and args.out.samefile(source):
-        raise SctrnnError(f"{args.out} is the recording itself. Write to another file.")
+    refuse_to_overwrite(args.out, [source])
     (demonstration,) = read_demonstrations(
         [source], channels=args.joints, rate=args.rate, topics=args.topic
     )
-    for note in demonstration.notes:
-        print(f"{source}: {note}", file=sys.stderr)
+    print_notes([demonstration])
     header, rows, rate = demonstration.channels, demonstration.values, demonstration.rate
     if rate is None:
         write_csv(args.out, header, (row.tolist() for row in rows))

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sctrnn_ros.cli.export import names
+from sctrnn_ros.cli.arguments import add_topic, names
 from sctrnn_ros.errors import SctrnnError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files or folders of them"
     )
     parser.add_argument("--joints", type=names, metavar="A,B", help="default: all")
-    parser.add_argument("--topic", type=names, metavar="A,B", help="a bag's JointState topics")
+    add_topic(parser)
 
 
 def run(args: Namespace) -> None:
@@ -52,7 +52,7 @@ def _print_tables(found: Survey) -> None:
         ([label, *_summary(each, found.rates[each.source])] for label, each in rows),
     )
     channels = list(dict.fromkeys(name for each in found.recordings for name in each.tracks))
-    shown = [name for name in channels if name in found.moving] or channels
+    shown = [name for name in channels if name in found.varying] or channels
     for first in range(0, len(shown), CHANNELS_ACROSS):
         group = shown[first : first + CHANNELS_ACROSS]
         print_table(

@@ -1,4 +1,4 @@
-"""Printing a table to the terminal."""
+"""Printing tables, and notes on the data, to the terminal."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from sctrnn_ros.data.demonstration import Demonstration
+
 PIPE_WIDTH = 1000
 """Output that goes to a file or a program is not folded to fit a screen."""
+
+
+def print_notes(demonstrations: Iterable[Demonstration]) -> None:
+    """Tell the user, on standard error, what the reader repaired or left out."""
+    for demonstration in demonstrations:
+        for note in demonstration.notes:
+            print(f"{demonstration.source}: {note}", file=sys.stderr)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -46,5 +46,5 @@ def test_a_gap_a_still_arm_and_a_bad_file_are_all_shown(alike, capsys):
     assert main(["inspect", str(alike)]) == 1
     out, err = capsys.readouterr()
     assert "1, longest 2 s" in out
-    assert "still.csv: nothing moves" in out
+    assert "still.csv: no channel ever moves" in out
     assert "bad.csv, line 3" in err

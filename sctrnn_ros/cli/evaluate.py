@@ -1,0 +1,52 @@
+"""`sctrnn evaluate`: measure a model on demonstrations that it has not learned from."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sctrnn_ros.cli.arguments import add_topic, at_least
+from sctrnn_ros.files import refuse_to_overwrite
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the verb's arguments."""
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL")
+    add("data", type=Path, nargs="+", metavar="DATA", help="held-out bags, CSV files or folders")
+    add("--json", action="store_true", help="print JSON instead of tables")
+    add("--report", type=Path, metavar="OUT.html", help="also write a report with pictures")
+    add("--seed", type=at_least(0), default=0, metavar="N", help="for the rollouts' noise")
+    add_topic(parser)
+
+
+def run(args: Namespace) -> None:
+    """Print the figures. Standard output holds nothing else, so that the JSON can be piped."""
+    import numpy as np
+
+    from sctrnn_ros.analysis.evaluation import evaluate
+    from sctrnn_ros.analysis.evaluation_summary import findings, tables, to_json
+    from sctrnn_ros.cli.tables import print_notes, print_table
+    from sctrnn_ros.data.reader import read_demonstrations
+    from sctrnn_ros.data.sources import find_sources
+    from sctrnn_ros.network.model import Model
+
+    if args.report:
+        refuse_to_overwrite(args.report, [args.model, *find_sources(args.data)])
+    model = Model.load(args.model)
+    demonstrations = read_demonstrations(
+        args.data, channels=model.channels, rate=model.rate, topics=args.topic
+    )
+    print_notes(demonstrations)
+    evaluation = evaluate(model, demonstrations, rng=np.random.default_rng(args.seed))
+    if args.json:
+        print(json.dumps(to_json(evaluation), indent=2))
+    else:
+        for table in tables(evaluation):
+            print_table(*table)
+        print(*findings(evaluation), f"Training's verdict: {model.verdict.summary}", sep="\n")
+    if args.report:
+        from sctrnn_ros.analysis.evaluation_report import write_report
+
+        write_report(args.report, evaluation, model_name=args.model.name)
+        print(f"Wrote {args.report}.", file=sys.stderr)
