@@ -19,7 +19,8 @@ FLAT = 2.0  # MB
 
 def drills(folder: Path, *, minutes: float = 60.0, seed: int = 0) -> Iterator[Outcome]:
     """Lose a fifth of the joint states, images and commands, and delay the rest unevenly."""
-    with open_rig(folder, joint_rate=20.0, loss=LOSS, jitter=JITTER, seed=seed) as rig:
+    link = {"joint_rate": 20.0, "image_rate": 5.0, "loss": LOSS, "jitter": JITTER}
+    with open_rig(folder, seed=seed, **link) as rig:
         ticks: list[float] = []
         scores: list[float] = []
         touches: list[bool] = []

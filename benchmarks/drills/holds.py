@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from rclpy.client import Client
 from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.drills.outcome import Outcome
@@ -33,10 +34,10 @@ class Drill:
     after: float = 0.0
 
 
-def drills(folder: Path, *, seed: int = 0) -> Iterator[Outcome]:
+def drills(folder: Path, *, seed: int = 0, joint_rate: float = 20.0) -> Iterator[Outcome]:
     """Break one running controller in every way, each at a random moment of a reach."""
     rng = np.random.default_rng(seed)
-    with open_rig(folder, joint_rate=20.0, seed=seed) as rig:
+    with open_rig(folder, joint_rate=joint_rate, image_rate=joint_rate / 2, seed=seed) as rig:
         for drill in DRILLS:
             if "controller" not in rig.processes:
                 rig.spawn("controller", robot="sim", autostart=False, seed=seed)
@@ -99,7 +100,8 @@ def _start(rig: Rig) -> float:
 
 
 def _call(rig: Rig, service: str, request: Any) -> None:
-    client = rig.host.node.create_client(SetBool if hasattr(request, "data") else Trigger, service)
+    kind = SetBool if isinstance(request, SetBool.Request) else Trigger
+    client: Client = rig.host.node.create_client(kind, service)
     client.wait_for_service(timeout_sec=30)
     client.call_async(request)
 

@@ -40,7 +40,7 @@ def refusals(folder: Path) -> Iterator[Outcome]:
             observed = f"{len(rig.sent)} commands; {' '.join(lines).partition(': ')[2]}"
             yield Outcome(name, observed, ended.returncode == 1 == len(lines) and not rig.sent)
 
-        rig.spawn("controller", robot="nao", allow_other_setup=True)
+        rig.spawn("controller", model=MODEL, robot="nao", allow_other_setup=True)
         rig.run(30)
         yield Outcome(
             "robot:=nao, never started",

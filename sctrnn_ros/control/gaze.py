@@ -23,6 +23,8 @@ from sctrnn_ros.nao.kinematics import CAMERAS, camera_pose, focal_length, hand_p
 
 WHOLE_RIM = 0.7
 """A patch with this much rim is a sphere, wherever it is."""
+HALF_RIM = 0.4
+"""A patch with this much rim ends a search if the hand could hide the rest."""
 PART_RIM = 0.25
 """A patch with this much rim is the sphere if it is where the sphere was."""
 SAME_PLACE = 0.15
@@ -126,7 +128,13 @@ class Gaze:
                 return nearest
             if self._has_double and self._is_patient(now):
                 return None
+        elif not whole:  # An arm that was stopped in front of the sphere will not move aside.
+            whole = [each for each in sightings if self._is_behind_hand(each)]
         return whole[0] if whole else None
+
+    def _is_behind_hand(self, sighting: Sighting) -> bool:
+        head = (sighting.low + sighting.high) / 2
+        return sighting.circle.rim >= HALF_RIM and self._hand_in_the_way(head)
 
     def _distance(self, sighting: Sighting) -> float:
         reachable = clip_head(*np.clip(self.target, sighting.low, sighting.high))
@@ -135,13 +143,13 @@ class Gaze:
     def _is_patient(self, now: float) -> bool:
         if self._missing_since is None:
             self._missing_since = now
-        patience = PATIENCE_WITH_HAND if self._hand_in_the_way() else PATIENCE
+        patience = PATIENCE_WITH_HAND if self._hand_in_the_way(self.target) else PATIENCE
         return now - self._missing_since < patience
 
-    def _hand_in_the_way(self) -> bool:
+    def _hand_in_the_way(self, head: np.ndarray) -> bool:
         if self._arm is None:
             return False
-        position, axes = camera_pose(self.target, self.camera)
+        position, axes = camera_pose(head, self.camera)
         right, down, ahead = axes.T @ (hand_position(self._arm) - position)
         return math.atan2(math.hypot(right, down), ahead) < HAND_IN_THE_WAY
 

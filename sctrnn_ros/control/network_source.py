@@ -11,6 +11,8 @@ from sctrnn_ros.network.stepper import Prediction, Stepper, draw
 
 SERVO_ERROR = 0.03
 """The standard deviation (rad) of a healthy joint about its command, which no network predicts."""
+SERVO_LAG = 0.2
+"""The same for how far it runs behind, as a share of the step."""
 REHEARSAL = 30.0
 """Seconds of closed loop that show how loose and how exact the motion gets."""
 
@@ -43,12 +45,14 @@ class NetworkSource:
             },
             setup=model.setup,
         )
-        self._spreads = np.quantile(self._rehearse(), (0.2, 0.8))
+        # The most exact fifth of the motion has precision 1, and the looser half has 0.
+        self._spreads = np.quantile(self._rehearse(), (0.2, 0.5))
         self.restart()
 
     def restart(self) -> None:
         """Return the context to the mean initial state."""
         self._stepper = Stepper(self._model)
+        self._row = self._model.start
         self._prediction: Prediction | None = None
 
     def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal:
@@ -57,7 +61,8 @@ class NetworkSource:
         row = np.array([measured[name] for name in channels])
         surprise = self._surprise(row)
         row[self._driven] = sent
-        self._prediction = prediction = self._stepper.step(row)
+        prediction = self._stepper.step(row)
+        self._row, self._prediction = row, prediction
         return Proposal(
             angles=draw(self._model, prediction, self._rng)[self._driven],
             mean=dict(zip(channels, prediction.mean.tolist(), strict=True)),
@@ -67,11 +72,15 @@ class NetworkSource:
         )
 
     def _surprise(self, row: np.ndarray) -> float | None:
-        """Return the largest |measured - mean| / sqrt(variance + SERVO_ERROR^2) of any channel."""
+        """Return the largest |measured - mean| / sqrt(variance + servo^2) of any channel.
+
+        The servo's part is SERVO_ERROR, plus SERVO_LAG of the step that was predicted.
+        """
         if self._prediction is None:
             return None
         mean, variance = self._prediction
-        return float(np.max(np.abs(row - mean) / np.sqrt(variance + SERVO_ERROR**2)))
+        servo = SERVO_ERROR + SERVO_LAG * np.abs(mean - self._row)
+        return float(np.max(np.abs(row - mean) / np.sqrt(variance + servo**2)))
 
     def _spread(self, prediction: Prediction) -> float:
         return float(np.sqrt(prediction.variance[self._driven].sum()))

@@ -50,7 +50,7 @@ class ControllerNode(BaseNode):
         self._signature = f"controller_{uuid4().hex[:8]}"
         self._surprise = 0.0
         self._reported: tuple[State, Cause | None] | None = None
-        self._logged = self._reported
+        self._logged: tuple[State, Cause | None] | None = None
         self._reported_at = -math.inf
         self._wants_tracker = False
         self._connect()

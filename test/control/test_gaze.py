@@ -104,3 +104,12 @@ def test_head_waits_while_the_hand_covers_the_sphere_and_ignores_a_double():
     head.run(3, ELSEWHERE)
     assert head.gaze.sight is Sight.COVERED
     assert head.is_on(sphere)
+
+
+@pytest.mark.parametrize(
+    ("arm", "found"), [((0.5, -0.1, 1, 0.8), True), ((1.5, -1, 0, 0.1), False)]
+)
+def test_half_a_sphere_ends_a_search_only_beside_the_hand(arm, found):
+    gaze = Head().gaze
+    gaze.feel(0, look_at(SPHERE, "bottom"), arm)
+    assert bool(gaze.see(0, [Circle(160, 120, 28, 0.5)], stamp=0, size=(320, 240))) == found

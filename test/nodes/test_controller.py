@@ -1,0 +1,131 @@
+import subprocess
+import sys
+from itertools import groupby
+
+import numpy as np
+import pytest
+from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
+
+from sctrnn_ros.control.faults import Cause
+from sctrnn_ros.control.loop import State
+from sctrnn_ros.data.csv_file import write_csv
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.stepper import Stepper
+from sctrnn_ros.nodes.base import to_seconds
+from sctrnn_ros.nodes.bridge import BridgeNode
+from sctrnn_ros.nodes.controller import ControllerNode
+from sctrnn_ros.nodes.tracker import TrackerNode
+from sctrnn_ros.resources import share_path
+
+
+def add_bridge(host, **parameters):
+    return host.add(BridgeNode, joint_rate=10.0, image_rate=5.0, image_width=160, **parameters)
+
+
+def reach(host, **parameters):
+    bridge = add_bridge(host)
+    host.add(TrackerNode)
+    controller = host.add(ControllerNode, robot="sim", **parameters)
+    assert host.run_until(lambda: controller.loop.ticks, timeout=30)
+    return bridge, controller
+
+
+def positions(states):
+    return np.array([state.position for state in states])
+
+
+def test_it_follows_equation_32_and_touches_the_sphere(host, listen):
+    means = listen(host, JointState, "/controller/mean")
+    variances = listen(host, JointState, "/controller/variance")
+    targets = listen(host, JointState, "/controller/target")
+    touches = listen(host, Bool, "/sim/touch")
+    bridge, _ = reach(host)
+    host.run_for(20)
+    assert sum(touch.data for touch in touches) >= 3
+    assert np.diff([to_seconds(mean.header.stamp) for mean in means]) == pytest.approx(0.5)
+
+    unrepeated = [angles for angles, _ in groupby(positions(targets).tolist())]
+    sent = np.array(unrepeated[-len(means) - 1 :])
+    stepper = Stepper(Model.load(share_path("models", "nao_reach.safetensors")))
+    head = bridge.motion.readings()[:2]
+    foretold = [stepper.step(np.concatenate([head, arm])).mean for arm in sent[:-1]]
+    assert positions(means) == pytest.approx(np.array(foretold), abs=0.02)
+    noise = (sent[1:] - positions(means)[:, 2:]) / np.sqrt(positions(variances)[:, 2:])
+    assert 0.7 < noise.std() < 1.3
+
+
+def test_on_a_nao_neither_arm_nor_head_moves_until_the_start(host, listen):
+    commands = listen(host, JointAnglesWithSpeed, "/joint_angles")
+    bridge = add_bridge(host)
+    host.add(TrackerNode, autostart=False)
+    model = share_path("models", "nao_reach.safetensors")
+    controller = host.add(ControllerNode, model=model, allow_other_setup=True, autostart=True)
+    host.run_for(5)
+    assert not commands
+    assert not bridge.motion.stiffness.any()
+    assert host.call("/controller/start").success
+    assert host.run_until(lambda: controller.loop.ticks, timeout=30)
+
+
+def test_a_refusal_to_stiffen_is_a_refusal_to_move(host, listen):
+    def refuse(_, reply):
+        reply.message = "Autonomous Life is on."
+        return reply
+
+    targets = listen(host, JointState, "/controller/target")
+    host.node.create_service(SetBool, "/refusing", refuse)
+    add_bridge(host)
+    loop = host.add(
+        ControllerNode, robot="sim", stiffness_service="/refusing", sphere_timeout=0
+    ).loop
+    assert host.run_until(lambda: loop.state is State.HOLDING, timeout=10)
+    assert loop.fault == (Cause.LIMP, "Autonomous Life is on.")
+    assert not targets
+
+
+def test_a_dry_run_publishes_and_commands_nothing(host, listen):
+    commands = listen(host, JointAnglesWithSpeed, "/joint_angles")
+    targets = listen(host, JointState, "/controller/target")
+    bridge = add_bridge(host)
+    host.add(TrackerNode, autostart=False)
+    controller = host.add(ControllerNode, robot="sim", dry_run=True, compliant=True)
+    assert host.run_until(lambda: controller.loop.ticks == 12, timeout=30)
+    assert np.ptp(positions(targets), axis=0).max() > 0.3
+    assert not commands
+    assert not bridge.motion.stiffness.any()
+
+
+def test_a_compliant_arm_is_firm_at_the_touch_and_soft_on_the_retreat(host, listen):
+    touches = listen(host, Bool, "/sim/touch")
+    bridge, _ = reach(host, compliant=True)
+    levels = []
+    for _ in range(200):
+        host.run_for(0.1)
+        distance = np.linalg.norm(bridge.body.hand() - bridge.body.sphere())
+        levels.append((distance, bridge.motion.stiffness[2]))
+    by_distance = np.array(sorted(levels))[:, 1]
+    assert by_distance[:20].mean() > 0.7
+    assert by_distance[-40:].mean() < by_distance[:20].mean() - 0.1
+    assert sum(touch.data for touch in touches) >= 3
+
+
+def test_a_demonstration_is_played_back_through_the_guards(host, listen, tmp_path):
+    times = np.arange(0, 4.1, 0.2)
+    pitch = np.where(times < 2, 0.6 - 0.1 * times, -0.4)  # A leap that the guards must spread out.
+    rows = np.column_stack([times, pitch, np.ones_like(times)]).tolist()
+    write_csv(tmp_path / "wave.csv", ["time", "RShoulderPitch", "RKneePitch"], rows)
+    commands = listen(host, JointAnglesWithSpeed, "/joint_angles")
+    bridge = add_bridge(host)
+    loop = host.add(ControllerNode, robot="sim", playback=tmp_path / "wave.csv").loop
+    assert host.run_until(lambda: loop.state is State.FINISHED, timeout=30)
+    assert bridge.body.angles()[2] == pytest.approx(-0.4, abs=0.03)
+    assert {name for command in commands for name in command.joint_names} == {"RShoulderPitch"}
+    assert np.abs(np.diff([command.joint_angles[0] for command in commands])).max() < 0.34
+
+
+def test_the_controller_imports_neither_torch_nor_numba():
+    code = "import sys, sctrnn_ros.nodes.controller; print({'torch', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
