@@ -70,7 +70,7 @@ jobs:
       - name: Install Webots and dependencies
         run: |
           apt-get update
-          apt-get install -y curl python3-venv xauth xvfb ros-jazzy-webots-ros2-driver
+          apt-get install -y curl libsndio7.0 python3-venv xauth xvfb ros-jazzy-webots-ros2-driver
           curl -fsSL -o /tmp/webots.deb https://github.com/cyberbotics/webots/releases/download/R2025a/webots_2025a_amd64.deb
           apt-get install -y /tmp/webots.deb
           rosdep update --rosdistro jazzy
