@@ -38,6 +38,23 @@ class EffectiveTapping:
     tapping: Tapping
     influence: np.ndarray
 
+    def draw(self) -> Figure:
+        """Return a diagram for each target, up to MAX_PANELS. An input's area is its influence."""
+        inputs, targets = self.tapping.inputs, self.tapping.targets[:MAX_PANELS]
+        grids = [Grid.of(Tapping(inputs, (target,)), shorten=False) for target in targets]
+        width, height = np.max([panel_inches(grid) for grid in grids], axis=0)
+        columns = min(len(grids), 2)
+        rows = math.ceil(len(grids) / columns)
+        figure = Figure(figsize=(columns * width, rows * (height + 0.3)), layout="constrained")
+        for index, (target, grid) in enumerate(zip(targets, grids, strict=True)):
+            influence = self.influence[:, index]
+            strengths = dict(zip(inputs, influence / (influence.max() or 1.0), strict=True))
+            axes = figure.add_subplot(rows, columns, index + 1)
+            draw_panel(axes, grid, strengths=strengths)
+            title = f"{target}: a full disc is a slope of {influence.max():.2g}"
+            axes.set_title(title, fontsize="medium", parse_math=False)
+        return figure
+
 
 def effective_tapping(
     model: Model, demonstrations: Sequence[Demonstration], *, memory: int = MEMORY
@@ -51,7 +68,7 @@ def effective_tapping(
     sequences = [x for x, _ in apply_each(declared, [_scaled(model, d) for d in demonstrations])]
     stride = math.ceil(sum(map(len, sequences)) / MOMENTS)
 
-    # How many steps before a prediction each declared input reads each tap, or -1 for never.
+    # How many steps before a prediction each declared input reads each tap, negative for never.
     ages = np.array(
         [
             [at - tap.offset if name == tap.channel else -1 for name, at in declared.inputs]
@@ -68,25 +85,9 @@ def effective_tapping(
     return EffectiveTapping(tapping=tapping, influence=np.sqrt(np.mean(np.square(slopes), axis=0)))
 
 
-def draw_effective_tapping(
-    model: Model, demonstrations: Sequence[Demonstration], *, memory: int = MEMORY
-) -> Figure:
-    """Return a diagram for each target, in which an input's area is its influence."""
-    effective = effective_tapping(model, demonstrations, memory=memory)
-    inputs, targets = effective.tapping.inputs, effective.tapping.targets[:MAX_PANELS]
-    grids = [Grid.of(Tapping(inputs, (target,)), shorten=False) for target in targets]
-    width, height = np.max([panel_inches(grid) for grid in grids], axis=0)
-    columns = min(len(grids), 2)
-    rows = math.ceil(len(grids) / columns)
-    figure = Figure(figsize=(columns * width, rows * (height + 0.3)), layout="constrained")
-    for index, (target, grid) in enumerate(zip(targets, grids, strict=True)):
-        influence = effective.influence[:, index]
-        strengths = dict(zip(inputs, influence / (influence.max() or 1.0), strict=True))
-        axes = figure.add_subplot(rows, columns, index + 1)
-        draw_panel(axes, grid, strengths=strengths)
-        title = f"{target}: a full disc is a slope of {influence.max():.2g}"
-        axes.set_title(title, fontsize="medium", parse_math=False)
-    return figure
+def draw_effective_tapping(model: Model, demonstrations: Sequence[Demonstration]) -> Figure:
+    """Measure the effective tapping and draw it."""
+    return effective_tapping(model, demonstrations).draw()
 
 
 def _scaled(model: Model, demonstration: Demonstration) -> Demonstration:
@@ -102,6 +103,7 @@ def _slopes(model: Model, state: np.ndarray, inputs: np.ndarray, ages: np.ndarra
     """Return d(last prediction) / d(tap), shape (taps, targets), by central differences."""
     nudges = np.array([NUDGE, -NUDGE]).reshape(2, 1, 1)
     for age, row in zip(reversed(range(len(inputs))), inputs, strict=True):
-        state = model.weights.advance(state, row + nudges * (ages == age))
-    (raised, lowered), _ = model.weights.read_out(state)
+        nudged = row + nudges * (ages == age)
+        state = model.weights.advance(state, nudged)
+    (raised, lowered), _ = model.foretell(state, nudged)
     return (raised - lowered) / (2 * NUDGE)

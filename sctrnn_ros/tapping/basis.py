@@ -1,6 +1,6 @@
 """Least squares that grows as flexible as the data supports: splines and their products."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import combinations
 
@@ -8,11 +8,14 @@ import numpy as np
 from scipy.interpolate import BSpline
 from scipy.special import chdtri
 
-LADDERS = {1: (34, 130), 2: (1, 3, 10), 3: (1, 3)}
-"""For a product of 1, 2 or 3 variables, how many functions of each to try, coarsest first."""
+FEW = 4
+"""With more variables than this, only products of pairs are tried, to bound the time."""
 
 CHANCE = 1e-3
 """A block of functions joins the fit if noise would improve it as much with this probability."""
+
+Block = tuple[tuple[np.ndarray, ...], int]
+"""The products of so many functions of each of some variables."""
 
 
 def curves(variable: np.ndarray, count: int) -> np.ndarray:
@@ -34,12 +37,16 @@ def remove(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return columns - basis @ (basis.T @ columns)
 
 
+def orthonormal(columns: np.ndarray, *, energy: float) -> np.ndarray:
+    """Return an orthonormal basis of `columns`, less the rounding errors of so much `energy`."""
+    energies, axes = np.linalg.eigh(columns.T @ columns)
+    real = energies > 1e-9 * energy
+    return columns @ (axes[:, real] / np.sqrt(energies[real]))
+
+
 def new_directions(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Return an orthonormal basis of what `columns` add to `basis`, beyond rounding errors."""
-    rest = remove(basis, columns)
-    energies, axes = np.linalg.eigh(rest.T @ rest)
-    real = energies > 1e-9 * np.vdot(columns, columns)
-    return rest @ (axes[:, real] / np.sqrt(energies[real]))
+    """Return an orthonormal basis of what `columns` add to `basis`."""
+    return orthonormal(remove(basis, columns), energy=np.einsum("ij,ij", columns, columns))
 
 
 def extend(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -48,25 +55,44 @@ def extend(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 def grow(basis: np.ndarray, variables: Sequence[np.ndarray], target: np.ndarray) -> np.ndarray:
-    """Extend a basis by finer splines and by products of `variables`, while they explain `target`.
+    """Extend a basis by each block of functions of `variables` that helps to explain `target`.
 
-    Each term climbs its ladder for as long as each rung helps. The basis stays below N / 4 columns.
+    The basis stays below N / 4 columns.
     """
-    terms = [term for order in LADDERS for term in combinations(variables, order)]
-    rungs = [list(LADDERS[len(term)]) for term in terms]
+    basis = _with_useful_products(basis, variables, target)
     residual = remove(basis, target)
-    size = 0
-    while size < basis.shape[1]:
-        size = basis.shape[1]
-        for term, ladder in zip(terms, rungs, strict=True):
-            if not ladder or basis.shape[1] + ladder[0] ** len(term) > len(target) / 4:
-                continue
-            block = reduce(_products, [curves(variable, ladder[0]) for variable in term])
+    for ladder in _ladders(variables) if len(variables) <= FEW else ():
+        for factors, count in ladder:
+            if basis.shape[1] + count ** len(factors) > len(target) / 4:
+                break
+            block = reduce(_products, [curves(factor, count) for factor in factors])
             added = new_directions(basis, block)
-            if _helps(added, residual, freedom=len(target) - basis.shape[1]):
-                basis, residual = np.hstack([basis, added]), remove(added, residual)
-                ladder.pop(0)
+            if not _helps(added, residual, freedom=len(target) - basis.shape[1]):
+                break
+            basis, residual = np.hstack([basis, added]), remove(added, residual)
     return basis
+
+
+def _with_useful_products(
+    basis: np.ndarray, variables: Sequence[np.ndarray], target: np.ndarray
+) -> np.ndarray:
+    if len(variables) < 2:
+        return basis
+    products = remove(basis, np.column_stack([a * b for a, b in combinations(variables, 2)]))
+    residual, freedom = remove(basis, target), len(target) - basis.shape[1]
+    explained = (residual @ products) ** 2 / (np.sum(products**2, axis=0) + 1e-12)
+    useful = explained * freedom > chdtri(1, CHANCE) * (residual @ residual)
+    return extend(basis, products[:, useful][:, : freedom // 8])
+
+
+def _ladders(variables: Sequence[np.ndarray]) -> Iterator[list[Block]]:
+    """Yield runs of ever finer blocks. A run is followed only for as long as it helps."""
+    pairs = list(combinations(variables, 2))
+    yield from ([(triple, 1), (triple, 3)] for triple in combinations(variables, 3))
+    for a, b in pairs:
+        yield from ([((mix,), 10), ((mix,), 34)] for mix in (a * b, a + b, a - b))
+    yield from ([(pair, 3), (pair, 10)] for pair in pairs)
+    yield from ([((variable,), 34), ((variable,), 130)] for variable in variables)
 
 
 def _products(left: np.ndarray, right: np.ndarray) -> np.ndarray:

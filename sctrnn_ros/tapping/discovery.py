@@ -26,6 +26,8 @@ LEAST_EVIDENCE = 3.5
 
 MIN_ROWS, MAX_ROWS = 100, 5000
 MAX_CANDIDATES = 1000
+FIRST_TURN = 10
+"""The most taps that are taken from other channels before the target's own past may compete."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,17 +63,20 @@ def discover(
     """Scan every channel, the target's own past too, from `min_lag` to `max_lag` steps back."""
     scanned = _candidates(demonstrations[0].channels, target, range(min_lag, max_lag + 1))
     inputs, values = _rows(scanned, demonstrations)
-    search = Search(
-        {tap: Candidate(column) for tap, column in zip(scanned.inputs, inputs.T, strict=True)},
-        standardise(values) + RESOLUTION * rng.standard_normal(len(values)),
-    )
-    taps = search.settle(frozenset(), threshold=LEAST_EVIDENCE)
+    candidates = dict(zip(scanned.inputs, map(Candidate, inputs.T), strict=True))
+    values = standardise(values) + RESOLUTION * rng.standard_normal(len(values))
+
+    # A smooth target's own past mimics its causes, so the other channels get the first turn.
+    others = {tap: candidate for tap, candidate in candidates.items() if tap.channel != target}
+    taps = Search(others, values).settle(frozenset(), threshold=LEAST_EVIDENCE, most=FIRST_TURN)
+    search = Search(candidates, values)
+    taps = search.settle(taps, threshold=LEAST_EVIDENCE)
     taps = search.settle(taps, threshold=max(LEAST_EVIDENCE, search.baseline(taps, rng)))
-    beyond = {tap: search.information(tap, taps - {tap}).nats for tap in scanned.inputs}
+    beyond = {tap: search.share(tap, taps).nats for tap in scanned.inputs}
     return Discovery(
         target=target,
         taps={tap: beyond[tap] for tap in sorted(taps, key=lambda tap: (-beyond[tap], tap))},
-        alone={tap: search.information(tap, frozenset()).nats for tap in scanned.inputs},
+        alone={tap: each.nats for tap, each in search.scan(scanned.inputs, frozenset()).items()},
         beyond=beyond,
         complete=len(taps) < MAX_TAPS,
     )

@@ -7,17 +7,18 @@ of a smooth signal do. Unlike nearest-neighbour estimates, this keeps its power 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
 
-from sctrnn_ros.tapping.basis import curves, extend, grow, new_directions, remove
+from sctrnn_ros.tapping.basis import curves, extend, grow, orthonormal, remove
 
 RESOLUTIONS = (1, 3, 10)
 """A candidate is tried as a line, a cubic and a spline: the simpler, the more sensitive."""
 
-FAMILIES_AT_ONCE = 64
+BATCH = 16
 
 
 class Information(NamedTuple):
@@ -36,86 +37,90 @@ class Candidate:
         for count in RESOLUTIONS:
             if count <= len(values) / 30:
                 basis = extend(basis, curves(self.values, count))
-        self.functions = basis[:, 1:]
+        self.functions = basis[:, 1:] if np.ptp(values) else np.zeros((len(values), 1))
 
 
 class Conditioned:
     """A target after some taps have explained what they can of its level and of its spread.
 
-    Attributes:
-        residuals: Shape (2, N): what is left of the target, and of the rank of that rest's size.
+    It keeps two residuals: what is left of the target, and of the rank of that rest's size.
     """
 
     def __init__(self, target: np.ndarray, given: Sequence[Candidate]) -> None:
-        self._given = [candidate.values for candidate in given]
+        variables = [candidate.values for candidate in given]
+        self._lines = np.reshape(variables, (len(given), len(target))).T
         basis = _constant(len(target))
-        for candidate in given:
-            basis = extend(basis, candidate.functions)
+        if given:
+            basis = extend(basis, np.hstack([candidate.functions for candidate in given]))
         if len(given) > 1:  # A curve of a weighted sum, as when a motor's speed saturates.
-            lines = np.column_stack(self._given)
-            weighted_sum = standardise(lines @ np.linalg.lstsq(lines, target, rcond=None)[0])
+            weighted_sum = self._lines @ np.linalg.lstsq(self._lines, target, rcond=None)[0]
             basis = extend(basis, Candidate(weighted_sum).functions)
-        basis = grow(basis, self._given, target)
+        basis = grow(basis, variables, target)
         spread = rankdata(np.abs(remove(basis, target)))
-        self._basis = grow(basis, self._given, spread)
-        self.residuals = np.array([remove(self._basis, target), remove(self._basis, spread)])
+        self._basis = grow(basis, variables, spread)
+        self._residuals = np.array([remove(self._basis, target), remove(self._basis, spread)])
         self._freedom = len(target) - self._basis.shape[1]
 
-    def information(self, candidate: Candidate) -> Information:
-        """Return the most that any family of the candidate's functions tells about a residual.
+    def information(self, candidates: Sequence[Candidate]) -> list[Information]:
+        """Return for each candidate the most that any family of its functions tells."""
+        return [
+            self._best_of(families) for batch in self._families(candidates) for families in batch
+        ]
 
-        The evidence comes from the score test u' (F' diag(r^2) F)^-1 u with u = F' r, which stays
-        chi-squared when the noise is heavy-tailed or varies in size.
-        """
-        nats, evidence = 0.0, 0.0
-        for features in self._families(candidate):
-            count = features.shape[1]
-            for residual in self.residuals:
-                terms = features * residual[:, np.newaxis]
-                score = terms.sum(axis=0)
-                chi_squared = score @ np.linalg.solve(terms.T @ terms, score)
-                evidence = max(evidence, sigmas(chi_squared * self._freedom / len(terms), count))
-                unexplained = max(1 - score @ score / (residual @ residual), 1e-12)
-                nats = max(nats, -0.5 * (np.log(unexplained) + count / self._freedom))
-        return Information(float(nats), float(evidence))
-
-    def shuffled_evidence(self, candidates: Sequence[Candidate], orders: np.ndarray) -> np.ndarray:
-        """Return the best evidence of any candidate under each of B reorderings, shape (B, N).
+    def shuffled_evidence(self, candidates: Sequence[Candidate], orders: np.ndarray) -> float:
+        """Return the best evidence of any candidate under any of B orders of the rows, (B, N).
 
         Shuffling makes F' diag(r^2) F nearly diagonal, so only its diagonal is computed.
         """
-        shuffled = self.residuals.astype(np.float32)[:, orders].reshape(-1, orders.shape[1])
+        shuffled = self._residuals.astype(np.float32)[:, orders].reshape(-1, orders.shape[1])
         squared = shuffled**2
-        families = [features for each in candidates for features in self._families(each)]
-        best = np.zeros(len(shuffled))
-        for start in range(0, len(families), FAMILIES_AT_ONCE):
-            batch = families[start : start + FAMILIES_AT_ONCE]
-            counts = np.array([features.shape[1] for features in batch])
-            features = np.hstack(batch, dtype=np.float32)
-            ratios = (shuffled @ features) ** 2 / (squared @ features**2)
-            chi_squared = np.add.reduceat(ratios, counts.cumsum() - counts, axis=1)
-            best = np.maximum(best, sigmas(chi_squared, counts).max(axis=1))
-        return best.reshape(len(self.residuals), -1).max(axis=0)
+        best = 0.0
+        for batch in self._families(candidates):
+            if families := list(chain(*batch)):
+                counts = np.array([features.shape[1] for features in families])
+                features = np.hstack(families, dtype=np.float32)
+                ratios = (shuffled @ features) ** 2 / (squared @ features**2)
+                chi_squared = np.add.reduceat(ratios, counts.cumsum() - counts, axis=1)
+                best = max(best, float(sigmas(chi_squared, counts).max()))
+        return best
 
     def pair_scores(self, candidates: Sequence[Candidate]) -> np.ndarray:
         """Return the chi-squared score of the product of each two candidates, shape (K, K)."""
         lines = remove(self._basis, np.column_stack([each.values for each in candidates]))
-        weighted = lines * self.residuals[0][:, np.newaxis]
+        weighted = lines * self._residuals[0][:, np.newaxis]
         scores = (weighted.T @ lines) ** 2 / ((weighted**2).T @ lines**2 + 1e-12)
         return np.triu(scores, k=1)
 
-    def _families(self, candidate: Candidate) -> Iterator[np.ndarray]:
-        """Yield orthonormal features: the candidate's curves, then its products with each tap."""
-        rest = remove(self._basis, candidate.functions)
-        independent = np.linalg.norm(rest, axis=0) > 1e-5
-        blocks = [rest[:, independent][:, :count] for count in RESOLUTIONS[:-1]]
-        blocks.append(rest[:, independent])
-        if self._given and independent[:1].any():
-            blocks.append(remove(self._basis, rest[:, :1] * np.column_stack(self._given)))
-        for block in blocks:
-            features = new_directions(self._basis[:, :0], block)
-            if features.size:
-                yield features
+    def _families(self, candidates: Sequence[Candidate]) -> Iterator[list[list[np.ndarray]]]:
+        """Yield, a batch of candidates at a time, each one's families of orthonormal features.
+
+        They are its curves at each resolution, and its products with the given taps.
+        """
+        for start in range(0, len(candidates), BATCH):
+            rests = self._unexplained([each.functions for each in candidates[start:][:BATCH]])
+            crossed = self._unexplained([rest[:, :1] * self._lines for rest in rests])
+            yield [_orthonormal_families(*each) for each in zip(rests, crossed, strict=True)]
+
+    def _unexplained(self, blocks: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Regress the given taps out of several blocks in one product, which is much faster."""
+        ends = np.cumsum([block.shape[1] for block in blocks])
+        return np.hsplit(remove(self._basis, np.hstack(blocks)), ends[:-1])
+
+    def _best_of(self, families: Sequence[np.ndarray]) -> Information:
+        """Test each family F on each residual r.
+
+        The score test u' (F' diag(r^2) F)^-1 u with u = F' r stays chi-squared when the noise is
+        heavy-tailed or varies in size.
+        """
+        nats, evidence = 0.0, 0.0
+        for features, residual in product(families, self._residuals):
+            rows, count = features.shape
+            terms, score = features * residual[:, np.newaxis], residual @ features
+            chi_squared = score @ np.linalg.solve(terms.T @ terms, score) * self._freedom / rows
+            evidence = max(evidence, float(sigmas(chi_squared, count)))
+            unexplained = max(1 - score @ score / (residual @ residual), 1e-12)
+            nats = max(nats, -0.5 * float(np.log(unexplained) + count / self._freedom))
+        return Information(nats, evidence)
 
 
 def standardise(values: np.ndarray) -> np.ndarray:
@@ -130,6 +135,11 @@ def sigmas(chi_squared: np.ndarray, count: np.ndarray | int) -> np.ndarray:
     """Put chi-squared values of `count` degrees of freedom on one scale (Wilson and Hilferty)."""
     variance = 2 / (9 * count)
     return (np.cbrt(chi_squared / count) - 1 + variance) / np.sqrt(variance)
+
+
+def _orthonormal_families(rest: np.ndarray, crossed: np.ndarray) -> list[np.ndarray]:
+    blocks = [*(rest[:, :count] for count in RESOLUTIONS), crossed]
+    return [features for block in blocks if (features := orthonormal(block, energy=1.0)).size]
 
 
 def _constant(rows: int) -> np.ndarray:

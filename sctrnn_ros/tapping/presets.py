@@ -6,6 +6,8 @@ from typing import NamedTuple
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.tapping.tapping import MAX_OFFSET, Tapping
 
+DEFAULT_STEPS = 3
+
 
 class Preset(NamedTuple):
     """A tapping whose keys are the names of groups."""
@@ -20,7 +22,7 @@ class Preset(NamedTuple):
         return tuple({**self.inputs, **self.targets})
 
 
-def catalogue(*, steps: int = 3) -> dict[str, Preset]:
+def catalogue(*, steps: int = DEFAULT_STEPS) -> dict[str, Preset]:
     """Return the presets by name. `steps` is the multi-step predictor's reach in each direction.
 
     A temporal-difference learner has no recorded target. Its inputs here are the arguments of the
@@ -65,7 +67,9 @@ def catalogue(*, steps: int = 3) -> dict[str, Preset]:
     }
 
 
-def preset(name: str, groups: Mapping[str, Sequence[str]], *, steps: int = 3) -> Tapping:
+def preset(
+    name: str, groups: Mapping[str, Sequence[str]], *, steps: int = DEFAULT_STEPS
+) -> Tapping:
     """Return a preset over the given channels. A group that is left out is a channel's name."""
     presets = catalogue(steps=steps)
     if name not in presets:

@@ -7,6 +7,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
 from sctrnn_ros.data.yaml_file import read_yaml
+from sctrnn_ros.files import write_atomically
 
 Item = TypeVar("Item")
 OneOrMore = Annotated[
@@ -29,6 +30,11 @@ class _Description(BaseModel):
 def read_description(path: Path) -> dict[str, Any]:
     """Return the checked contents of a tapping file, ready for `Tapping.from_dict`."""
     return read_yaml(path, _Description).model_dump()
+
+
+def write_description(path: Path, description: dict[str, Any]) -> None:
+    """Write the result of `Tapping.to_dict` as a tapping file."""
+    write_atomically(path, as_yaml(description).encode())
 
 
 def as_yaml(description: dict[str, Any]) -> str:
