@@ -21,6 +21,9 @@ FASTEST_RATE = 2500.0
 LARGEST_DISAGREEMENT = 0.25
 """Seconds by which two publishers' stamps may differ before they count as different clocks."""
 
+LONGEST_STALL = 1.0
+"""Seconds. Messages queued in a shorter stall arrive together too, with no fault of the clock."""
+
 NEIGHBOURS = 5
 
 
@@ -111,7 +114,8 @@ def _mend(source: object, stream: Stream, times: np.ndarray, notes: list[str]) -
     intervals, waits = np.diff(times[known]), np.diff(stream.arrivals[known])
     arrived_on_time = np.abs(waits) < GAP_PERIODS * np.median(waits)
     positions = np.nan_to_num(stream.positions[known])
-    suspects = np.flatnonzero((intervals < -1.5 * period) | ((intervals > jump) & arrived_on_time))
+    leaps_ahead = arrived_on_time & (intervals > max(jump, LONGEST_STALL))
+    suspects = np.flatnonzero((intervals < -1.5 * period) | leaps_ahead)
     for index in suspects.tolist():
         leap, when = intervals[index], intervals[:index].sum()
         if _runs_through(positions, index):

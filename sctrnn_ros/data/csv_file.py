@@ -14,10 +14,11 @@ FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 def write_csv(path: Path | str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Write a header and rows atomically. Numbers keep every digit, and text stays text."""
-    text = io.StringIO()
+    content = io.BytesIO()
+    text = io.TextIOWrapper(content, encoding="utf-8", newline="", write_through=True)
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows(map(_inert, row) for row in chain([header], rows))
-    write_atomically(Path(path), text.getvalue().encode())
+    write_atomically(Path(path), content.getvalue())
 
 
 def _inert(cell: object) -> str:

@@ -56,7 +56,7 @@ def read_demonstrations(
     if not demonstrations:
         raise empty[0] if empty else SctrnnError("No data was given. Name a bag or a CSV file.")
     first, *others = demonstrations
-    skipped = [f"Skipped another recording: {error}" for error in empty]
+    skipped = [f"This one is read, but another is skipped: {error}" for error in empty]
     return [replace(first, notes=(*first.notes, *skipped)), *others]
 
 

@@ -96,6 +96,13 @@ def test_a_clock_jump_within_a_smooth_motion_is_closed_up(bags, storage, leap, c
     assert_true_motion(bags, read(bags, messages, storage=storage), "clock jumps")
 
 
+def test_a_stall_whose_messages_arrive_together_is_a_gap_and_no_clock_jump(bags):
+    messages = bags.motion(np.delete(TIMES, range(1, 20)))
+    messages[0] |= {key: messages[1][key] for key in ("joints", "arrival")}
+    (note,) = read(bags, messages).notes
+    assert "Bridged 1 gap" in note
+
+
 def test_a_reset_simulator_is_refused(bags):
     again = [message | {"arrival": message["arrival"] + 4.02} for message in bags.motion()]
     with pytest.raises(SctrnnError, match=r"clock jumps back 4 s at 4.0 s.*bag of its own"):

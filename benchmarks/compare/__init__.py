@@ -1,0 +1,1 @@
+"""The S-CTRNN beside what users would pick instead: `python -m benchmarks.compare`."""

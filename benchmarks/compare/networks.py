@@ -1,0 +1,37 @@
+"""The S-CTRNN, and the same network trained on squared error, as policies."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from benchmarks.compare.player import Player, Policy
+from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.stepper import Prediction, Stepper, draw
+from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.trainer import train
+
+LOSSES = {"S-CTRNN": "likelihood", "Squared error": "squared_error"}
+
+
+def networks(
+    demonstrations: Sequence[Demonstration], settings: Settings, *, rng: np.random.Generator
+) -> Iterator[tuple[str, Policy]]:
+    """Train on each loss with training's own model selection, and run with and without noise."""
+    for name, loss in LOSSES.items():
+        model = train(demonstrations, settings.model_copy(update={"loss": loss}), threads=1)
+        yield name, _policy(model, rng, noise=1.0)
+        yield f"{name}, no noise", _policy(model, rng, noise=0.0)
+
+
+def _policy(model: Model, rng: np.random.Generator, *, noise: float) -> Policy:
+    def begin() -> Player:
+        stepper = Stepper(model)
+
+        def step(rows: np.ndarray) -> np.ndarray:
+            mean, variance = stepper.step(rows)
+            return draw(model, Prediction(mean, noise * variance), rng)
+
+        return step
+
+    return begin
