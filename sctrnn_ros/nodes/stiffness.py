@@ -90,8 +90,8 @@ class StiffnessNode(BaseNode):
 
         self.create_service(SetBool, f"~/{part}", serve, callback_group=ReentrantCallbackGroup())
 
-    def _work(self, job: Callable[[], None]) -> Future:
-        """Queue a job for the worker, and return what a callback can await."""
+    async def _work(self, job: Callable[[], None]) -> None:
+        """Have the worker do a job, and raise here whatever it raised."""
         outcome: Future = Future(executor=self.executor)
 
         def run() -> None:
@@ -99,12 +99,13 @@ class StiffnessNode(BaseNode):
                 job()
                 outcome.set_result(None)
             except Exception as error:
-                outcome.set_exception(error)
+                outcome.set_result(error)  # An exception would be printed if the node ends first.
             if executor := self.executor:
                 executor.wake()
 
         self._worker.submit(run)
-        return outcome
+        if failure := await outcome:
+            raise failure
 
     async def _watch(self) -> None:
         try:
