@@ -24,7 +24,7 @@ def generate_test_description():
 class TestRunning(unittest.TestCase):
     def test_the_shipped_model_touches_the_sphere_out_of_any_robots_hearing(self, proc_info):
         with Host(private=False) as host:
-            check_reaching(host, touches=2)
+            check_reaching(host, reaches=3)
         check_confined(proc_info, outer_domain=OUTER_DOMAIN)
 
 

@@ -34,9 +34,16 @@ class TestRunning(unittest.TestCase):
     def test_it_is_taught_and_then_touches_the_sphere_at_each_position(self, position, proc_output):
         if position is None:
             proc_output.assertWaitFor(f"taught {BAGS}/demo_003", timeout=PATIENCE)
-            check_bags(BAGS, robot="webots")
-            bags = sorted(BAGS.glob("demo_*"))[:3]
-            subprocess.check_call([sys.executable, "-m", "sctrnn_ros", "train", *bags, "-o", MODEL])
         else:
             with Host(private=False) as host:
-                check_reaching(host, touches=3, patience=PATIENCE / 6)
+                check_reaching(host, reaches=8, patience=PATIENCE)
+
+
+@launch_testing.post_shutdown_test()
+class TestEnded(unittest.TestCase):
+    def test_the_lesson_gives_bags_that_train(self, position):
+        if position is not None:
+            self.skipTest("this launch was no lesson")
+        check_bags(BAGS, robot="webots")
+        bags = sorted(BAGS.glob("demo_*"))[:3]
+        subprocess.check_call([sys.executable, "-m", "sctrnn_ros", "train", *bags, "-o", MODEL])

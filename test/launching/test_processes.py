@@ -10,7 +10,9 @@ from sctrnn_ros.resources import share_path
 
 
 def start(plan, spawn):
-    return {name: spawn(name, **parameters) for name, parameters in plan.nodes().items()}
+    nodes = plan.nodes()
+    nodes.get("bridge", {}).update(joint_rate=10, image_rate=5, image_width=160)  # To save time.
+    return {name: spawn(name, **parameters) for name, parameters in nodes.items()}
 
 
 def interrupt(processes):
@@ -29,7 +31,7 @@ def test_record_leaves_a_bag_for_each_position(spawn, tmp_path):
 
 def test_generate_touches_the_sphere_with_the_shipped_model(spawn, wall_host):
     processes = start(Generate(headless=True), spawn)
-    check_reaching(wall_host, touches=1)
+    check_reaching(wall_host, reaches=2)
     assert interrupt(processes) == {0}
 
 

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 import pytest
+from launch_behaviour import check_bags
 from std_msgs.msg import Bool
 from webots_stand_in import WORLD, SteppedBody, Supervisor
 
-from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.recorder import RecorderNode
@@ -86,6 +86,4 @@ def test_tracker_teacher_and_recorder_run_unchanged_on_it(host, listen, tmp_path
     teacher = host.add(TeacherNode, demonstrations=1, reaches=1)
     assert host.run_until(lambda: teacher.finished, timeout=120)
     assert sum(touch.data for touch in touches) >= 3
-    demonstrations = read_demonstrations([tmp_path], channels=["HeadYaw"])
-    yaws = [np.median(demonstration.values) for demonstration in demonstrations]
-    assert yaws == pytest.approx([np.arctan2(y, x) for x, y, _ in SCENE.taught], abs=0.05)
+    check_bags(tmp_path, robot="webots")

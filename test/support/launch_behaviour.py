@@ -9,10 +9,15 @@ from std_msgs.msg import Bool
 
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.nao.joints import limits
+from sctrnn_ros.nao.kinematics import hand_position
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.driver_status import node_status
+from sctrnn_ros.sim.body import MOVING
+from sctrnn_ros.sim.scene import read_scene
+from sctrnn_ros.sim.teacher import PERIOD
 
 PATIENCE = 240.0  # Seconds. Far more than is needed, for a loaded machine.
+RATE = 2.0  # The controller's ticks in a second.
 
 
 def heard(host, message_type, topic):
@@ -21,15 +26,17 @@ def heard(host, message_type, topic):
     return messages
 
 
-def check_reaching(host, *, touches, patience=PATIENCE):
-    """The network's commands bring the hand to the sphere so many times."""
+def check_reaching(host, *, reaches, patience=PATIENCE):
+    """In the time that the teacher takes for `reaches`, the network touches 3 times in 4."""
     contacts = heard(host, Bool, "/sim/touch")
     commands = heard(host, JointAnglesWithSpeed, "/joint_angles")
     variances = heard(host, JointState, "/controller/variance")
     assert host.run_until(lambda: variances, timeout=patience), "the network never ran"
     contacts.clear()  # The slow approach to the start does not count.
-    touched = host.run_until(lambda: sum(c.data for c in contacts) >= touches, timeout=patience)
-    assert touched, f"{sum(c.data for c in contacts)} touches of {touches}"
+    assert host.run_until(lambda: len(variances) > reaches * PERIOD * RATE, timeout=patience)
+    touches = sum(contact.data for contact in contacts)
+    print(f"{touches} touches in the time of {reaches} reaches")
+    assert touches >= reaches * 3 // 4
     for command in commands:
         low, high = limits(command.joint_names)
         assert np.all((low - 1e-6 <= command.joint_angles) & (command.joint_angles <= high + 1e-6))
@@ -37,13 +44,14 @@ def check_reaching(host, *, touches, patience=PATIENCE):
 
 
 def check_bags(folder, *, robot):
-    """The first three bags show the arm reaching and the head facing three places."""
-    bags = sorted(folder.glob("demo_*"))[:3]
-    demonstrations = read_demonstrations(bags, channels=["HeadYaw", "RShoulderPitch"])
-    yaws, pitches = zip(*(each.values.T for each in demonstrations), strict=True)
-    assert [each.setup["robot"] for each in demonstrations] == [robot] * 3
-    assert min(np.diff([np.median(yaw) for yaw in yaws])) > 0.2
-    assert min(map(np.ptp, pitches)) > 0.3
+    """In each of the first three bags, the head faces the sphere and the hand goes to it."""
+    demonstrations = read_demonstrations(sorted(folder.glob("demo_*"))[:3], channels=MOVING)
+    for demonstration, (x, y, z) in zip(demonstrations, read_scene().taught, strict=True):
+        head, arm = np.hsplit(demonstration.values, [2])
+        distances = np.linalg.norm(hand_position(arm) - (x, y, z), axis=1)
+        assert demonstration.setup["robot"] == robot
+        assert abs(np.median(head[:, 0]) - np.arctan2(y, x)) < 0.05
+        assert distances.min() < 0.04 < 0.1 < distances.max()
 
 
 def check_still_until_started(host, *, node):
