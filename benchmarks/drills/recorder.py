@@ -71,7 +71,7 @@ def _kills(out: Path) -> Outcome:
     trains = _trains(out)
     return Outcome(
         f"kill -9 on the recorder, {KILLS} times",
-        f"at most {max(losses):.2f} s lost; the folder {'trains' if trains else 'does not train'}",
+        f"at most {max(losses):.2f} s lost; {_verdict(trains)}",
         max(losses) <= ALLOWED_LOSS and trains,
     )
 
@@ -88,12 +88,13 @@ def _full_disk(out: Path) -> Outcome:
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, 0))
         replies.append(driver.host.call("/recorder/start"))
     clear = all(not reply.success and "Free some space" in reply.message for reply in replies)
-    whole = before == {path: path.read_bytes() for path in earlier.iterdir()} and _trains(out)
+    whole = before == {path: path.read_bytes() for path in earlier.iterdir()}
+    trains = _trains(out)
     return Outcome(
         "the disk fills up",
         f"{'a clear error' if clear else 'no clear error'}; {_count(cut)} joint states saved; "
-        f"the earlier bag is {'unchanged and trains' if whole else 'harmed'}",
-        clear and whole,
+        f"the earlier bag is {'unchanged' if whole else 'harmed'}; {_verdict(trains)}",
+        clear and whole and trains,
     )
 
 
@@ -114,6 +115,10 @@ def _session(out: Path) -> Iterator[tuple[Driver, subprocess.Popen]]:
 def _count(bag: Path) -> int:
     (storage,) = bag.glob("*.db3")
     return sum(1 for _ in stored_messages(storage, ["sensor_msgs/msg/JointState"]))
+
+
+def _verdict(trains: bool) -> str:
+    return "the folder trains" if trains else "the folder does not train"
 
 
 def _trains(out: Path) -> bool:
