@@ -7,6 +7,7 @@ from setuptools import find_packages, setup
 
 PACKAGE = "sctrnn_ros"
 MANIFEST = ElementTree.parse("package.xml")
+MARKER = Path("resource", PACKAGE)
 NODES = ["bridge", "controller", "recorder", "session", "stiffness", "teacher", "tracker"]
 
 # Wheels of ROS 2 Kilted for a machine that has no distribution of it.
@@ -39,7 +40,7 @@ def shared_files(*folders: str) -> list[tuple[str, list[str]]]:
         (f"share/{PACKAGE}/{path.parent}", [str(path)])
         for folder in folders
         for path in sorted(Path(folder).rglob("*"))
-        if path.is_file() and path.suffix != ".pyc"
+        if path.is_file() and path.suffix != ".pyc" and path != MARKER
     ]
 
 
@@ -53,7 +54,7 @@ setup(
     packages=find_packages(include=[f"{PACKAGE}*"]),
     package_data={"": ["templates/*"]},
     data_files=[
-        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        ("share/ament_index/resource_index/packages", [str(MARKER)]),
         (f"share/{PACKAGE}", ["package.xml"]),
         *shared_files("config", "launch", "models", "resource"),
     ],
