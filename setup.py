@@ -59,7 +59,9 @@ setup(
         *shared_files("config", "launch", "models", "resource"),
     ],
     install_requires=[
+        "glfw",
         "jinja2>=3",
+        "llvmlite",
         "matplotlib>=3.8",
         "mcap>=1.2",
         "mujoco>=3.3",
@@ -73,13 +75,16 @@ setup(
         "safetensors>=0.4",
         "scikit-learn>=1.5",
         "scipy>=1.13",
+        "threadpoolctl>=3",
+        "tqdm>=4.60",
+        "zstandard",
     ],
     extras_require={
         "ros": ROS_WHEELS + MESSAGE_GENERATORS,
         "nao": ["qi; python_version < '3.13' and platform_machine == 'x86_64'"],
         "torch": ["torch"],
         "test": ["hypothesis", "pytest>=8,<9", "pytest-timeout"],
-        "lint": ["mypy", "ruff", "types-PyYAML"],
+        "lint": ["mypy", "ruff", "types-PyYAML", "types-tqdm"],
         "compare": ["gmr", "movement-primitives"],
     },
     entry_points={

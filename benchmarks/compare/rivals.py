@@ -44,7 +44,7 @@ class Primitive:
         prior.from_weight_distribution(weights.mean(axis=0), np.cov(weights.T))
 
         def begin() -> Player:
-            clock, starts = count(), np.empty(0)
+            clock, starts = count(), np.empty((0, len(centre)))
 
             def step(rows: np.ndarray) -> np.ndarray:
                 nonlocal starts

@@ -19,7 +19,8 @@ from sctrnn_ros.nao.joints import HEAD
 TICK = 0.5
 GENTLE = 0.45  # rad/s. The approach is commanded at 0.3, and a servo overshoots that a little.
 STILL = 0.03  # rad
-FAR_RIGHT, BEHIND = (0.1, -0.24, 0.05), (-0.5, 0.0, 0.0)
+MIDLINE = 4  # The leftmost of the taught positions.
+FAR_LEFT, BEHIND = (0.24, 0.08, 0.05), (-0.5, 0.0, 0.0)  # In view from there, and out of view.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +38,8 @@ class Drill:
 def drills(folder: Path, *, seed: int = 0, joint_rate: float = 20.0) -> Iterator[Outcome]:
     """Break one running controller in every way, each at a random moment of a reach."""
     rng = np.random.default_rng(seed)
-    with open_rig(folder, joint_rate=joint_rate, image_rate=joint_rate / 2, seed=seed) as rig:
+    rates = {"joint_rate": joint_rate, "image_rate": joint_rate / 2}
+    with open_rig(folder, position=MIDLINE, seed=seed, **rates) as rig:
         for drill in DRILLS:
             if "controller" not in rig.processes:
                 rig.spawn("controller", robot="sim", autostart=False, seed=seed)
@@ -121,7 +123,7 @@ def _move_sphere(name: str, cause: Cause, place: tuple[float, ...], **timing: An
         name=name,
         causes=(cause,),
         inject=lambda rig: rig.bridge.body.move_sphere(np.array(place)),
-        mend=lambda rig: rig.set(position=2),
+        mend=lambda rig: rig.set(position=MIDLINE),
         **timing,
     )
 
@@ -182,7 +184,7 @@ DRILLS = [
     _switch("joint states stop", Cause.STALE, "stale_joints", True, False, after=0.75),
     _switch("images stop", Cause.SPHERE_LOST, "no_images", True, False, after=3.0),
     _move_sphere("sphere taken away", Cause.SPHERE_LOST, BEHIND, after=3.0),
-    _move_sphere("sphere far to the right", Cause.OUTSIDE, FAR_RIGHT, shows=_head_is_outside),
+    _move_sphere("sphere 8 cm too far left", Cause.OUTSIDE, FAR_LEFT, shows=_head_is_outside),
     _switch("arm blocked", Cause.NOT_FOLLOWING, "blocked_arm", True, False, shows=_arm_is_behind),
     Drill(
         name="arm made limp",

@@ -1,5 +1,6 @@
 """An evaluation as tables, as sentences and as JSON."""
 
+from collections.abc import Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ class Table(NamedTuple):
     """Cells of text. The first column labels the rows."""
 
     header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 def tables(evaluation: Evaluation) -> list[Table]:

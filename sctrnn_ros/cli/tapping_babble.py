@@ -1,11 +1,11 @@
 """`sctrnn tapping babble`: the paper's NAO example, in the embedded simulator."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 import numpy as np
 
-from sctrnn_ros.cli.arguments import at_least
+from sctrnn_ros.cli.arguments import at_least, names
 from sctrnn_ros.errors import SctrnnError
 
 STAGES = (5, 10, 20, 50, 100, 200, 500, 1000)
@@ -19,7 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, default=Path("babbling"), metavar="DIR", help="default: %(default)s")
     add("--babbles", type=at_least(STAGES[0]), default=200, metavar="N", help="default: 200")
-    add("--goals", type=at_least(1), default=20, metavar="N", help="points to reach (default: 20)")
+    add("--goals", type=at_least(1), default=20, metavar="N", help="random points (default: 20)")
+    add("--goal", type=_point, action="append", metavar="U,V", help="reach for this point instead")
     add("--seed", type=at_least(0), default=0, metavar="N")
 
 
@@ -31,7 +32,7 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.cli.tables import print_table
     from sctrnn_ros.control.babbling import JOINTS, random_poses
     from sctrnn_ros.data.csv_file import write_csv
-    from sctrnn_ros.nodes.babbling import GOALS, VISION, babble, reach, start_robot
+    from sctrnn_ros.nodes.babbling import GOAL_AREA, VISION, babble, reach, start_robot
     from sctrnn_ros.nodes.host import Host
     from sctrnn_ros.tapping.diagram import save_figure
 
@@ -40,7 +41,7 @@ def run(args: Namespace) -> None:
         if path.exists():
             raise SctrnnError(f"{path} would be replaced. Move it, or choose another --out.")
     rng = np.random.default_rng(args.seed)
-    goals = rng.uniform(*GOALS, (args.goals, 2))
+    goals = np.array(args.goal or rng.uniform(*GOAL_AREA, (args.goals, 2)))
     stages = [*(count for count in STAGES if count < args.babbles), args.babbles]
     with Host(lockstep=True) as host:
         robot = start_robot(host, seed=args.seed)
@@ -68,3 +69,13 @@ def run(args: Namespace) -> None:
         ],
     )
     print(f"Wrote {EPISODE}, {REACHES} and {PLOT} in {args.out}.")
+
+
+def _point(text: str) -> tuple[float, float]:
+    try:
+        u, v = map(float, names(text))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not of the form 0.4,0.3") from None
+    if not (0 <= u <= 1 and 0 <= v <= 0.75):
+        raise ArgumentTypeError(f"{text} is outside the image, which runs from 0,0 to 1,0.75")
+    return u, v

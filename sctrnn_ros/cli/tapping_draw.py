@@ -62,7 +62,7 @@ def _draw_effective(args: Namespace) -> None:
     inputs = effective.tapping.inputs
     offsets = sorted({tap.offset for tap in inputs})
     for target, influence in zip(effective.tapping.targets, effective.influence.T, strict=True):
-        cells = {tap: f"{slope:.2f}" for tap, slope in zip(inputs, influence, strict=True)}
+        cells = {tap: f"{slope:.3f}" for tap, slope in zip(inputs, influence, strict=True)}
         rows = [
             [name, *(cells.get(Tap(name, at), "") for at in offsets)] for name in offsets_of(inputs)
         ]

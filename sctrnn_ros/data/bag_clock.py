@@ -91,7 +91,7 @@ def _stamped(stream: Stream) -> bool:
     """Tell whether nearly all stamps are set, and they advance about as often as messages come."""
     stamps = stream.stamps
     are_set = np.count_nonzero(stamps[1:]) >= 0.9 * len(stamps[1:])
-    return bool(are_set and len(np.unique(stamps)) > max(len(stamps) / 3, 1))
+    return bool(are_set and len(np.unique(stamps[stamps != 0])) > max(len(stamps) / 3, 1))
 
 
 def _agree(stamps: np.ndarray, estimate: np.ndarray) -> bool:

@@ -13,6 +13,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from sctrnn_ros.data.bag_storage import StoredMessage
+from sctrnn_ros.data.recording import LARGEST_VALUE
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
 TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
@@ -54,7 +55,7 @@ def decode(messages: Sequence[StoredMessage]) -> tuple[list[Stream], list[str]]:
     skipped = 0
     for stored in messages:
         stamp, angles = _read(stored)
-        if not angles:
+        if not angles or stored.arrival >= 2**63:
             skipped += 1
             continue
         key = (frozenset(angles), stored.type != JOINT_STATE)
@@ -63,7 +64,7 @@ def decode(messages: Sequence[StoredMessage]) -> tuple[list[Stream], list[str]]:
     streams = [
         Stream(
             channels=tuple(name + COMMAND_SUFFIX * key[1] for name in names),
-            positions=np.asarray(positions[key]).reshape(-1, len(names)),
+            positions=_plausible(np.asarray(positions[key])).reshape(-1, len(names)),
             stamps=np.asarray(times[key])[0::2],
             arrivals=np.asarray(times[key])[1::2],
             held=key[1],
@@ -72,6 +73,11 @@ def decode(messages: Sequence[StoredMessage]) -> tuple[list[Stream], list[str]]:
     ]
     note = f"Skipped {skipped} message(s) that are damaged or lack one position for each name."
     return streams, [note] if skipped else []
+
+
+def _plausible(positions: np.ndarray) -> np.ndarray:
+    """Some drivers mark a failed reading with the largest float rather than with NaN."""
+    return np.where(np.abs(positions) <= LARGEST_VALUE, positions, np.nan)
 
 
 def _read(stored: StoredMessage) -> tuple[int, dict[str, float]]:

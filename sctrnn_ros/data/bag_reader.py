@@ -161,7 +161,6 @@ def _track(
 def _has_rival(values: np.ndarray) -> bool:
     """Detect a second publisher of a default position: many lone spikes to the same value."""
     before, here, after = values[:-2], values[1:-1], values[2:]
-    with np.errstate(invalid="ignore"):
-        spikes = here[np.abs(here - before) > np.maximum(0.1, 5 * np.abs(after - before))]
-    _, counts = np.unique(spikes[np.isfinite(spikes)], return_counts=True)
+    spikes = here[np.abs(here - before) > np.maximum(0.1, 5 * np.abs(after - before))]
+    _, counts = np.unique(spikes, return_counts=True)
     return bool(len(counts) and counts.max() >= max(10, len(spikes) / 4))

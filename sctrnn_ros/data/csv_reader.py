@@ -8,13 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from sctrnn_ros.data.csv_table import Table, read_table
-from sctrnn_ros.data.recording import EmptyRecordingError, Recording, Track, finite_tracks
+from sctrnn_ros.data.recording import (
+    LARGEST_VALUE,
+    EmptyRecordingError,
+    Recording,
+    Track,
+    finite_tracks,
+)
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
 TIME = re.compile(r"time[\s_(\[]*(?P<unit>s|secs?|seconds|ms|us|ns)?[\s)\]]*", re.IGNORECASE)
 SECONDS_IN = {"ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 LIKE_TIME = re.compile(r"t|.*time.*|.*stamp|sec(ond)?s?|step|index|frame", re.IGNORECASE)
-LARGEST_VALUE = 1e30
 
 
 def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> Recording:

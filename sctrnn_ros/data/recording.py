@@ -7,6 +7,7 @@ import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
 
+LARGEST_VALUE = 1e30
 GAP_PERIODS = 4.5
 SHORTEST_GAP = 0.15
 """Seconds. Messages come in bursts, so a shorter silence is never a gap."""

@@ -30,5 +30,5 @@ class Readout:
         capped = np.minimum(variance_units, self.ceiling)
         return (
             inputs @ self.carry + self.span * outputs,
-            self.gain * self.span** 2 * capped + self.floor,
+            self.gain * self.span**2 * capped + self.floor,
         )

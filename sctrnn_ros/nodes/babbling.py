@@ -13,7 +13,7 @@ from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.tapping.reaching import InternalModels
 
 VISION = ("u", "v")
-GOALS = np.array([[0.33, 0.2], [0.67, 0.55]])
+GOAL_AREA = ((0.33, 0.2), (0.67, 0.55))
 """Two corners of the part of the image from which goals are drawn, in image widths."""
 
 IMAGINED_POSES = 10_000

@@ -85,7 +85,7 @@ def _with_useful_products(
     return extend(basis, products[:, useful][:, : freedom // 8])
 
 
-def _ladders(variables: Sequence[np.ndarray]) -> Iterator[list[Block]]:
+def _ladders(variables: Sequence[np.ndarray]) -> Iterator[Sequence[Block]]:
     """Yield runs of ever finer blocks. A run is followed only for as long as it helps."""
     pairs = list(combinations(variables, 2))
     yield from ([(triple, 1), (triple, 3)] for triple in combinations(variables, 3))

@@ -41,7 +41,7 @@ def draw_tapping(tapping: Tapping) -> Figure:
     width, height = panel_inches(grid)
     figure = Figure(figsize=(max(width, 2.3), height + 0.35), layout="constrained")
     draw_panel(figure.subplots(), grid)
-    roles = [role for role in STYLES if role in grid.roles.values()]
+    roles = [role for role in STYLES if role and role in grid.roles.values()]
     keys = [Line2D([], [], marker="o", markersize=9, linestyle="", **STYLES[r]) for r in roles]
     figure.legend(
         keys, roles, loc="outside upper center", ncols=len(roles), frameon=False, handletextpad=0

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn.linear_model import RidgeCV
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
 from sctrnn_ros.tapping.presets import preset
 
@@ -34,4 +34,5 @@ class InternalModels:
 
 
 def _learner() -> Pipeline:
-    return make_pipeline(StandardScaler(), PolynomialFeatures(2), RidgeCV(np.logspace(-4, 2, 7)))
+    """A quadratic that stays near a plane until the data says otherwise, as five babbles cannot."""
+    return make_pipeline(StandardScaler(), KernelRidge(1e-3, kernel="poly", degree=2, gamma=0.02))

@@ -13,7 +13,11 @@ from sctrnn_ros.training.measures import Z95
 CEILING_QUANTILE = 0.995
 """Off the taught path exp(u) can grow without bound, so it is capped near the most seen on it."""
 
-LEAST_VARIANCE = 1e-8
+OFFSETS = np.geomspace(1e-2, 1e2, 13)
+"""The floors tried, relative to the typical predicted variance."""
+
+LEAST_VARIANCE = 1e-10
+STRETCHES = 8
 
 
 class OpenLoop(NamedTuple):
@@ -47,15 +51,30 @@ def ceiling(steps: OpenLoop) -> np.ndarray:
 
 
 def calibrate(readout: Readout, steps: OpenLoop) -> Readout:
-    """Return the readout with the gain and floor that fit the errors on `steps`."""
-    unit = replace(readout, gain=np.ones_like(readout.gain), floor=np.zeros_like(readout.floor))
-    errors, raw = steps.errors_and_variances(unit)
-    squares = np.square(errors) + LEAST_VARIANCE
-    typical = np.exp(np.log(raw).mean(axis=0))
-    offsets = np.geomspace(1e-2, 1e2, 13)[:, None] * typical
+    """Return the readout with the gain and floor that fit the errors on `steps`.
+
+    Each target's pair is that of greatest likelihood. All are then scaled alike, to cover the
+    errors as 95 % intervals should.
+    """
+    bare = replace(readout, gain=np.ones_like(readout.gain), floor=np.zeros_like(readout.floor))
+    errors, raw = steps.errors_and_variances(bare)
+    raw, squares = raw + LEAST_VARIANCE, np.square(errors) + LEAST_VARIANCE
+    offsets = OFFSETS[:, None] * np.exp(np.log(raw).mean(axis=0))
     gains = np.array([(squares / (raw + offset)).mean(axis=0) for offset in offsets])
     costs = np.log(gains) + [np.log(raw + offset).mean(axis=0) for offset in offsets]
-    best = costs.argmin(axis=0), np.arange(len(typical))
-    gain, offset = gains[best], offsets[best]
-    gain = gain * np.quantile(squares / (gain * (raw + offset)), 0.95) / Z95**2
-    return replace(readout, gain=gain, floor=gain * offset)
+    best = costs.argmin(axis=0), np.arange(raw.shape[1])
+    gain = gains[best] * _widening(squares / (gains[best] * (raw + offsets[best])))
+    return replace(readout, gain=gain, floor=gain * (offsets[best] + LEAST_VARIANCE))
+
+
+def _widening(squared_scores: np.ndarray) -> float:
+    """Return the factor on the variance that will cover 95 % of new errors.
+
+    A real teacher's errors come in spells, so few steps are worth less than their number. The more
+    that stretches of them disagree about their coverage, the higher this aims.
+    """
+    missed = squared_scores > np.quantile(squared_scores, 0.95)
+    stretches = np.array_split(missed, min(STRETCHES, len(missed)))
+    spread = np.var([stretch.mean() for stretch in stretches]) / len(stretches)
+    doubt = np.sqrt(max(0.0, spread - 0.05 * 0.95 / missed.size))
+    return float(np.quantile(squared_scores, 0.95 + min(2 * doubt, 0.025)) / Z95**2)

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,27 @@ from sctrnn_ros.training.recipe import Recipe, examples, pushes
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.soap import Soap
 
-VARIANCE_FLOOR = {"likelihood": 1e-5, "squared_error": 1e-2}
+VARIANCE_FLOOR = {"likelihood": 1e-5, "squared_error": 0.03}
 """Added to the variance units while training. Under squared error it is the whole variance."""
 
 WARM_UP_STEPS = 50
 COOLING = 0.7
 """The last share of a round, over which the rate falls linearly to zero."""
 
-HOPELESS_LOSS = 100.0
+HOPELESS_LOSS = 20.0
+"""A round that ends above this has diverged: an untrained network scores less."""
+
+
+class Round(NamedTuple):
+    """How long to descend, on which steps, and at what share of the learning rate."""
+
+    steps: int
+    hold_out: bool
+    rate_share: float = 1.0
 
 
 class Descent:
-    """A given number of optimiser steps under one recipe.
+    """The optimiser's steps through one round, under one recipe.
 
     Attributes:
         memory: Every array that changes. Restoring them all restores the descent exactly.
@@ -37,14 +47,13 @@ class Descent:
         lesson: Lesson,
         recipe: Recipe,
         settings: Settings,
+        plan: Round,
         *,
-        steps: int,
-        hold_out: bool,
         rng: np.random.Generator,
         threads: int,
     ) -> None:
-        self._settings, self._steps = settings, steps
-        sequences = examples(lesson, recipe, hold_out=hold_out)
+        self._settings, self._plan = settings, plan
+        sequences = examples(lesson, recipe, hold_out=plan.hold_out)
         self._objective = objective = Objective(
             weights,
             sequences,
@@ -69,16 +78,13 @@ class Descent:
     def step(self, number: int) -> float:
         """Take step `number`, counted from 1, and return the loss before it."""
         loss, rate = self._objective.evaluate(number), self._settings.learning_rate
-        if not math.isfinite(loss) or (
-            number == self._steps > WARM_UP_STEPS and loss > HOPELESS_LOSS
-        ):
+        steps = self._plan.steps
+        if not math.isfinite(loss) or (number == steps and loss > HOPELESS_LOSS):
             raise SctrnnError(
                 f"training diverged: the loss is {loss:.3g} at step {number}, so no model was "
                 f"written. Set a learning_rate below {rate:g} in the config."
             )
         if self._settings.optimiser == "soap":
-            rate *= min(
-                1, number / WARM_UP_STEPS, (self._steps + 1 - number) / self._steps / COOLING
-            )
-        self._optimiser.step(number, rate)
+            rate *= min(1, number / WARM_UP_STEPS, (steps + 1 - number) / (steps * COOLING))
+        self._optimiser.step(number, rate * self._plan.rate_share)
         return loss

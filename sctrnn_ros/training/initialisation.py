@@ -30,8 +30,9 @@ def initial_weights(lesson: Lesson, settings: Settings) -> Weights:
 
 
 def _time_constants(lesson: Lesson, settings: Settings) -> np.ndarray:
+    """Return the user's, or a spread that reaches further for a motion of many steps."""
     if settings.tau is None:
-        return np.full(settings.units, 2.0)
+        return np.geomspace(1, max(3, 0.3 / lesson.pace), settings.units)
     if np.size(settings.tau) not in (1, settings.units):
         raise SctrnnError(
             f"tau has {np.size(settings.tau)} values for {settings.units} units. "

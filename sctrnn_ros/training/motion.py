@@ -34,6 +34,11 @@ def distances(rows: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return KDTree(reference).query(rows[chosen])[0]
 
 
+def comes_to_rest(rows: np.ndarray) -> bool:
+    """Tell whether a sequence's last steps are much shorter than its average one."""
+    return step_size([rows[-3:]]) < step_size([rows]) / 3
+
+
 def is_cyclic(sequences: Sequence[np.ndarray]) -> bool:
     """Tell whether most sequences still move at their end, along a way they have gone before.
 

@@ -15,13 +15,26 @@ from scipy.signal import lfilter
 
 from sctrnn_ros.data.scaling import LIMIT
 from sctrnn_ros.network.batch import Example
+from sctrnn_ros.network.generation import supervised_rows
 from sctrnn_ros.training.lesson import Lesson
+from sctrnn_ros.training.motion import comes_to_rest
 from sctrnn_ros.training.settings import Settings
+
+CYCLIC = ((0.6, 0.15), (0.3, 0.15), (0.12, 0.2), (1.0, 0.0), (np.inf, 0.02))
+ONE_SHOT = ((2.0, 0.15), (3.0, 0.1), (1.0, 0.1), (2.0, 0.05), (1.0, 0.0))
+"""The (firmness, noise) pairs that are tried. At firmness 1 a push fades while the motion covers
+its own extent. Infinite firmness carries nothing over, as in the paper."""
+
+DECAY_PRIOR = 6.0
+DECAY_RANGE = (3e-4, 1e-2)
+"""Weight decay is a fixed prior, so it weighs less against the mean loss as the data grows."""
 
 GUSTINESS = 1.0
 """The standard deviation of the log of the pushes' strength, which drifts over GUST_STEPS."""
 
 GUST_STEPS = 5
+REST = 0.3
+"""How long the rest after a one-shot motion lasts, as a share of the motion."""
 
 
 class Recipe(NamedTuple):
@@ -34,15 +47,11 @@ class Recipe(NamedTuple):
 
 def candidates(lesson: Lesson, settings: Settings) -> list[Recipe]:
     """Return the recipes worth trying, the best guess first. What the user set is kept."""
-
-    def carry(firmness: float) -> float:
-        return round(max(0.0, 1 - firmness * lesson.pace), 4)
-
+    targets = sum(rows.size for rows in lesson.targets)
+    decay = float(np.clip(DECAY_PRIOR / targets, *DECAY_RANGE))
     recipes = [
-        Recipe(carry(1.0), 0.1, 1e-3),
-        Recipe(carry(0.4), 0.15, 1e-3),
-        Recipe(carry(1.0), 0.0, 1e-3),
-        Recipe(0.0, 0.02, 1e-3),
+        Recipe(max(0.0, 1 - firmness * lesson.pace), noise, decay)
+        for firmness, noise in (CYCLIC if lesson.cyclic else ONE_SHOT)
     ]
     fixed = settings.model_dump(include=set(Recipe._fields), exclude_none=True)
     return list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
@@ -65,14 +74,20 @@ def carry_and_span(lesson: Lesson, recipe: Recipe) -> tuple[np.ndarray, np.ndarr
 
 
 def examples(lesson: Lesson, recipe: Recipe, *, hold_out: bool) -> list[Example]:
-    """Return the sequences as the network sees them."""
+    """Return the sequences as the network sees them.
+
+    A one-shot motion that comes to rest is continued at rest, so that the network stays there.
+    """
     carry, span = carry_and_span(lesson, recipe)
-    return [
-        Example(inputs, (targets - inputs @ carry) / span, ~(held & hold_out))
-        for inputs, targets, held in zip(
-            lesson.inputs, lesson.targets, lesson.held_out, strict=True
-        )
-    ]
+    sequences = []
+    for demonstration, held_out in zip(lesson.demonstrations, lesson.held_out, strict=True):
+        values = lesson.scaling.scale(demonstration.values)
+        rest = 0 if lesson.cyclic or not comes_to_rest(values) else round(REST * len(values))
+        values = np.pad(values, ((0, rest), (0, 0)), mode="edge")
+        inputs, targets = supervised_rows(lesson.tapping, values, lesson.channels)
+        skipped = np.pad(held_out, (0, rest), constant_values=held_out.all()) & hold_out
+        sequences.append(Example(inputs, (targets - inputs @ carry) / span, ~skipped))
+    return sequences
 
 
 def pushes(lesson: Lesson, recipe: Recipe, rng: np.random.Generator, steps: int) -> np.ndarray:

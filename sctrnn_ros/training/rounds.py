@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.training.checkpoint import Snapshot
-from sctrnn_ros.training.descent import Descent
+from sctrnn_ros.training.descent import Descent, Round
 from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.recipe import Recipe
 from sctrnn_ros.training.settings import Settings
@@ -33,21 +33,12 @@ class Rounds:
     snapshots: dict[int, Snapshot] = field(default_factory=dict)
     begun: int = 0
 
-    def run(
-        self, weights: Weights, recipe: Recipe, *, steps: int, hold_out: bool
-    ) -> tuple[Weights, np.ndarray]:
+    def run(self, weights: Weights, recipe: Recipe, plan: Round) -> tuple[Weights, np.ndarray]:
         """Descend from `weights`, and return the result and its curve of (step, loss)."""
         number, self.begun = self.begun, self.begun + 1
         rng = np.random.default_rng([self.settings.seed, number])
         descent = Descent(
-            weights,
-            self.lesson,
-            recipe,
-            self.settings,
-            steps=steps,
-            hold_out=hold_out,
-            rng=rng,
-            threads=self.threads,
+            weights, self.lesson, recipe, self.settings, plan, rng=rng, threads=self.threads
         )
         curve, done = np.empty((0, 2)), 0
         if number in self.snapshots:
@@ -57,9 +48,9 @@ class Rounds:
             done = int(curve[-1, 0])
             self.progress.update(done)
 
-        stride = max(STRIDE, steps // CURVE_POINTS)
-        for first in range(done, steps, stride):
-            last = min(first + stride, steps)
+        stride = max(STRIDE, plan.steps // CURVE_POINTS)
+        for first in range(done, plan.steps, stride):
+            last = min(first + stride, plan.steps)
             loss = np.mean([descent.step(step) for step in range(first + 1, last + 1)])
             curve = np.vstack([curve, (last, loss)])
             self.snapshots[number] = Snapshot(curve, [array.copy() for array in descent.memory])

@@ -1,73 +1,93 @@
 """Choosing the recipe and the stopping time, by held-out likelihood and by rollouts."""
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.training.calibration import calibrate, ceiling, run_open_loop
+from sctrnn_ros.training.descent import Round
 from sctrnn_ros.training.judge import penalty
 from sctrnn_ros.training.measures import negative_log_likelihood
 from sctrnn_ros.training.recipe import Recipe
 from sctrnn_ros.training.rounds import Rounds
 
-HEATS = ((600, None), (1200, 2), (2400, 1))
-"""Each heat's number of steps, and how many of the best recipes so far take part (None: all)."""
+HEATS = (
+    (None, Round(steps=500, hold_out=True)),
+    (2, Round(steps=1000, hold_out=True)),
+    (1, Round(steps=2000, hold_out=True)),
+)
+"""How many of the best recipes so far take part in each heat (None: all), and what they run."""
 
-FINAL_STEPS = 1000
+POLISHES = (Round(steps=300, hold_out=False, rate_share=0.3),) * 3
+"""Gentle rounds in which the winner also learns the steps that were held out."""
 
 
 class Trial(NamedTuple):
-    """A model under one recipe. Of two scores, the lower is better."""
+    """A model under one recipe, with what counts against it, in nats."""
 
     recipe: Recipe
     model: Model
-    score: float
+    held_out_loss: float = np.inf
+    penalty: float = np.inf
+
+    @property
+    def score(self) -> float:
+        """The lower, the better."""
+        return self.held_out_loss + self.penalty
 
 
 def planned_steps(recipes: int) -> int:
     """Return how many steps `select` takes."""
-    return FINAL_STEPS + sum(steps * min(kept or recipes, recipes) for steps, kept in HEATS)
+    heats = sum(heat.steps * min(kept or recipes, recipes) for kept, heat in HEATS)
+    return heats + sum(polish.steps for polish in POLISHES)
 
 
-def select(entrants: list[Trial], rounds: Rounds) -> Trial:
-    """Train on in heats with ever fewer recipes, then teach the best model the held-out steps."""
+def select(entrants: list[Trial], rounds: Rounds) -> Model:
+    """Train on with ever fewer recipes, and polish the best model that any heat ended with."""
     finished: list[Trial] = []
-    for steps, kept in HEATS:
-        entrants = [
-            train_on(trial, rounds, steps=steps, hold_out=True) for trial in entrants[:kept]
-        ]
-        entrants.sort(key=lambda trial: trial.score)
+    for kept, heat in HEATS:
+        entrants = [_train_on(trial, rounds, heat) for trial in entrants[:kept]]
+        entrants.sort(key=attrgetter("score"))
         finished += entrants
-    best = min(finished, key=lambda trial: trial.score)
-    return train_on(best, rounds, steps=FINAL_STEPS, hold_out=False)
+    polished = [min(finished, key=attrgetter("score"))]
+    for polish in POLISHES:
+        polished.append(_train_on(polished[-1], rounds, polish))
+    # No unseen steps are left, so the rollouts decide. A tie goes to the longer training.
+    return min(reversed(polished), key=attrgetter("penalty")).model
 
 
-def train_on(trial: Trial, rounds: Rounds, *, steps: int, hold_out: bool) -> Trial:
-    """Train a trial's model for one more round, calibrate it and score it."""
-    lesson, model = rounds.lesson, trial.model
-    weights, curve = rounds.run(model.weights, trial.recipe, steps=steps, hold_out=hold_out)
-    seen = run_open_loop(weights, lesson)
-    unseen = seen.select(np.concatenate(lesson.held_out))
-    readout = replace(model.readout, ceiling=ceiling(seen))
-    if hold_out:
+def train_plainly(entrant: Trial, rounds: Rounds, steps: int) -> Model:
+    """Train one model on all the data, and calibrate it on the same."""
+    model = _descend(entrant, rounds, Round(steps=steps, hold_out=False))
+    seen = run_open_loop(model.weights, rounds.lesson)
+    return replace(model, readout=calibrate(replace(model.readout, ceiling=ceiling(seen)), seen))
+
+
+def _train_on(trial: Trial, rounds: Rounds, plan: Round) -> Trial:
+    """Run one more round and score its result. Only steps that it never saw may calibrate it."""
+    model, lesson, loss = _descend(trial, rounds, plan), rounds.lesson, trial.held_out_loss
+    steps = run_open_loop(model.weights, lesson)
+    readout = replace(model.readout, ceiling=ceiling(steps))
+    if plan.hold_out:
+        unseen = steps.select(np.concatenate(lesson.held_out))
         readout = calibrate(readout, unseen)
-    elif not model.learning_curve["step"]:
-        readout = calibrate(readout, seen)
-    loss = negative_log_likelihood(*unseen.errors_and_variances(readout))
-    model = replace(model, weights=weights, readout=readout)
-    score = loss + penalty(model, lesson) if hold_out else np.inf
-    extended = _extend(model, curve, loss if hold_out else None)
-    return Trial(trial.recipe, replace(model, learning_curve=extended), score)
+        loss = negative_log_likelihood(*unseen.errors_and_variances(readout))
+        model = _noted(model, held_out_step=model.learning_curve["step"][-1:], held_out=[loss])
+    model = replace(model, readout=readout)
+    return Trial(trial.recipe, model, loss, penalty(model, lesson))
 
 
-def _extend(model: Model, curve: np.ndarray, held_out: float | None) -> dict[str, list[float]]:
-    """Return the model's learning curve with one more round, its loss in scaled units."""
-    lists = {name: list(values) for name, values in model.learning_curve.items()}
-    lists["step"] += (curve[:, 0] + max(lists["step"], default=0)).tolist()
-    lists["loss"] += (curve[:, 1] + np.log(model.readout.span).mean()).tolist()
-    if held_out is not None:
-        lists["held_out_step"].append(lists["step"][-1])
-        lists["held_out"].append(held_out)
-    return lists
+def _descend(trial: Trial, rounds: Rounds, plan: Round) -> Model:
+    model = trial.model
+    weights, curve = rounds.run(model.weights, trial.recipe, plan)
+    steps = curve[:, 0] + max(model.learning_curve["step"], default=0)
+    losses = curve[:, 1] + np.log(model.readout.span).mean()  # In the targets' own scale.
+    return _noted(replace(model, weights=weights), step=steps.tolist(), loss=losses.tolist())
+
+
+def _noted(model: Model, **points: list[float]) -> Model:
+    curve = {name: [*old, *points.get(name, [])] for name, old in model.learning_curve.items()}
+    return replace(model, learning_curve=curve)

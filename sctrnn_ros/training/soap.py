@@ -14,8 +14,6 @@ from sctrnn_ros.network.packed import Packed
 
 MEAN_DECAY, SQUARE_DECAY = 0.95, 0.99
 REFRESH_STEPS = 10
-STATE_RATE = 1.0
-"""How much faster than the weights the initial states move."""
 
 
 class _Block(NamedTuple):
@@ -57,7 +55,7 @@ class Soap:
             _step_block(block, weights, gradient, decays, rate)
             if number % REFRESH_STEPS == 1:
                 _refresh(block)
-        _step_states(*self._states, rate * STATE_RATE)
+        _step_states(*self._states, rate)
 
 
 def _blank(rows: int, columns: int) -> _Block:

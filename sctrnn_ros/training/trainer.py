@@ -20,7 +20,7 @@ from sctrnn_ros.training.judge import judge
 from sctrnn_ros.training.lesson import Lesson, prepare
 from sctrnn_ros.training.recipe import Recipe, candidates, carry_and_span
 from sctrnn_ros.training.rounds import Rounds
-from sctrnn_ros.training.selection import Trial, planned_steps, select, train_on
+from sctrnn_ros.training.selection import Trial, planned_steps, select, train_plainly
 from sctrnn_ros.training.settings import Settings
 
 
@@ -69,10 +69,10 @@ def train(
                 snapshots=snapshots,
             )
             if settings.epochs:
-                best = train_on(entrants[0], rounds, steps=settings.epochs, hold_out=False)
+                model = train_plainly(entrants[0], rounds, settings.epochs)
             else:
-                best = select(entrants, rounds)
-            return replace(best.model, verdict=judge(best.model, lesson))
+                model = select(entrants, rounds)
+            return replace(model, verdict=judge(model, lesson))
     except KeyboardInterrupt:
         if checkpoint:
             write_checkpoint(checkpoint, snapshots, digest)
@@ -106,4 +106,4 @@ def _entrant(lesson: Lesson, settings: Settings, recipe: Recipe) -> Trial:
         settings=settings.model_dump(mode="json") | recipe._asdict(),
         learning_curve={"step": [], "loss": [], "held_out_step": [], "held_out": []},
     )
-    return Trial(recipe, model, score=np.inf)
+    return Trial(recipe, model)

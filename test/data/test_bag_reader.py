@@ -127,10 +127,11 @@ def test_a_long_gap_at_rest_is_bridged(bags):
     assert "5 s at 4" in read(bags, messages).notes[0]
 
 
-def test_nan_positions_are_bridged_and_counted(bags):
+@pytest.mark.parametrize("failed", [np.nan, np.inf, 3.4e38])
+def test_failed_readings_are_bridged_and_counted(bags, failed):
     messages = bags.motion()
     for message in messages[30:33]:
-        message["joints"]["b"] = np.nan
+        message["joints"]["b"] = failed
     assert_true_motion(bags, read(bags, messages), "3 NaN, infinite or empty reading(s) of b")
 
 

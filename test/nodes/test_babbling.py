@@ -12,7 +12,8 @@ from sctrnn_ros.tapping.discovery import discover
 
 
 def test_after_babbling_both_models_bring_the_hand_to_points_in_the_image(tmp_path, capsys):
-    command = ["tapping", "babble", "--out", str(tmp_path), "--babbles", "50", "--goals", "3"]
+    command = ["tapping", "babble", "--out", str(tmp_path), "--babbles", "50"]
+    command += ["--goal", "0.35,0.25", "--goal", "0.65,0.5", "--goal", "0.4,0.55"]
     assert main(command) == 0
     reaches = list(csv.DictReader((tmp_path / "reaches.csv").read_text().splitlines()))
     for method in ("best match", "inverse model"):
