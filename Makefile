@@ -24,6 +24,7 @@ $(READY)-$(EXTRAS): setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '$(TARGET)'
 	$(BIN)/python -m sctrnn_ros.build_messages
+	$(BIN)/python -m tools.compile_kernel
 	@touch $@
 
 demo: setup

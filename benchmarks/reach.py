@@ -5,17 +5,15 @@ python -m benchmarks.reach paper --model models/nao_reach.safetensors
 """
 
 import argparse
-import multiprocessing
-import os
 import shutil
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from benchmarks.workers import worker_pool
 from sctrnn_ros.analysis.reach_score import Score, Trial, describe, score
 from sctrnn_ros.cli import demo
 from sctrnn_ros.nodes.experiment import learn, perform, teach
@@ -82,8 +80,7 @@ def main() -> None:
     add("--model", type=Path, help="copy the first seed's model here")
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + PROTOCOLS[args.protocol].seeds)
-    cores = len(os.sched_getaffinity(0))
-    with ProcessPoolExecutor(cores, mp_context=multiprocessing.get_context("spawn")) as pool:
+    with worker_pool() as pool:
         result = score(list(pool.map(partial(experiment, args.protocol, args.out), seeds)))
     if args.model:
         shutil.copy(args.out / f"{args.protocol}_{seeds[0]}.safetensors", args.model)

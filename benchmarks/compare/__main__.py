@@ -1,16 +1,15 @@
 """Print the tables of docs/comparison.md: `python -m benchmarks.compare PANDA_FOLDER`."""
 
 import argparse
-import multiprocessing
-import os
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.compare import panda, reach
+from benchmarks.markdown import print_markdown
+from benchmarks.workers import worker_pool
 from sctrnn_ros.cli.arguments import at_least
 
 
@@ -26,11 +25,7 @@ def main() -> None:
     tasks, seeds = sorted(args.panda.glob("*.npy")), range(args.seeds)
     if not tasks and args.only != "reach":
         parser.error(f"{args.panda} holds no .npy file. docs/comparison.md says where they are")
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # For the workers.
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(
-        mp_context=spawn,
-    ) as pool:
+    with worker_pool() as pool:
         if args.only != "reach":
             _panda_table(pool, tasks, seeds)
         if args.only != "panda":
@@ -44,7 +39,7 @@ def _panda_table(pool: Executor, tasks: list[Path], seeds: range) -> None:
         [name, *panda.cells(np.array([[each[name] for each in task] for task in results]))]
         for name in results[0][0]
     )
-    _print_markdown(("Method", *(path.stem for path in tasks), "Mean", *panda.HEADER), rows)
+    print_markdown(("Method", *(path.stem for path in tasks), "Mean", *panda.HEADER), rows)
 
 
 def _reach_table(pool: Executor, out: Path, seeds: range) -> None:
@@ -54,13 +49,7 @@ def _reach_table(pool: Executor, out: Path, seeds: range) -> None:
         pool.map(reach.contest, pool.map(partial(taught_bags, "seeds", out), seeds), seeds)
     )
     rows = ([name, *reach.cells([each[name] for each in trials])] for name in trials[0])
-    _print_markdown(("Method", *reach.HEADER), rows)
-
-
-def _print_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
+    print_markdown(("Method", *reach.HEADER), rows)
 
 
 if __name__ == "__main__":

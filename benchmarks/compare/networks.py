@@ -29,8 +29,8 @@ def _policy(model: Model, rng: np.random.Generator, *, noise: float) -> Policy:
         stepper = Stepper(model)
 
         def step(rows: np.ndarray) -> np.ndarray:
-            mean, variance = stepper.step(rows)
-            return draw(model, Prediction(mean, noise * variance), rng)
+            mean, variance, shared = stepper.step(rows)
+            return draw(model, Prediction(mean, noise**2 * variance, noise * shared), rng)
 
         return step
 

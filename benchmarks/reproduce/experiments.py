@@ -93,7 +93,7 @@ class Outcome:
         return all(targets[name][0] <= x <= targets[name][1] for name, x in self.figures().items())
 
     def _on_their_curves(self) -> np.ndarray:
-        """Tell for each run whether its mean stays within 0.05 of its own curve in every stretch."""
+        """Tell for each run whether its mean keeps within 0.05 of its curve in every stretch."""
         held = []
         for means, curve in zip(self.closed_loop.mean, self.signal.mean, strict=True):
             finely = resample(curve[:PERIOD], 20 * PERIOD)

@@ -78,7 +78,7 @@ class NetworkSource:
         """
         if self._prediction is None:
             return None
-        mean, variance = self._prediction
+        mean, variance, _ = self._prediction
         servo = SERVO_ERROR + SERVO_LAG * np.abs(mean - self._row)
         return float(np.max(np.abs(row - mean) / np.sqrt(variance + servo**2)))
 

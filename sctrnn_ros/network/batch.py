@@ -12,11 +12,12 @@ from sctrnn_ros.network.team import Work
 
 
 class Example(NamedTuple):
-    """One training sequence, in scaled units."""
+    """One training sequence, or a piece of one, in scaled units."""
 
     inputs: np.ndarray  # (T, I)
     targets: np.ndarray  # (T, D)
     counted: np.ndarray  # (T,): False for a step that is held out of the loss
+    sequence: int  # Whose initial state it starts from.
 
 
 def form_groups(examples: Sequence[Example]) -> list[np.ndarray]:

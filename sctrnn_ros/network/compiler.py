@@ -1,9 +1,14 @@
 """How this package's functions are compiled."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numba import njit
+
+EDITION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+"""Part of each cache file's name. Numba would not notice a change to an inlined function's file."""
 
 
 def compiled(function: Callable, **options: Any) -> Any:
@@ -12,6 +17,7 @@ def compiled(function: Callable, **options: Any) -> Any:
     Numba caches beside the source or, from a read-only install, in the user's cache folder.
     Where neither can be written, each process compiles afresh.
     """
+    function.__qualname__ += f"_{EDITION:x}"
     options |= {"nogil": True, "error_model": "numpy"}
     try:
         return njit(cache=True, **options)(function)
@@ -24,5 +30,5 @@ def kernel(function: Callable) -> Any:
     return compiled(function, _nrt=False)
 
 
-inlined = njit(forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
+inlined = njit(inline="always")
 """Compile a small function into each of its callers."""

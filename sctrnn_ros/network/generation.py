@@ -93,6 +93,6 @@ def sample(
         prediction = stepper.step(row)
         row = np.where(is_sensed, readings[..., step, :], draw(model, prediction, rng))
         values[..., step, :] = row
-        mean[..., step, :], variance[..., step, :] = prediction
+        mean[..., step, :], variance[..., step, :], _ = prediction
         context[..., step, :] = stepper.context
     return Trace(values, mean, variance, context)

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.network.activations import exp, log, tanh
-from sctrnn_ros.network.compiler import inlined, kernel
+from sctrnn_ros.network.compiler import inlined
 from sctrnn_ros.network.product import multiply
 from sctrnn_ros.network.simd import LANES, load, maximum, minimum, store
 from sctrnn_ros.network.weights import LOG_VARIANCE_LIMIT
@@ -65,7 +65,7 @@ class Scratch(NamedTuple):
     errors: np.ndarray  # (a few steps of R, (M + 2 D)' + LANES): small enough to stay in cache
 
 
-@kernel
+@inlined
 def differentiate(net: Net, group: Group, scratch: Scratch) -> None:
     """Fill in the group's negative log-likelihood (equation 7) and its gradients."""
     _forward(net, group, scratch)

@@ -37,6 +37,8 @@ class Model:
         channels: The name of each column of a row.
         sensed: The channels that are always read from the robot. The rest are driven.
         rate: Steps a second, or None if the data had no clock.
+        tempo: The standard deviation of a step's length, as a share of it. 0 draws each channel's
+            noise independently, as the paper does.
         starts: Each demonstration's first row, shape (S, C), in the data's units.
         low: The least value taught on each channel, in the data's units.
         high: The greatest.
@@ -53,6 +55,7 @@ class Model:
     tapping: Tapping
     weights: Weights
     readout: Readout
+    tempo: float = 0.0
     starts: np.ndarray
     low: np.ndarray
     high: np.ndarray
@@ -81,6 +84,8 @@ class Model:
             raise ValueError("a time constant, scale or variance is not positive")
         if self.rate is not None and not 0 < self.rate < np.inf:
             raise ValueError("its rate is not a positive number")
+        if not 0 <= self.tempo < np.inf:
+            raise ValueError("its tempo is negative or not finite")
 
     @property
     def driven(self) -> tuple[str, ...]:
@@ -114,6 +119,7 @@ class Model:
             "channels": self.channels,
             "sensed": self.sensed,
             "rate": self.rate,
+            "tempo": self.tempo,
             "tapping": self.tapping.to_dict(),
             "setup": dict(self.setup),
             "settings": dict(self.settings),
@@ -172,6 +178,7 @@ class Model:
             tapping=Tapping.from_dict(description["tapping"]),
             weights=part("weights", Weights),
             readout=part("readout", Readout),
+            tempo=description["tempo"],
             starts=tensors["starts"],
             low=tensors["low"],
             high=tensors["high"],

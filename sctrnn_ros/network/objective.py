@@ -54,7 +54,7 @@ class Objective:
         self._net = Net(units, inputs, targets, float(variance_floor), matrix, transposed, rates)
 
         groups = form_groups(examples)
-        self._order = np.concatenate(groups)
+        self._order = np.array([examples[index].sequence for index in np.concatenate(groups)])
         rows = max(len(group) * (len(examples[group[0]].inputs) + 1) for group in groups)
         pool, self._shifts = _noise_pool(noise, examples, groups, rng)
         self._work = arrange(examples, groups, matrix=matrix, units=units, noise=pool)
@@ -147,11 +147,14 @@ def _gather(
             for column in range(len(net.transposed) if row <= units else units):
                 gradient.matrix[row, column] += work.gradients[group, row, column]
     gradient.states[-1] = 0
-    for place in range(len(order)):
+    for sequence in range(len(states) - 1):
         for unit in range(units):
-            offset = states[order[place], unit] - states[-1, unit]
+            offset = states[sequence, unit] - states[-1, unit]
             pull = prior_weight * offset
             loss += 0.5 * pull * offset
-            gradient.states[order[place], unit] = work.initial_gradient[place, unit] + pull
+            gradient.states[sequence, unit] = pull
             gradient.states[-1, unit] -= pull
+    for place in range(len(order)):
+        for unit in range(units):
+            gradient.states[order[place], unit] += work.initial_gradient[place, unit]
     return loss

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+MOST_SHARED = 0.95
+"""The largest share of a channel's standard deviation that timing may account for."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Readout:
@@ -32,3 +35,13 @@ class Readout:
             inputs @ self.carry + self.span * outputs,
             self.gain * self.span**2 * capped + self.floor,
         )
+
+
+def shared_deviation(tempo: float, step: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Return the part of each standard deviation that comes from being early or late.
+
+    A teacher's timing varies more than their path, and that error moves all channels at once, along
+    the predicted `step`. Drawn for each channel apart, it would throw a rollout off the path.
+    """
+    limit = MOST_SHARED * np.sqrt(variance)
+    return np.clip(tempo * step, -limit, limit)

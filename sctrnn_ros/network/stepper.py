@@ -6,6 +6,7 @@ import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.readout import shared_deviation
 from sctrnn_ros.tapping.stream import Stream
 from sctrnn_ros.tapping.tapping import Tap
 
@@ -14,10 +15,16 @@ RANGE_MARGIN = 0.03
 
 
 class Prediction(NamedTuple):
-    """A Gaussian for each channel, in the data's own units. The last axis is the channel."""
+    """A Gaussian over the channels, in the data's own units. The last axis is the channel.
+
+    Attributes:
+        variance: Each channel's whole variance.
+        shared: The part of its standard deviation that all channels have in common, with its sign.
+    """
 
     mean: np.ndarray
     variance: np.ndarray
+    shared: np.ndarray
 
 
 class Stepper:
@@ -49,7 +56,8 @@ class Stepper:
         means, variances = model.foretell(self._state, inputs)
         mean[..., self._channels] = means[..., self._targets]
         variance[..., self._channels] = variances[..., self._targets]
-        return Prediction(model.scaling.unscale(mean), model.scaling.unscale_variance(variance))
+        mean, variance = model.scaling.unscale(mean), model.scaling.unscale_variance(variance)
+        return Prediction(mean, variance, shared_deviation(model.tempo, mean - row, variance))
 
 
 def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:
@@ -60,8 +68,10 @@ def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:
 
 def draw(model: Model, prediction: Prediction, rng: np.random.Generator) -> np.ndarray:
     """Add noise of the predicted variance to the mean (equations 19b and 20), within range."""
-    noise = np.sqrt(prediction.variance) * rng.standard_normal(prediction.mean.shape)
-    return (prediction.mean + noise).clip(*allowed_range(model))
+    mean, variance, shared = prediction
+    noise = np.sqrt(variance - shared**2) * rng.standard_normal(mean.shape)
+    noise += shared * rng.standard_normal((*mean.shape[:-1], 1))
+    return (mean + noise).clip(*allowed_range(model))
 
 
 def _next_row_targets(model: Model) -> tuple[np.ndarray, np.ndarray]:

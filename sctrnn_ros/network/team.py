@@ -18,8 +18,8 @@ from sctrnn_ros.network.kernel import Group, Net, Scratch, differentiate
 from sctrnn_ros.network.simd import address
 
 CLAIMED, FINISHED = 0, 1
-IDLE_POLLS = 5000
-"""How often a helper finds nothing to do before it stops: a few milliseconds."""
+IDLE_POLLS = 20_000
+"""How often a helper finds nothing to do before it stops: about ten milliseconds."""
 
 
 class Work(NamedTuple):

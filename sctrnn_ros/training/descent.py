@@ -9,9 +9,10 @@ import numpy as np
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.objective import Objective
 from sctrnn_ros.network.weights import Weights
+from sctrnn_ros.training.examples import examples
 from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.momentum import Momentum
-from sctrnn_ros.training.recipe import Recipe, examples, pushes
+from sctrnn_ros.training.recipe import Recipe, pushes
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.soap import Soap
 
@@ -53,7 +54,7 @@ class Descent:
         threads: int,
     ) -> None:
         self._settings, self._plan = settings, plan
-        sequences = examples(lesson, recipe, hold_out=plan.hold_out)
+        sequences = examples(lesson, recipe, hold_out=plan.hold_out, whole=bool(settings.epochs))
         self._objective = objective = Objective(
             weights,
             sequences,

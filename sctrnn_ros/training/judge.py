@@ -6,11 +6,14 @@ from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model, Verdict
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.training.lesson import Lesson
-from sctrnn_ros.training.measures import ClosedLoop, compare, driven_poses, roll_out
+from sctrnn_ros.training.measures import STRAY_AND_NEAR, ClosedLoop, compare, driven_poses, roll_out
 from sctrnn_ros.training.motion import distances, extent
 
 SEED = 0
 """Every model meets the same noise, so that luck does not decide between them."""
+
+LEAST_DISTANCE = {True: 0.002, False: 0.05}
+"""No cyclic motion, and no one-shot one, is asked to keep closer to the path than this."""
 
 
 def rehearse(model: Model, lesson: Lesson, *, own_states: bool) -> ClosedLoop:
@@ -21,14 +24,14 @@ def rehearse(model: Model, lesson: Lesson, *, own_states: bool) -> ClosedLoop:
     return compare(model, *runs, taught)
 
 
-def teacher_stray(model: Model, lesson: Lesson) -> float:
-    """Return `ClosedLoop.stray` for the held-out steps: how far the teacher strays."""
+def teachers_own(model: Model, lesson: Lesson) -> np.ndarray:
+    """Return `ClosedLoop.stray` and `near` for the held-out steps."""
     poses = driven_poses(model, [each.values for each in lesson.demonstrations])
     rows = np.concatenate(
         [x[1 : len(held) + 1] for x, held in zip(poses, lesson.held_out, strict=True)]
     )
     held = np.concatenate(lesson.held_out)
-    return float(np.quantile(distances(rows[held], rows[~held]), 0.95) / extent(poses))
+    return np.quantile(distances(rows[held], rows[~held]), STRAY_AND_NEAR) / extent(poses)
 
 
 def why_open(model: Model) -> str | None:
@@ -40,20 +43,21 @@ def why_open(model: Model) -> str | None:
     return None
 
 
-def penalty(model: Model, lesson: Lesson) -> float:
-    """Return what the model's rollouts add to its held-out loss, in nats."""
-    if why_open(model):
-        return 0.0
-    loop = rehearse(model, lesson, own_states=True)
-    usual = max(teacher_stray(model, lesson), 0.05)
+def penalty(loop: ClosedLoop, model: Model, lesson: Lesson) -> float:
+    """Return what the model's rollouts add to its held-out loss, in nats.
+
+    Each fault is the log of a ratio to the teacher, beyond a tolerance.
+    """
+    stray, near = np.maximum(teachers_own(model, lesson), LEAST_DISTANCE[lesson.cyclic])
     faults = [
-        np.log(loop.stray / usual),
-        abs(np.log(loop.step)) - np.log(1.1),
-        abs(np.log(loop.extent)) - np.log(1.1),
+        3 * np.log(loop.stray / stray / 1.2),
+        2 * np.log(max(loop.near / near, 1)),
+        3 * (abs(np.log(loop.step)) - np.log(1.1)),
+        3 * (abs(np.log(loop.extent)) - np.log(1.1)),
     ]
     if not lesson.cyclic:
-        faults += [5 * loop.lag, 20 * loop.end]
-    return 3 * sum(max(0.0, fault) for fault in faults)
+        faults += [15 * loop.lag, 60 * loop.end]
+    return sum(max(0.0, fault) for fault in faults)
 
 
 def judge(model: Model, lesson: Lesson) -> Verdict:
@@ -61,7 +65,7 @@ def judge(model: Model, lesson: Lesson) -> Verdict:
     if reason := why_open(model):
         return Verdict(False, f"Not for driving a robot: {reason}")
     loop = rehearse(model, lesson, own_states=False)
-    usual = teacher_stray(model, lesson)
+    usual, _ = teachers_own(model, lesson)
     faults = {
         "leave the taught path": loop.stray > max(3 * usual, 0.4),
         "stop short of the taught motion": loop.extent < 0.5,

@@ -84,8 +84,10 @@ def prepare(
 
 
 def _check_sizes(demonstrations: Sequence[Demonstration], tapping: Tapping) -> None:
-    needed = len(tapping.window) + MIN_STEPS - 1
+    """A recording that was cut short may stay, if the tapping fits in it and another is longer."""
+    longest = max(demonstrations, key=lambda demonstration: len(demonstration.values))
     for demonstration in demonstrations:
+        needed = len(tapping.window) + (MIN_STEPS - 1) * (demonstration is longest)
         if len(demonstration.values) < needed:
             raise SctrnnError(
                 f"{demonstration.source} has {len(demonstration.values)} steps, and training with "

@@ -12,6 +12,8 @@ from sctrnn_ros.training.motion import distances, extent, step_size
 Z95 = 1.959964
 """A Gaussian lies within this many standard deviations of its mean 95 % of the time."""
 
+STRAY_AND_NEAR = (0.95, 0.1)
+
 RUNS = 24
 CYCLIC_STEPS = 1000
 
@@ -21,6 +23,7 @@ class ClosedLoop(NamedTuple):
 
     Attributes:
         stray: The 95th percentile of the distance from a rollout to the nearest taught pose.
+        near: Its 10th percentile: how close rollouts come where the teacher was most precise.
         skip: The mean distance from a taught pose to the nearest pose of its own rollout.
         step: The rollouts' mean step size over the teacher's.
         extent: The extent of the rollouts over the teacher's.
@@ -29,6 +32,7 @@ class ClosedLoop(NamedTuple):
     """
 
     stray: float
+    near: float
     skip: float
     step: float
     extent: float
@@ -89,8 +93,10 @@ def compare(
     size = extent(sources)
     ends = [np.array([rows[-1] for rows in each]) for each in (rollouts, taught)]
     apart = [np.linalg.norm(a[: len(b)] - b[: len(a)], axis=1).mean() for a, b in pairs]
+    stray, near = np.quantile(distances(np.vstack(rollouts), np.vstack(taught)), STRAY_AND_NEAR)
     return ClosedLoop(
-        stray=np.quantile(distances(np.concatenate(rollouts), np.concatenate(taught)), 0.95) / size,
+        stray=stray / size,
+        near=near / size,
         skip=np.mean([distances(b[:: len(b) // 200 + 1], a).mean() for a, b in pairs]) / size,
         step=step_size(rollouts) / step_size(sources),
         extent=extent(rollouts) / size,

@@ -40,7 +40,7 @@ def comes_to_rest(rows: np.ndarray) -> bool:
 
 
 def is_cyclic(sequences: Sequence[np.ndarray]) -> bool:
-    """Tell whether most sequences still move at their end, along a way they have gone before.
+    """Tell whether most of the data is in sequences that end on a way they have gone before.
 
     A row is paired with a later one, so that a way there does not match the way back.
     """
@@ -55,4 +55,4 @@ def is_cyclic(sequences: Sequence[np.ndarray]) -> bool:
         size = extent([before])
         return extent([end]) > size / 2 and distances(end, before).mean() < 0.8 * size
 
-    return 2 * sum(map(repeats, sequences)) > len(sequences)
+    return 2 * sum(len(rows) for rows in sequences if repeats(rows)) > sum(map(len, sequences))

@@ -14,46 +14,44 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
 from sctrnn_ros.data.scaling import LIMIT
-from sctrnn_ros.network.batch import Example
-from sctrnn_ros.network.generation import supervised_rows
 from sctrnn_ros.training.lesson import Lesson
-from sctrnn_ros.training.motion import comes_to_rest
 from sctrnn_ros.training.settings import Settings
 
-CYCLIC = ((0.6, 0.15), (0.3, 0.15), (0.12, 0.2), (1.0, 0.0), (np.inf, 0.02))
+CYCLIC = ((1.1, 0.05), (0.5, 0.15), (0.15, 0.2), (2.5, 0.06), (1.0, 0.0), (np.inf, 0.015))
 ONE_SHOT = ((2.0, 0.15), (3.0, 0.1), (1.0, 0.1), (2.0, 0.05), (1.0, 0.0))
 """The (firmness, noise) pairs that are tried. At firmness 1 a push fades while the motion covers
 its own extent. Infinite firmness carries nothing over, as in the paper."""
 
-DECAY_PRIOR = 6.0
-DECAY_RANGE = (3e-4, 1e-2)
-"""Weight decay is a fixed prior, so it weighs less against the mean loss as the data grows."""
+WEIGHT_DECAY = 3e-3
 
-GUSTINESS = 1.0
+GUSTINESS = 0.5
 """The standard deviation of the log of the pushes' strength, which drifts over GUST_STEPS."""
 
 GUST_STEPS = 5
-REST = 0.3
-"""How long the rest after a one-shot motion lasts, as a share of the motion."""
 
 
 class Recipe(NamedTuple):
-    """One choice of regularisers. The noise is the pushes' standard deviation, in scaled units."""
+    """One choice of regularisers. The noise is the pushes' standard deviation, in scaled units.
+
+    A sensed channel is carried over whole. A network that had to rebuild it would spend itself on
+    the few values that it was shown, and fail between them.
+    """
 
     carry: float
     input_noise: float
     weight_decay: float
+    sensed_carry: float = 1.0
 
 
 def candidates(lesson: Lesson, settings: Settings) -> list[Recipe]:
     """Return the recipes worth trying, the best guess first. What the user set is kept."""
-    targets = sum(rows.size for rows in lesson.targets)
-    decay = float(np.clip(DECAY_PRIOR / targets, *DECAY_RANGE))
     recipes = [
-        Recipe(max(0.0, 1 - firmness * lesson.pace), noise, decay)
+        Recipe(max(0.0, 1 - firmness * lesson.pace), noise, WEIGHT_DECAY)
         for firmness, noise in (CYCLIC if lesson.cyclic else ONE_SHOT)
     ]
     fixed = settings.model_dump(include=set(Recipe._fields), exclude_none=True)
+    if settings.carry is not None:
+        fixed["sensed_carry"] = settings.carry
     return list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
 
 
@@ -64,30 +62,16 @@ def carry_and_span(lesson: Lesson, recipe: Recipe) -> tuple[np.ndarray, np.ndarr
     """
     tapping = lesson.tapping
     carry = np.zeros((len(tapping.inputs), len(tapping.targets)))
+    sensed = np.array([target.channel in lesson.sensed for target in tapping.targets])
     for column, target in enumerate(tapping.targets):
+        share = recipe.sensed_carry if sensed[column] else recipe.carry
         for row, source in enumerate(tapping.inputs):
             if source.channel == target.channel and source.offset < target.offset:
                 carry[:, column] = 0
-                carry[row, column] = recipe.carry ** (target.offset - source.offset)
+                carry[row, column] = share ** (target.offset - source.offset)
     rest = np.concatenate(lesson.targets) - np.concatenate(lesson.inputs) @ carry
-    return carry, np.maximum(np.abs(rest).max(axis=0) / LIMIT, 1 - carry.sum(axis=0))
-
-
-def examples(lesson: Lesson, recipe: Recipe, *, hold_out: bool) -> list[Example]:
-    """Return the sequences as the network sees them.
-
-    A one-shot motion that comes to rest is continued at rest, so that the network stays there.
-    """
-    carry, span = carry_and_span(lesson, recipe)
-    sequences = []
-    for demonstration, held_out in zip(lesson.demonstrations, lesson.held_out, strict=True):
-        values = lesson.scaling.scale(demonstration.values)
-        rest = 0 if lesson.cyclic or not comes_to_rest(values) else round(REST * len(values))
-        values = np.pad(values, ((0, rest), (0, 0)), mode="edge")
-        inputs, targets = supervised_rows(lesson.tapping, values, lesson.channels)
-        skipped = np.pad(held_out, (0, rest), constant_values=held_out.all()) & hold_out
-        sequences.append(Example(inputs, (targets - inputs @ carry) / span, ~skipped))
-    return sequences
+    least = np.where(sensed, 1, 1 - carry.sum(axis=0))
+    return carry, np.maximum(np.abs(rest).max(axis=0) / LIMIT, least)
 
 
 def pushes(lesson: Lesson, recipe: Recipe, rng: np.random.Generator, steps: int) -> np.ndarray:

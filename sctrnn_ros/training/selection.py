@@ -7,10 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.training.calibration import calibrate, ceiling, run_open_loop
+from sctrnn_ros.training.calibration import (
+    OpenLoop,
+    calibrate,
+    ceiling,
+    fit_tempo,
+    held_out_loss,
+    run_open_loop,
+)
 from sctrnn_ros.training.descent import Round
-from sctrnn_ros.training.judge import penalty
-from sctrnn_ros.training.measures import negative_log_likelihood
+from sctrnn_ros.training.judge import penalty, rehearse, why_open
+from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.recipe import Recipe
 from sctrnn_ros.training.rounds import Rounds
 
@@ -23,6 +30,11 @@ HEATS = (
 
 POLISHES = (Round(steps=300, hold_out=False, rate_share=0.3),) * 3
 """Gentle rounds in which the winner also learns the steps that were held out."""
+
+COVERAGES = (None, 0.95)
+JITTERY = 1.2
+"""A stop-and-go motion needs wide intervals for its onsets, and their noise shakes it at rest.
+If rollouts take steps this much longer than the teacher's, narrower intervals are tried."""
 
 
 class Trial(NamedTuple):
@@ -63,21 +75,33 @@ def train_plainly(entrant: Trial, rounds: Rounds, steps: int) -> Model:
     """Train one model on all the data, and calibrate it on the same."""
     model = _descend(entrant, rounds, Round(steps=steps, hold_out=False))
     seen = run_open_loop(model.weights, rounds.lesson)
-    return replace(model, readout=calibrate(replace(model.readout, ceiling=ceiling(seen)), seen))
+    return _calibrated(_capped(model, seen), seen)
 
 
 def _train_on(trial: Trial, rounds: Rounds, plan: Round) -> Trial:
     """Run one more round and score its result. Only steps that it never saw may calibrate it."""
-    model, lesson, loss = _descend(trial, rounds, plan), rounds.lesson, trial.held_out_loss
+    model, lesson = _descend(trial, rounds, plan), rounds.lesson
     steps = run_open_loop(model.weights, lesson)
-    readout = replace(model.readout, ceiling=ceiling(steps))
-    if plan.hold_out:
-        unseen = steps.select(np.concatenate(lesson.held_out))
-        readout = calibrate(readout, unseen)
-        loss = negative_log_likelihood(*unseen.errors_and_variances(readout))
-        model = _noted(model, held_out_step=model.learning_curve["step"][-1:], held_out=[loss])
-    model = replace(model, readout=readout)
-    return Trial(trial.recipe, model, loss, penalty(model, lesson))
+    model = _capped(model, steps)
+    if not plan.hold_out:
+        return trial._replace(model=model, penalty=_rehearsed(model, lesson)[0])
+    unseen, options = steps.select(np.concatenate(lesson.held_out)), []
+    for coverage in COVERAGES:
+        model = _calibrated(model, unseen, coverage=coverage)
+        loss, (cost, step) = held_out_loss(model.readout, unseen), _rehearsed(model, lesson)
+        noted = _noted(model, held_out_step=model.learning_curve["step"][-1:], held_out=[loss])
+        options.append(Trial(trial.recipe, noted, loss, cost))
+        if step < JITTERY:
+            break
+    return min(options, key=attrgetter("score"))
+
+
+def _rehearsed(model: Model, lesson: Lesson) -> tuple[float, float]:
+    """Return the penalty of the model's rollouts, and their step over the teacher's."""
+    if why_open(model):
+        return 0.0, 1.0
+    loop = rehearse(model, lesson, own_states=True)
+    return penalty(loop, model, lesson), loop.step
 
 
 def _descend(trial: Trial, rounds: Rounds, plan: Round) -> Model:
@@ -86,6 +110,15 @@ def _descend(trial: Trial, rounds: Rounds, plan: Round) -> Model:
     steps = curve[:, 0] + max(model.learning_curve["step"], default=0)
     losses = curve[:, 1] + np.log(model.readout.span).mean()  # In the targets' own scale.
     return _noted(replace(model, weights=weights), step=steps.tolist(), loss=losses.tolist())
+
+
+def _capped(model: Model, steps: OpenLoop) -> Model:
+    return replace(model, readout=replace(model.readout, ceiling=ceiling(steps)))
+
+
+def _calibrated(model: Model, steps: OpenLoop, *, coverage: float | None = None) -> Model:
+    readout = calibrate(model.readout, steps, coverage=coverage)
+    return replace(model, readout=readout, tempo=fit_tempo(readout, steps))
 
 
 def _noted(model: Model, **points: list[float]) -> Model:

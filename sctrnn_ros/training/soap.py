@@ -13,7 +13,7 @@ from sctrnn_ros.network.compiler import compiled
 from sctrnn_ros.network.packed import Packed
 
 MEAN_DECAY, SQUARE_DECAY = 0.95, 0.99
-REFRESH_STEPS = 10
+REFRESH_STEPS = 20
 
 
 class _Block(NamedTuple):

@@ -37,8 +37,8 @@ def problem(*, inputs, units, targets, lengths, saturated=False, seed=0):
     if saturated:
         arrays["bias"][1::2] = rng.choice([-30, -6, 6, 30], units // 2)
     examples = [
-        Example(rng.uniform(-1, 1, (n, inputs)), rng.uniform(-1, 1, (n, targets)), np.ones(n, bool))
-        for n in lengths
+        Example(*(rng.uniform(-1, 1, (n, k)) for k in (inputs, targets)), np.ones(n, bool), index)
+        for index, n in enumerate(lengths)
     ]
     return Weights(**arrays), examples
 
@@ -54,9 +54,8 @@ def objective_of(weights, examples, input_noise=0, **options):
 def reference(weights, examples):
     """Return the loss and its gradient by autograd in float64."""
     module = SCTRNN(weights, variance_floor=FLOOR)
-    inputs, targets, _ = (
-        pad_sequence([torch.tensor(x) for x in part], True) for part in zip(*examples, strict=True)
-    )
+    inputs = pad_sequence([torch.tensor(example.inputs) for example in examples], True)
+    targets = pad_sequence([torch.tensor(example.targets) for example in examples], True)
     lengths = torch.tensor([example.counted.sum() for example in examples])
     constant = 0.5 * math.log(2 * math.pi * PRIOR) * weights.initial_states.size
     total = module.output_log_likelihood(inputs, targets, lengths)
@@ -93,7 +92,8 @@ def test_held_out_steps_add_nothing():
 
 
 def test_gradient_matches_finite_differences():
-    weights, examples = problem(inputs=2, units=4, targets=2, lengths=[9, 5])
+    weights, examples = problem(inputs=2, units=4, targets=2, lengths=[9, 5, 7])
+    examples[2] = examples[2]._replace(sequence=0)  # Two pieces share a state, and one has none.
     objective = objective_of(weights, examples, dtype=np.float64, input_noise=0.1)
     objective.evaluate()
     gradients = [gradient.copy() for gradient in objective.gradient]

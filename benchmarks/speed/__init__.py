@@ -1,0 +1,1 @@
+"""How fast training and the controller are: `python -m benchmarks.speed`."""

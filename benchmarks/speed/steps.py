@@ -1,0 +1,111 @@
+"""The seconds that one training step takes, optimiser included, by each contestant."""
+
+import os
+import subprocess
+import tracemalloc
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from timeit import repeat, timeit
+
+import numpy as np
+import torch
+
+from benchmarks.speed.shapes import Shape
+from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.network.module import SCTRNN
+from sctrnn_ros.training.descent import Descent, Round
+from sctrnn_ros.training.initialisation import initial_weights
+from sctrnn_ros.training.lesson import Lesson, prepare
+from sctrnn_ros.training.recipe import candidates
+from sctrnn_ros.training.settings import Settings
+
+REPEATS = 5
+TAU = 2
+NEVER = 10**6
+
+
+def median_seconds(action: Callable[[], object], *, calls: int) -> float:
+    """Return the median time of a call over REPEATS runs, after one run to warm up."""
+    return median(repeat(action, number=calls, repeat=1 + REPEATS)[1:]) / calls
+
+
+def ours(shape: Shape, *, threads: int = 1) -> float:
+    """Time a step of `sctrnn train --epochs`: noise, forward pass, BPTT and SOAP."""
+    descent, numbers = _descent(shape, threads), count(1)
+    return median_seconds(lambda: descent.step(next(numbers)), calls=100)
+
+
+def our_megabytes(shape: Shape) -> float:
+    """Return the most memory that is held while the data is prepared and ten steps are taken."""
+    tracemalloc.start()
+    descent = _descent(shape, threads=1)
+    for number in range(1, 11):
+        descent.step(number)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def plain_torch(shape: Shape) -> float:
+    """Time the torch module in float32, under autograd and momentum."""
+    torch.set_num_threads(1)
+    module = SCTRNN(initial_weights(*_task(shape))).float()
+    optimiser = torch.optim.SGD(module.parameters(), lr=1e-7, momentum=0.9)
+    values = torch.tensor(shape.values(), dtype=torch.float32)
+
+    def step() -> None:
+        optimiser.zero_grad()
+        (-module(values[:, :-1]).log_prob(values[:, 1:]).sum()).backward()
+        optimiser.step()
+
+    return median_seconds(step, calls=2)
+
+
+def sgemm_rate() -> float:
+    """Return the floating-point operations a second of a large float32 product."""
+    size = 1024
+    matrix = np.ones((size, size), np.float32)
+    return 2 * size**3 / median_seconds(lambda: matrix @ matrix, calls=3)
+
+
+def authors(shape: Shape, binary: Path) -> float:
+    """Time their trainer on one thread, by the difference between a long run and a short one."""
+    epochs = max(10, 4 * 10**9 // shape.operations() // 5)
+    with TemporaryDirectory() as folder:
+        rows = ("\n".join(" ".join(map(str, row)) for row in each) for each in shape.values())
+        Path(folder, "data").write_text("\n\n".join(rows) + "\n")
+        Path(folder, "config").write_text("fixed_tau\n")
+
+        def run(epochs: int) -> float:
+            options = ["-s", 1, "-n", shape.units, "-t", TAU, "-x", 1e-4, "-l", NEVER, "-e", epochs]
+            words = [str(word) for word in (binary.resolve(), *options, "-c", "config", "data")]
+            environment = os.environ | {"OMP_NUM_THREADS": "1"}
+            return timeit(
+                lambda: subprocess.run(words, cwd=folder, env=environment, check=True), number=1
+            )
+
+        return median((run(1 + epochs) - run(1)) / epochs for _ in range(REPEATS))
+
+
+def _task(shape: Shape) -> tuple[Lesson, Settings]:
+    channels = tuple(f"x{index}" for index in range(shape.channels))
+    data = [Demonstration(source="sine", channels=channels, values=x) for x in shape.values()]
+    return prepare(data, sensed=(), tapping=None), Settings(
+        units=shape.units, tau=TAU, epochs=NEVER
+    )
+
+
+def _descent(shape: Shape, threads: int) -> Descent:
+    lesson, settings = _task(shape)
+    return Descent(
+        initial_weights(lesson, settings),
+        lesson,
+        candidates(lesson, settings)[0],
+        settings,
+        Round(steps=NEVER, hold_out=False),
+        rng=np.random.default_rng(0),
+        threads=threads,
+    )
