@@ -58,12 +58,12 @@ def _perform(drill: Drill, rig: Rig, rng: np.random.Generator) -> Outcome:
     drill.inject(rig)
     shown = None
     for _ in rig.steps(10):
-        if shown is None and drill.shows(rig):
+        if shown is None and rig.time >= injected + drill.after and drill.shows(rig):
             shown = rig.time
         if rig.status["state"] == "holding":
             break
     cause, held = rig.status["cause"], rig.time
-    ticks = max(0.0, held - max(shown or held, injected + drill.after)) / TICK
+    ticks = (held - (shown or held)) / TICK
 
     drill.mend(rig)
     rig.run(4)
@@ -166,6 +166,10 @@ def _head_is_outside(rig: Rig) -> bool:
     return np.abs(head - head.clip(rig.model.low[sensed], rig.model.high[sensed])).max() > 0.2
 
 
+def _hand_is_away(rig: Rig) -> bool:
+    return rig.time - rig.covered_at > 1.5
+
+
 def _arm_is_behind(rig: Rig) -> bool:
     """Whether the arm is over the tolerance from a command that it has had a whole tick for."""
     due = next(each for each in reversed(rig.sent) if each.time <= rig.time - TICK)
@@ -183,7 +187,7 @@ DRILLS = [
     ),
     _switch("joint states stop", Cause.STALE, "stale_joints", True, False, after=0.75),
     _switch("images stop", Cause.SPHERE_LOST, "no_images", True, False, after=3.0),
-    _move_sphere("sphere taken away", Cause.SPHERE_LOST, BEHIND, after=3.0),
+    _move_sphere("sphere taken away", Cause.SPHERE_LOST, BEHIND, after=3.0, shows=_hand_is_away),
     _move_sphere("sphere 8 cm too far left", Cause.OUTSIDE, FAR_LEFT, shows=_head_is_outside),
     _switch("arm blocked", Cause.NOT_FOLLOWING, "blocked_arm", True, False, shows=_arm_is_behind),
     Drill(

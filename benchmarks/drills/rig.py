@@ -49,6 +49,7 @@ class Rig:
     Attributes:
         sent: The controller's commands.
         status: Its last entry on /diagnostics.
+        covered_at: When the tracker last said that the hand may hide the sphere.
         reported: The `Temperature` and `Stiffness` of each joint, as the bridge last told them.
     """
 
@@ -60,7 +61,7 @@ class Rig:
         self.sent: list[Sent] = []
         self.status: dict[str, str] = {}
         self.reported: dict[str, dict[str, float]] = {"Temperature": {}, "Stiffness": {}}
-        self.time = 0.0
+        self.time = self.covered_at = 0.0
         listen = host.node.create_subscription
         listen(JointAnglesWithSpeed, "/joint_angles", self._on_command, 100)
         listen(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
@@ -126,6 +127,8 @@ class Rig:
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
         if entry := node_status(array, "controller"):
             self.status = values_of(entry)
+        if (entry := node_status(array, "tracker")) and values_of(entry)["state"] == "covered":
+            self.covered_at = self.time
         for key, readings in self.reported.items():
             readings.update(joint_values(array, key))
 

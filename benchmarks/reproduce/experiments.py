@@ -1,6 +1,5 @@
 """Training on each experiment's data, and measuring the result against its targets."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,6 +20,9 @@ from sctrnn_ros.training.trainer import train
 
 MEASURED_STEPS = 500
 """Amplitude and attractors are measured on every stretch of this many closed-loop steps."""
+
+ON_THE_CURVE = 0.05
+"""The mean distance within which an attractor holds, or half the noise if that is more."""
 
 
 class Experiment(NamedTuple):
@@ -61,7 +63,6 @@ class Outcome:
     number: int
     signal: Signal
     model: Model
-    seconds: float
     open_loop: Trace
     closed_loop: Trace
 
@@ -93,12 +94,14 @@ class Outcome:
         return all(targets[name][0] <= x <= targets[name][1] for name, x in self.figures().items())
 
     def _on_their_curves(self) -> np.ndarray:
-        """Tell for each run whether its mean keeps within 0.05 of its curve in every stretch."""
+        """Tell for each run whether its mean keeps to its own curve in every stretch."""
         held = []
-        for means, curve in zip(self.closed_loop.mean, self.signal.mean, strict=True):
+        signal = self.signal
+        for means, curve, noise in zip(self.closed_loop.mean, *signal[1:3], strict=True):
             finely = resample(curve[:PERIOD], 20 * PERIOD)
             stretches = np.split(means, len(means) // MEASURED_STEPS)
-            held.append(max(distances(stretch, finely).mean() for stretch in stretches) < 0.05)
+            worst = max(distances(stretch, finely).mean() for stretch in stretches)
+            held.append(worst < max(ON_THE_CURVE, noise.mean() ** 0.5 / 2))
         return np.array(held)
 
 
@@ -107,9 +110,7 @@ def papers_settings(number: int) -> Settings:
     return read_yaml(share_path("config", f"experiment_{number}.yaml"), Settings)
 
 
-def run(
-    number: int, settings: Settings, *, noise: float = 1.0, threads: int | None = None
-) -> Outcome:
+def run(number: int, settings: Settings, *, noise: float = 1.0) -> Outcome:
     """Draw an experiment's data from the settings' seed, and train on it."""
     experiment, rng = EXPERIMENTS[number], np.random.default_rng([number, settings.seed])
     signal = experiment.signal(rng, noise)
@@ -118,9 +119,7 @@ def run(
         Demonstration(source=f"sequence {index + 1}", channels=channels, values=values)
         for index, values in enumerate(signal.values)
     ]
-    began = time.perf_counter()
-    model = train(demonstrations, settings, threads=threads)
-    seconds = time.perf_counter() - began
+    model = train(demonstrations, settings, threads=1)
     traces = [predict(model, values, sequence=index) for index, values in enumerate(signal.values)]
     closed_loop = sample(
         model,
@@ -130,4 +129,4 @@ def run(
         sequence=np.arange(len(model.starts)),
     )
     open_loop = Trace(*map(np.array, zip(*traces, strict=True)))
-    return Outcome(number, signal, model, seconds, open_loop, closed_loop)
+    return Outcome(number, signal, model, open_loop, closed_loop)

@@ -6,7 +6,6 @@ import tracemalloc
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from timeit import repeat, timeit
 
@@ -21,21 +20,25 @@ from sctrnn_ros.training.initialisation import initial_weights
 from sctrnn_ros.training.lesson import Lesson, prepare
 from sctrnn_ros.training.recipe import candidates
 from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.soap import REFRESH_STEPS
 
-REPEATS = 5
+REPEATS = 9
 TAU = 2
 NEVER = 10**6
 
-
-def median_seconds(action: Callable[[], object], *, calls: int) -> float:
-    """Return the median time of a call over REPEATS runs, after one run to warm up."""
-    return median(repeat(action, number=calls, repeat=1 + REPEATS)[1:]) / calls
+Summary = Callable[[list[float]], float]
 
 
-def ours(shape: Shape, *, threads: int = 1) -> float:
+def seconds_a_call(action: Callable[[], object], *, calls: int, summary: Summary = min) -> float:
+    """Time REPEATS runs after one to warm up. Other work can only slow a run, so take the best."""
+    return summary(repeat(action, number=calls, repeat=1 + REPEATS)[1:]) / calls
+
+
+def ours(shape: Shape, *, threads: int = 1, summary: Summary = min) -> float:
     """Time a step of `sctrnn train --epochs`: noise, forward pass, BPTT and SOAP."""
     descent, numbers = _descent(shape, threads), count(1)
-    return median_seconds(lambda: descent.step(next(numbers)), calls=100)
+    calls = REFRESH_STEPS * max(1, min(20, 3 * 10**9 // shape.operations()))
+    return seconds_a_call(lambda: descent.step(next(numbers)), calls=calls, summary=summary)
 
 
 def our_megabytes(shape: Shape) -> float:
@@ -61,19 +64,19 @@ def plain_torch(shape: Shape) -> float:
         (-module(values[:, :-1]).log_prob(values[:, 1:]).sum()).backward()
         optimiser.step()
 
-    return median_seconds(step, calls=2)
+    return seconds_a_call(step, calls=2)
 
 
 def sgemm_rate() -> float:
     """Return the floating-point operations a second of a large float32 product."""
     size = 1024
     matrix = np.ones((size, size), np.float32)
-    return 2 * size**3 / median_seconds(lambda: matrix @ matrix, calls=3)
+    return 2 * size**3 / seconds_a_call(lambda: matrix @ matrix, calls=3)
 
 
 def authors(shape: Shape, binary: Path) -> float:
     """Time their trainer on one thread, by the difference between a long run and a short one."""
-    epochs = max(10, 4 * 10**9 // shape.operations() // 5)
+    epochs = max(10, 5 * 10**8 // shape.operations())
     with TemporaryDirectory() as folder:
         rows = ("\n".join(" ".join(map(str, row)) for row in each) for each in shape.values())
         Path(folder, "data").write_text("\n\n".join(rows) + "\n")
@@ -87,7 +90,8 @@ def authors(shape: Shape, binary: Path) -> float:
                 lambda: subprocess.run(words, cwd=folder, env=environment, check=True), number=1
             )
 
-        return median((run(1 + epochs) - run(1)) / epochs for _ in range(REPEATS))
+        short, long = (min(run(n) for _ in range(REPEATS)) for n in (1, 1 + epochs))
+        return (long - short) / epochs
 
 
 def _task(shape: Shape) -> tuple[Lesson, Settings]:

@@ -9,25 +9,27 @@ import io
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from sctrnn_ros.files import write_atomically
 
+TEMPLATES = Path(__file__).with_name("templates")
 DOTS_PER_INCH = 110
 
 
-def write_page(path: Path, template: str, *, title: str, **context: Any) -> None:
-    """Fill `templates/<template>` with `title` and `context`, and write it atomically."""
+def write_page(path: Path, template: str | Path, *, title: str, **context: Any) -> None:
+    """Fill a template, given by its path or its name in `templates/`, and write it atomically."""
+    template = TEMPLATES / template
     environment = Environment(
-        loader=PackageLoader("sctrnn_ros.analysis"),
+        loader=FileSystemLoader([template.parent, TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters["image_uri"] = image_uri
-    page = environment.get_template(template).render(title=title, **context)
+    page = environment.get_template(template.name).render(title=title, **context)
     write_atomically(path, page.encode(errors="replace"))
 
 

@@ -41,7 +41,7 @@ class Run:
         touching: Whether the simulator found hand and sphere in contact, shape (T,).
         sphere: The sphere's centre.
         miss: The distance from the commanded hand to the teacher's touch point, shape (T,).
-        extension: The distance from the real hand to where the teacher retreats, shape (T,).
+        extension: How far the real hand is out from where the teacher retreats, shape (T,).
         period: The ticks that one of the teacher's reaches takes.
     """
 

@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
     """Feed the model its own noisy predictions, and write what it was fed."""
     import numpy as np
 
-    from sctrnn_ros.cli.traces import read_rows, write_trace
+    from sctrnn_ros.cli.traces import read_first_row, write_trace
     from sctrnn_ros.network.generation import sample
     from sctrnn_ros.network.model import Model
 
@@ -46,7 +46,7 @@ def run(args: Namespace) -> None:
     if args.sensed and not model.sensed:
         raise SctrnnError("the model has no sensed channel. Leave out --sensed, or train with it.")
     if args.start:
-        start = read_rows(args.start, model, args.topic)[0].copy()
+        start = read_first_row(args.start, model, args.topic)
     else:
         start = model.taught_start(args.sequence).copy()
     for name, value in args.sensed.items():

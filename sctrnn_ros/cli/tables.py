@@ -8,12 +8,13 @@ from rich.console import Console
 from rich.table import Table
 
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.recording import Recording
 
 PIPE_WIDTH = 1000
 """Output that goes to a file or a program is not folded to fit a screen."""
 
 
-def print_notes(demonstrations: Iterable[Demonstration]) -> None:
+def print_notes(demonstrations: Iterable[Demonstration | Recording]) -> None:
     """Tell the user, on standard error, what the reader repaired or left out."""
     for demonstration in demonstrations:
         for note in demonstration.notes:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from pydantic import ValidationError
 
+from sctrnn_ros.cli.tables import print_notes
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.data.yaml_file import explain, read_yaml
@@ -60,9 +61,7 @@ def _shows(task: Settings, demonstrations: list[Demonstration]) -> bool:
 
 
 def _describe(demonstrations: list[Demonstration], settings: Settings) -> None:
-    for each in demonstrations:
-        for note in each.notes:
-            print(f"{each.source}: {note}", file=sys.stderr)
+    print_notes(demonstrations)
     first = demonstrations[0]
     roles = [f"{name} (sensed)" if name in settings.sensed else name for name in first.channels]
     steps = sum(len(each.values) for each in demonstrations)

@@ -1,13 +1,13 @@
 """The files that `predict` and `sample` read and write."""
 
 import math
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from sctrnn_ros.data.csv_file import write_csv
+from sctrnn_ros.data.sources import find_sources
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.generation import Trace
 from sctrnn_ros.network.model import Model
@@ -15,14 +15,24 @@ from sctrnn_ros.network.model import Model
 
 def read_rows(path: Path, model: Model, topics: Sequence[str] | None) -> np.ndarray:
     """Read one demonstration at the model's rate, with the model's channels."""
+    from sctrnn_ros.cli.tables import print_notes
     from sctrnn_ros.data.reader import read_demonstrations
 
-    found = read_demonstrations([path], channels=model.channels, rate=model.rate, topics=topics)
-    if len(found) > 1:
-        raise SctrnnError(f"{path} holds {len(found)} demonstrations. Name one: {found[0].source}.")
-    for note in found[0].notes:
-        print(f"{found[0].source}: {note}", file=sys.stderr)
+    found = read_demonstrations(
+        [_only_source(path)], channels=model.channels, rate=model.rate, topics=topics
+    )
+    print_notes(found)
     return found[0].values
+
+
+def read_first_row(path: Path, model: Model, topics: Sequence[str] | None) -> np.ndarray:
+    """Read the first value of each of the model's channels. One row is enough."""
+    from sctrnn_ros.cli.tables import print_notes
+    from sctrnn_ros.data.reader import read_recording
+
+    recording = read_recording(_only_source(path), channels=model.channels, topics=topics)
+    print_notes([recording])
+    return np.array([recording.tracks[name].values[0] for name in model.channels])
 
 
 def write_trace(path: Path, channels: Sequence[str], trace: Trace) -> None:
@@ -38,3 +48,10 @@ def write_trace(path: Path, channels: Sequence[str], trace: Trace) -> None:
 
     write_csv(path, ["run", "step", *columns], rows())
     print(f"Wrote {len(runs)} run(s) of {runs.shape[1]} steps to {path}.")
+
+
+def _only_source(path: Path) -> Path:
+    first, *others = find_sources([path])
+    if others:
+        raise SctrnnError(f"{path} holds {1 + len(others)} demonstrations. Name one: {first}.")
+    return first

@@ -9,6 +9,8 @@ from sctrnn_ros.nao.joints import HEAD
 
 SPHERE_IN_VIEW = 0.5
 """Seconds for which a sighting vouches that the head is looking at the sphere."""
+AFTER_COVER = 1.5
+"""Seconds that the tracker gets to find the sphere, once the hand is out of the way."""
 OUTSIDE_FOR = 0.7
 """Seconds that the head may be outside the taught region, as it is at the end of a search."""
 RIVAL_MEMORY = 2.0
@@ -43,7 +45,7 @@ class Watchdog:
     def forget_times(self) -> None:
         """Drop whatever was timed on a clock that has since jumped."""
         self._read_at = dict.fromkeys((*self._plan.joints, *self._plan.sensed), -math.inf)
-        self._sphere_at = self._rival_at = -math.inf
+        self._sphere_at = self._covered_at = self._rival_at = -math.inf
         self._outside_since = math.inf
         self._ever_saw_sphere = False
         self.forget_stamps()
@@ -76,6 +78,10 @@ class Watchdog:
         """Note that an image showed the sphere."""
         self._sphere_at, self._ever_saw_sphere = now, self.needs_sphere
 
+    def hear_covered(self, now: float) -> None:
+        """Note that the robot's own hand may be hiding the sphere."""
+        self._covered_at = now
+
     def hear_rival(self, now: float) -> None:
         """Note that something else commanded the arm."""
         self._rival_at = now
@@ -100,7 +106,7 @@ class Watchdog:
                 yield Fault(
                     Cause.HOT, f"{joint} is at {celsius:g} C. Make it limp and let it cool."
                 )
-        unseen_for = SPHERE_IN_VIEW if starting else self._sphere_timeout
+        unseen_for = SPHERE_IN_VIEW if starting else self._patience(now)
         if self.needs_sphere and now - self._sphere_at > unseen_for:
             yield Fault(
                 Cause.SPHERE_LOST,
@@ -114,6 +120,10 @@ class Watchdog:
                 f"{name} is at {self.measured[name]:.2f} rad and was taught from {low:.2f} to "
                 f"{high:.2f}. Move the sphere back among the taught positions.",
             )
+
+    def _patience(self, now: float) -> float:
+        """Wait twice as long for a covered sphere: to hold would leave the hand in front of it."""
+        return self._sphere_timeout * (2 if now - self._covered_at <= AFTER_COVER else 1)
 
     def _outside(self) -> str | None:
         margin = self._region_margin

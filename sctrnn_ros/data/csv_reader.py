@@ -25,8 +25,8 @@ LIKE_TIME = re.compile(r"t|.*time.*|.*stamp|sec(ond)?s?|step|index|frame", re.IG
 def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> Recording:
     """Read the given channels (default: all). Without a `time` column, a row is a step."""
     table = read_table(path)
-    if len(table.values) < 2:
-        raise EmptyRecordingError(f"{path} has fewer than two whole rows. Record a longer motion.")
+    if not len(table.values):
+        raise EmptyRecordingError(f"{path} has no whole row of numbers. Record a longer motion.")
     keys = ["time" if TIME.fullmatch(name) else name for name in table.names]
     if repeated := [name for name, count in Counter(keys).items() if name and count > 1]:
         raise SctrnnError(f"{path}: two columns are named {repeated[0]!r}. Rename or delete one.")
@@ -39,7 +39,7 @@ def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> Recording:
     timed = "time" in keys
     times = _times(path, table, keys.index("time")) if timed else np.arange(len(table.values))
     latest = np.append(np.diff(times) > 0, True)
-    if latest.mean() < 0.9 or latest.sum() < 2:
+    if latest.mean() < 0.9:
         raise SctrnnError(
             f"{path}: many rows share a time. Save the time with more digits, or delete its column."
         )

@@ -21,7 +21,7 @@ from sctrnn_ros.control.source import Proposal, Source
 from sctrnn_ros.nodes.arm_stiffness import ArmStiffness
 from sctrnn_ros.nodes.base import BaseNode, to_seconds, to_stamp
 from sctrnn_ros.nodes.controller_parameters import admitted_source, guarded_loop
-from sctrnn_ros.nodes.driver_status import joint_values
+from sctrnn_ros.nodes.driver_status import joint_values, node_status, values_of
 from sctrnn_ros.nodes.host import run_node
 
 SURPRISING = 4.0
@@ -198,6 +198,9 @@ class ControllerNode(BaseNode):
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         for joint, celsius in joint_values(message, "Temperature").items():
             self.loop.watchdog.read_temperature(joint, celsius)
+        tracker = node_status(message, "tracker")
+        if tracker and values_of(tracker).get("state") == "covered":
+            self.loop.watchdog.hear_covered(self.now())
         self._stiffness.read(joint_values(message, "Stiffness"))
 
     def _on_start(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:

@@ -60,7 +60,8 @@ def guarded_loop(
         sphere_timeout=node.parameter(
             "sphere_timeout",
             3.0,
-            "Hold when the sphere is unseen for this long (s). 0 runs without a tracker.",
+            "Hold when the sphere is unseen for this long (s), or twice that behind the hand. "
+            "0 runs without a tracker.",
             bounds=(0.0, 60.0),
         ),
         region_margin=node.parameter(

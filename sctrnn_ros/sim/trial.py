@@ -51,11 +51,24 @@ def run_trial(
     visits = [scene.positions[place] for place in JUMPS]
     plans.append((visits, rng.uniform(*BETWEEN_JUMPS, len(visits)).tolist()))
     bar = tqdm(plans, unit="run", leave=False, disable=None if progress else True)
-    *runs, jumping = (_run(performer, spheres, periods) for spheres, periods in bar)
+    *runs, jumping = (
+        _run(performer, spheres, periods, _outward(scene)) for spheres, periods in bar
+    )
     return Trial(runs, [sphere in scene.taught for sphere in scene.positions], jumping)
 
 
-def _run(performer: Performer, spheres: Sequence[Vector], periods: Sequence[float]) -> Run:
+def _outward(scene: Scene) -> np.ndarray:
+    """Return the direction from the retreat to the nearest touch, which every reach has a part of.
+
+    Plain distance would take a retreat that overshoots for one more reach.
+    """
+    way = min(touch_point(scene.positions) - HOME, key=lambda way: way @ way)
+    return way / np.linalg.norm(way)
+
+
+def _run(
+    performer: Performer, spheres: Sequence[Vector], periods: Sequence[float], outward: np.ndarray
+) -> Run:
     performer.begin(np.array(spheres[0]))
     body, period = performer.body, PERIOD * performer.rate
     rows = []
@@ -71,6 +84,6 @@ def _run(performer: Performer, spheres: Sequence[Vector], periods: Sequence[floa
         touching=touching,
         sphere=centres,
         miss=np.linalg.norm(hand_position(values[:, 2:]) - touch_point(centres), axis=1),
-        extension=np.linalg.norm(hand - HOME, axis=1),
+        extension=(hand - HOME) @ outward,
         period=period,
     )

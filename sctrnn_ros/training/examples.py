@@ -15,6 +15,7 @@ PIECES = 12
 """So many sequences abreast keep two threads' registers full."""
 
 SHORTEST_PIECE = 100
+GOLDEN = (5**0.5 - 1) / 2
 RUN_UP = 3
 """Steps that the network reads before a piece, to find its place."""
 
@@ -35,20 +36,22 @@ def examples(lesson: Lesson, recipe: Recipe, *, hold_out: bool, whole: bool) -> 
         targets = (targets - inputs @ carry) / span
         counted = ~(np.pad(held_out, (0, rest), constant_values=held_out.all()) & hold_out)
         if steps := len(np.trim_zeros(counted, "b")):
-            for rows in np.array_split(np.arange(steps), 1 if whole else _pieces(lesson, steps)):
+            for rows in np.split(np.arange(steps), [] if whole else _cuts(lesson, steps)):
                 read = np.arange(max(0, rows[0] - RUN_UP), rows[-1] + 1)
                 scored = counted[read] & (read >= rows[0])
                 found.append(Example(inputs[read], targets[read], scored, sequence))
     return found
 
 
-def _pieces(lesson: Lesson, steps: int) -> int:
-    """Return how many pieces, of a period or more, to cut a demonstration into.
+def _cuts(lesson: Lesson, steps: int) -> list[int]:
+    """Return where to cut a demonstration into pieces of a period or more, at unlike phases.
 
     Each starts from the demonstration's initial state, so the network learns to pick the motion up
-    at any phase. Given one long sequence, it may keep a clock of its own and ignore its inputs.
+    anywhere. Given one long sequence, it may keep a clock of its own and ignore its inputs.
     """
     if not lesson.cyclic:
-        return 1
-    shortest = max(SHORTEST_PIECE, round(2 * np.pi / lesson.pace))
-    return max(1, min(PIECES // len(lesson.demonstrations), steps // shortest))
+        return []
+    period = 2 * np.pi / lesson.pace
+    pieces = min(PIECES // len(lesson.demonstrations), int(steps / max(SHORTEST_PIECE, period)))
+    scatter = min(period, SHORTEST_PIECE / 2)
+    return [round(n * steps / pieces + scatter * (n * GOLDEN % 1 - 0.5)) for n in range(1, pieces)]

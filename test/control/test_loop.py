@@ -184,6 +184,16 @@ def test_a_searching_head_is_not_fed_to_the_network():
     assert rig.run(2).source.fed_back[-1][1] == -0.3
 
 
+@pytest.mark.parametrize(("covered", "held_after"), [(1.0, 3.0), (3.0, 4.5), (60.0, 6.0)])
+def test_a_sphere_behind_the_hand_is_waited_for_but_not_for_ever(covered, held_after):
+    rig = Rig().started()
+    rig.sphere, lost = False, rig.now
+    while not rig.run(0.1).holds_for(Cause.SPHERE_LOST) and rig.now < lost + 10:
+        if rig.now <= lost + covered:
+            rig.loop.watchdog.hear_covered(rig.now)
+    assert rig.now - lost == pytest.approx(held_after, abs=0.15)
+
+
 def test_autostart_resumes_when_the_sphere_is_back_but_not_after_a_stop():
     rig = Rig(autostart=True).run(4)
     for stopped, state in ((False, State.RUNNING), (True, State.HOLDING)):

@@ -62,7 +62,7 @@ def test_a_single_column_may_have_decimal_commas(read):
     [
         ("", "no rows of numbers"),
         ("x,y\n", "no rows of numbers"),
-        ("x,y\n1,2\n", "fewer than two"),
+        ("x,y\n1,2\n", "shorter than two"),
         ("1,2\n3,4\n", "no header"),
         ("time\n1\n2\n", "no column but time"),
         ("x,x\n1,2\n3,4\n", "two columns are named 'x'"),

@@ -1,0 +1,87 @@
+"""Print the tables of docs/speed.md. Run it on an idle machine."""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.markdown import print_markdown
+from benchmarks.speed import steps, waits
+from benchmarks.speed.shapes import SHAPES
+
+PAPERS_STEPS = 500_000
+
+
+def main() -> None:
+    """Time every contestant in turn."""
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--authors", type=Path, metavar="RNN-LEARN", help="their built trainer")
+    binary = parser.parse_args().authors
+    if binary and not binary.is_file():
+        parser.error(f"{binary} is not a file. Give the path of the authors' rnn-learn")
+    with threadpool_limits(1):
+        theirs = {name: steps.authors(shape, binary) for name, shape in SHAPES.items() if binary}
+        header = ("Shape", "Ours", "Authors'", "Ratio", "Plain torch", "At the sgemm rate")
+        print_markdown(header, _one_core(theirs))
+        header = ("Shape", "One thread", "Two", "Ratio", "Two, beside a busy process")
+        print_markdown(header, _two_cores())
+        header = ("Ten times the", *(f"{name}: time, memory" for name in SHAPES))
+        print_markdown(header, _growth())
+    print_markdown(("Wait", "Time"), _waits(theirs.get("B")))
+
+
+def _one_core(theirs: dict[str, float]) -> Iterator[list[str]]:
+    rate = steps.sgemm_rate()
+    for name, shape in SHAPES.items():
+        ours = steps.ours(shape)
+        rival = [_ms(theirs[name]), f"{theirs[name] / ours:.1f}"] if theirs else ["", ""]
+        bound = f"{_ms(shape.operations() / rate)} at {rate / 1e9:.0f} GFLOP/s"
+        yield [f"{name}: {shape}", _ms(ours), *rival, _ms(steps.plain_torch(shape)), bound]
+
+
+def _two_cores() -> Iterator[list[str]]:
+    for name in "BC":
+        one, two = (steps.ours(SHAPES[name], threads=threads) for threads in (1, 2))
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+            try:
+                crowded = steps.ours(SHAPES[name], threads=2, summary=median)
+            finally:
+                busy.kill()
+        yield [name, _ms(one), _ms(two), f"{one / two:.2f}", _ms(crowded)]
+
+
+def _growth() -> Iterator[list[str]]:
+    costs = (steps.ours, steps.our_megabytes)
+    bases = {shape: [cost(shape) for cost in costs] for shape in SHAPES.values()}
+    for label, field in (("sequences", "sequences"), ("length", "steps")):
+        cells = []
+        for shape, base in bases.items():
+            larger = shape._replace(**{field: 10 * getattr(shape, field)})
+            ratios = (cost(larger) / least for cost, least in zip(costs, base, strict=True))
+            cells.append(", ".join(f"{ratio:.1f} x" for ratio in ratios))
+        yield [label, *cells]
+
+
+def _waits(their_step: float | None) -> Iterator[list[str]]:
+    with TemporaryDirectory() as name:
+        for threads in (1, 2):
+            seconds = waits.experiment_2(Path(name), threads=threads)
+            lead = f", 1/{PAPERS_STEPS * their_step / seconds:.0f} of theirs" if their_step else ""
+            yield [f"Experiment 2 on {threads} thread(s)", f"{seconds:.1f} s{lead}"]
+        yield ["`sctrnn sample`, 100 steps", f"{waits.sampling(Path(name)):.2f} s"]
+    yield ["`sctrnn --help`", f"{waits.command('--help'):.2f} s"]
+    step, tick = waits.controller_step()
+    yield ["A controller step", f"{_ms(step)}, {100 * step / tick:.3f} % of its tick"]
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:.3g} ms"
+
+
+if __name__ == "__main__":
+    main()
