@@ -53,7 +53,7 @@ def measure(model: Model, taught: np.ndarray, held_out: np.ndarray, *, seed: int
     starts = np.tile(model.start, (RUNS, 1))
     runs = sample(model, steps=STEPS, rng=np.random.default_rng(seed), start=starts).values
     ours, teachers = (
-        np.quantile(distances(rows, taught), 0.95) for rows in (np.vstack(runs), held_out)
+        np.quantile(distances(rows, taught), 0.95) for rows in (np.vstack(list(runs)), held_out)
     )
     return Result(
         coverage=coverage(foretold.values - foretold.mean, foretold.variance),

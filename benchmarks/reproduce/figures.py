@@ -28,7 +28,9 @@ def figure_4(outcome: Outcome) -> Figure:
         "closed loop": loop.values[:, :STEPS],
         "two context units": _two_units(loop.context[:, :STEPS]),
     }
-    for part, (title, runs) in zip(figure.subfigures(1, 3), panels.items(), strict=True):
+    for part, (title, runs) in zip(
+        figure.subfigures(1, 3, squeeze=False)[0], panels.items(), strict=True
+    ):
         part.suptitle(title)
         for axes, run in zip(part.subplots(3, 4, sharex=True, sharey=True).flat, runs, strict=True):
             axes.plot(*run.T, **THIN)
@@ -87,7 +89,7 @@ def learning_curves(ours: Mapping[int, Outcome], papers: Mapping[int, Outcome]) 
             curve = outcomes[number].model.learning_curve
             axes.semilogx(curve["step"], curve["loss"], color=colour, label=label)
         axes.set(title=f"Experiment {number}", xlabel="step", ylabel="-ln likelihood (nats)")
-    axes.legend(frameon=False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
@@ -106,8 +108,11 @@ def _time_series(outcome: Outcome, true_variance: np.ndarray, *, steps: int) -> 
 
 
 def _two_units(context: np.ndarray) -> np.ndarray:
-    """Select the unit that moves most in every run, and the one that adds most to it."""
-    centred = context - context.mean(axis=1, keepdims=True)
+    """Select the unit that moves most in every run, and the one that adds most to it.
+
+    A unit that saturates would draw a square, so it counts for less.
+    """
+    centred = (context - context.mean(axis=1, keepdims=True)) * (1 - context**2).min(1)[:, None]
     first = centred.std(axis=1).min(axis=0).argmax()
     leader = centred[..., first, None]
     slopes = (centred * leader).sum(axis=1, keepdims=True) / np.square(leader).sum(1, keepdims=True)

@@ -26,11 +26,11 @@ def main() -> None:
         parser.error(f"{binary} is not a file. Give the path of the authors' rnn-learn")
     with threadpool_limits(1):
         theirs = {name: steps.authors(shape, binary) for name, shape in SHAPES.items() if binary}
-        header = ("Shape", "Ours", "Authors'", "Ratio", "Plain torch", "At the sgemm rate")
+        header = ["Shape", "Ours", "Authors'", "Ratio", "Plain torch", "At the sgemm rate"]
         print_markdown(header, _one_core(theirs))
-        header = ("Shape", "One thread", "Two", "Ratio", "Two, beside a busy process")
+        header = ["Shape", "One thread", "Two", "Ratio", "Two, beside a busy process"]
         print_markdown(header, _two_cores())
-        header = ("Ten times the", *(f"{name}: time, memory" for name in SHAPES))
+        header = ["Ten times the", *(f"{name}: time, memory" for name in SHAPES)]
         print_markdown(header, _growth())
     print_markdown(("Wait", "Time"), _waits(theirs.get("B")))
 

@@ -8,7 +8,7 @@ import numpy as np
 from sctrnn_ros.network.readout import Readout, shared_deviation
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.training.lesson import Lesson
-from sctrnn_ros.training.measures import Z95, negative_log_likelihood
+from sctrnn_ros.training.measures import Z95, coverage, negative_log_likelihood
 
 CEILING_QUANTILE = 0.995
 """Off the taught path exp(u) can grow without bound, so it is capped near the most seen on it."""
@@ -24,7 +24,9 @@ OUTLIER = 4.0
 """An error counts as at most this many standard deviations when models are compared."""
 
 LEAST_VARIANCE = 1e-10
+FAINT_UNIT = 1e-5
 STRETCHES = 8
+NEARLY = 0.015
 
 
 class OpenLoop(NamedTuple):
@@ -59,12 +61,15 @@ def ceiling(steps: OpenLoop) -> np.ndarray:
     return np.quantile(steps.variance_units, CEILING_QUANTILE, axis=0)
 
 
-def calibrate(readout: Readout, steps: OpenLoop, *, coverage: float | None = None) -> Readout:
+def calibrate(readout: Readout, steps: OpenLoop, *, aim: float | None = None) -> Readout:
     """Return the readout with the gain and floor that fit the errors on `steps`.
 
     Each target's pair is that of greatest likelihood under Student's t, so that a few jerks do not
     set the noise of every step. All are then scaled alike, until the 95 % intervals cover the share
-    `coverage` of these errors. The default is what should cover 95 % of new ones.
+    `aim` of these errors. The default is what should cover 95 % of new ones.
+
+    The fit has an error of its own. So a readout that covers them nearly right stays as it is,
+    unless the fit is the better by the Bayesian information criterion.
     """
     bare = replace(readout, gain=np.ones_like(readout.gain), floor=np.zeros_like(readout.floor))
     errors, raw = steps.errors_and_variances(bare)
@@ -73,8 +78,20 @@ def calibrate(readout: Readout, steps: OpenLoop, *, coverage: float | None = Non
     gains, costs = np.stack([_student(squares, raw + offset) for offset in offsets], axis=1)
     best = costs.argmin(axis=0), np.arange(raw.shape[1])
     scores = squares / (gains[best] * (raw + offsets[best]))
-    gain = gains[best] * np.quantile(scores, coverage or _safe_coverage(scores)) / Z95**2
-    return replace(readout, gain=gain, floor=gain * (offsets[best] + LEAST_VARIANCE))
+    aim = aim or _safe_coverage(scores)
+    gain = gains[best] * np.quantile(scores, aim) / Z95**2
+    fitted = replace(readout, gain=gain, floor=gain * (offsets[best] + LEAST_VARIANCE))
+    nats = len(errors) * (held_out_loss(readout, steps) - held_out_loss(fitted, steps))
+    off = abs(coverage(*steps.errors_and_variances(readout)) - aim)
+    return readout if off < NEARLY and nats < np.log(len(errors)) else fitted
+
+
+def keep_level(readout: Readout, before: OpenLoop, after: OpenLoop) -> Readout:
+    """Carry a fitted gain across more training, which makes the network surer but no more right."""
+    if (readout.gain == 1).all():
+        return readout
+    old, new = (np.log(each.variance_units + FAINT_UNIT).mean(axis=0) for each in (before, after))
+    return replace(readout, gain=readout.gain * np.exp(old - new))
 
 
 def held_out_loss(readout: Readout, steps: OpenLoop) -> float:
@@ -117,10 +134,11 @@ def _safe_coverage(squared_scores: np.ndarray) -> float:
     """Return the share of these errors to cover, so that 95 % of new ones will be.
 
     A real teacher's errors come in spells, so few steps are worth less than their number. The more
-    that stretches of them disagree about their coverage, the higher this aims.
+    that stretches of them disagree about their coverage, beyond twice chance, the higher this aims.
+    It aims higher on few steps too, since the model was chosen for doing well on these.
     """
     missed = squared_scores > np.quantile(squared_scores, 0.95)
     stretches = np.array_split(missed, min(STRETCHES, len(missed)))
     spread = np.var([stretch.mean() for stretch in stretches]) / len(stretches)
-    doubt = np.sqrt(max(0.0, spread - 0.05 * 0.95 / missed.size))
-    return 0.95 + min(2 * doubt, 0.025)
+    doubt = np.sqrt(max(0.0, spread - 2 * 0.05 * 0.95 / missed.size))
+    return 0.95 + min(2 * doubt + 3 / len(missed), 0.025)

@@ -50,13 +50,13 @@ def penalty(loop: ClosedLoop, model: Model, lesson: Lesson) -> float:
     """
     stray, near = np.maximum(teachers_own(model, lesson), LEAST_DISTANCE[lesson.cyclic])
     faults = [
-        3 * np.log(loop.stray / stray / 1.2),
-        2 * np.log(max(loop.near / near, 1)),
         3 * (abs(np.log(loop.step)) - np.log(1.1)),
         3 * (abs(np.log(loop.extent)) - np.log(1.1)),
     ]
+    if len(model.driven) > 1:  # On a line, every value in the range is on the path.
+        faults += [3 * np.log(loop.stray / stray / 1.2), 2 * np.log(loop.near / near + 1e-9)]
     if not lesson.cyclic:
-        faults += [15 * loop.lag, 60 * loop.end]
+        faults.append(60 * loop.end)
     return sum(max(0.0, fault) for fault in faults)
 
 

@@ -67,7 +67,7 @@ def roll_out(
         Each rollout, first row included, and the sequence that it set out from.
     """
     chosen = np.arange(RUNS) * len(sequences) // RUNS
-    sources = [sequences[index] for index in chosen]
+    sources = [sequences[index] for index in chosen.tolist()]
     lengths = [CYCLIC_STEPS + 1 if cyclic else len(source) for source in sources]
     replayed = np.array([np.resize(source, (max(lengths), source.shape[1])) for source in sources])
     replayed[:, 1:] = sample(

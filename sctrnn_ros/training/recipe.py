@@ -17,8 +17,8 @@ from sctrnn_ros.data.scaling import LIMIT
 from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.settings import Settings
 
-CYCLIC = ((1.1, 0.05), (0.5, 0.15), (0.15, 0.2), (2.5, 0.06), (1.0, 0.0), (np.inf, 0.015))
-ONE_SHOT = ((2.0, 0.15), (3.0, 0.1), (1.0, 0.1), (2.0, 0.05), (1.0, 0.0))
+CYCLIC = ((1.1, 0.05), (0.5, 0.15), (0.15, 0.2), (2.5, 0.06), (1.0, 0.0), (np.inf, 0.01))
+ONE_SHOT = ((2.0, 0.15), (3.0, 0.1), (1.0, 0.1), (2.0, 0.05), (0.3, 0.1), (1.0, 0.0))
 """The (firmness, noise) pairs that are tried. At firmness 1 a push fades while the motion covers
 its own extent. Infinite firmness carries nothing over, as in the paper."""
 

@@ -52,7 +52,7 @@ class Rounds:
         for first in range(done, plan.steps, stride):
             last = min(first + stride, plan.steps)
             loss = np.mean([descent.step(step) for step in range(first + 1, last + 1)])
-            curve = np.vstack([curve, (last, loss)])
+            curve = np.vstack([curve, np.array([last, loss])])
             self.snapshots[number] = Snapshot(curve, [array.copy() for array in descent.memory])
             self.progress.set_postfix_str(f"loss {loss:.3f}", refresh=False)
             self.progress.update(last - first)

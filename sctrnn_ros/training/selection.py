@@ -13,9 +13,10 @@ from sctrnn_ros.training.calibration import (
     ceiling,
     fit_tempo,
     held_out_loss,
+    keep_level,
     run_open_loop,
 )
-from sctrnn_ros.training.descent import Round
+from sctrnn_ros.training.descent import VARIANCE_FLOOR, Round
 from sctrnn_ros.training.judge import penalty, rehearse, why_open
 from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.recipe import Recipe
@@ -23,7 +24,7 @@ from sctrnn_ros.training.rounds import Rounds
 
 HEATS = (
     (None, Round(steps=500, hold_out=True)),
-    (2, Round(steps=1000, hold_out=True)),
+    (3, Round(steps=1000, hold_out=True)),
     (1, Round(steps=2000, hold_out=True)),
 )
 """How many of the best recipes so far take part in each heat (None: all), and what they run."""
@@ -84,13 +85,17 @@ def _train_on(trial: Trial, rounds: Rounds, plan: Round) -> Trial:
     steps = run_open_loop(model.weights, lesson)
     model = _capped(model, steps)
     if not plan.hold_out:
+        before = run_open_loop(trial.model.weights, lesson)
+        model = replace(model, readout=keep_level(model.readout, before, steps))
         return trial._replace(model=model, penalty=_rehearsed(model, lesson)[0])
     unseen, options = steps.select(np.concatenate(lesson.held_out)), []
-    for coverage in COVERAGES:
-        model = _calibrated(model, unseen, coverage=coverage)
+    # The paper's own readout, with no carry, wins when the held-out steps are too few to tell.
+    handicap = 0.5 / np.sqrt(unseen.targets.size) if trial.recipe.carry else 0.0
+    for aim in COVERAGES:
+        model = _calibrated(model, unseen, aim=aim)
         loss, (cost, step) = held_out_loss(model.readout, unseen), _rehearsed(model, lesson)
         noted = _noted(model, held_out_step=model.learning_curve["step"][-1:], held_out=[loss])
-        options.append(Trial(trial.recipe, noted, loss, cost))
+        options.append(Trial(trial.recipe, noted, loss + handicap, cost))
         if step < JITTERY:
             break
     return min(options, key=attrgetter("score"))
@@ -116,8 +121,10 @@ def _capped(model: Model, steps: OpenLoop) -> Model:
     return replace(model, readout=replace(model.readout, ceiling=ceiling(steps)))
 
 
-def _calibrated(model: Model, steps: OpenLoop, *, coverage: float | None = None) -> Model:
-    readout = calibrate(model.readout, steps, coverage=coverage)
+def _calibrated(model: Model, steps: OpenLoop, *, aim: float | None = None) -> Model:
+    span, floor = model.readout.span, VARIANCE_FLOOR[model.settings["loss"]]
+    as_trained = replace(model.readout, gain=np.ones_like(span), floor=floor * span**2)
+    readout = calibrate(as_trained, steps, aim=aim)
     return replace(model, readout=readout, tempo=fit_tempo(readout, steps))
 
 
