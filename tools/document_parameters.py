@@ -42,7 +42,8 @@ def survey() -> tuple[str, set[str]]:
             node = host.add(_noting(node_class, rows), **parameters)
             del rows["lockstep"]
             lines += ["", f"### {node.get_name()}", "", *HEADER, *rows.values()]
-            names |= {each.topic_name for each in (*node.publishers, *node.subscriptions)}
+            names |= {each.topic_name for each in node.publishers}
+            names |= {each.topic_name for each in node.subscriptions}
             names |= {each.service_name for each in node.services if _is_ours(each.srv_type)}
     return "\n".join(lines) + "\n", names - {"/parameter_events"}
 

@@ -26,6 +26,7 @@ from sctrnn_ros.training.measures import (
 from sctrnn_ros.training.motion import is_cyclic
 
 MODEL, STAY_STILL, REPEAT_LAST_STEP = "model", "stay_still", "repeat_last_step"
+DRIFTED = 0.8
 MAX_ROLLOUT_STEPS = 10_000
 
 
@@ -110,15 +111,16 @@ def evaluate(
             "nothing to measure. Give a recording of the taught motion."
         )
     motions = [trim_idle(each, channels=model.driven).values for each in demonstrations]
+    scored = predicted & active if (predicted & active).any() else predicted
     return Evaluation(
         model=model,
         demonstrations=demonstrations,
         traces=traces,
         forecasts=forecasts,
         predicted=predicted,
-        scored=predicted & active if (predicted & active).any() else predicted,
+        scored=scored,
         rollouts=why_open(model) or _rollouts(model, motions, rng),
-        remarks=_remarks(model, demonstrations, motions),
+        remarks=[*_drift(model, demonstrations, scored), *_remarks(model, demonstrations, motions)],
     )
 
 
@@ -153,6 +155,17 @@ def _rollouts(model: Model, motions: list[np.ndarray], rng: np.random.Generator)
     contenders = {MODEL: runs, STAY_STILL: straight_on(0), REPEAT_LAST_STEP: straight_on(1)}
     figures = {name: compare(model, each, sources, motions) for name, each in contenders.items()}
     return Rollouts(runs, motions, cyclic, figures)
+
+
+def _drift(model: Model, demonstrations: Sequence[Demonstration], scored: np.ndarray) -> list[str]:
+    """Say so if the intervals hold the data only because `predict` widened them."""
+    traces = [predict(model, each.values, wary=False) for each in demonstrations]
+    plain = _forecasts(model, demonstrations, traces)[MODEL].of(scored).figures().coverage_95
+    remark = (
+        f"They widen after a run of large errors. The network's own cover only "
+        f"{100 * plain:.0f} %, so this data is unlike what it was taught."
+    )
+    return [remark] if plain < DRIFTED else []
 
 
 def _remarks(

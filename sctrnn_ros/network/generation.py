@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.readout import wariness
 from sctrnn_ros.network.stepper import Stepper, draw
 from sctrnn_ros.tapping.tapping import Tapping
 
@@ -33,11 +34,14 @@ def supervised_rows(
     return tapping.apply(np.concatenate([values[:1].repeat(lead, axis=0), values[1:]]), channels)
 
 
-def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) -> Trace:
+def predict(
+    model: Model, values: np.ndarray, *, sequence: int | None = None, wary: bool = True
+) -> Trace:
     """Foretell each row of `values`, shape (T + 1, C), from the model's input taps.
 
     A channel that is a target at several offsets is given by the earliest. Where the tapping
-    makes no prediction, the mean and the variance are NaN.
+    makes no prediction, the mean and the variance are NaN. If `wary`, the variance widens after
+    a run of errors that it did not allow for.
     """
     tapping, steps = model.tapping, len(values) - 1
     # Later targets reach past the last row. Unlike inputs, they need not exist.
@@ -54,6 +58,9 @@ def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) ->
         channel = model.channels.index(tap.channel)
         mean[rows + delay, channel] = means[rows, target]
         variance[rows + delay, channel] = variances[rows, target]
+        if wary:
+            errors = scaled[1 + rows + delay, channel] - means[rows, target]
+            variance[rows + delay, channel] *= wariness(errors, variances[rows, target], delay)
     scaling = model.scaling
     return Trace(
         values[1:], scaling.unscale(mean), scaling.unscale_variance(variance), np.tanh(states)

@@ -1,11 +1,15 @@
 """From the output and variance units to a prediction."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
 MOST_SHARED = 0.95
 """The largest share of a channel's standard deviation that timing may account for."""
+
+WARY_STEPS = 12
+WARY_ABOVE = 1.8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,3 +49,14 @@ def shared_deviation(tempo: float, step: np.ndarray, variance: np.ndarray) -> np
     """
     limit = MOST_SHARED * np.sqrt(variance)
     return np.clip(tempo * step, -limit, limit)
+
+
+def wariness(errors: np.ndarray, variances: np.ndarray, delay: int = 0) -> np.ndarray:
+    """Return a factor on each step's variance, from the errors known `delay` steps before it.
+
+    It is 1 until their running mean square passes WARY_ABOVE variances. Data that has drifted from
+    what was taught, such as an idle joint that sagged, then gets intervals that hold it.
+    """
+    known = np.concatenate([np.ones((1 + delay, *errors.shape[1:])), errors**2 / variances])
+    recent = accumulate(known, lambda mean, new: mean + (new - mean) / WARY_STEPS)
+    return np.maximum(1, np.array(list(recent))[: len(errors)] + 1 - WARY_ABOVE)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.network.readout import Readout, shared_deviation
+from sctrnn_ros.network.readout import Readout, shared_deviation, wariness
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.measures import Z95, coverage, negative_log_likelihood
@@ -99,6 +99,12 @@ def held_out_loss(readout: Readout, steps: OpenLoop) -> float:
     errors, variance = steps.errors_and_variances(readout)
     limit = OUTLIER * np.sqrt(variance)
     return negative_log_likelihood(errors.clip(-limit, limit), variance)
+
+
+def wary_coverage(readout: Readout, steps: OpenLoop) -> float:
+    """Return the share of `steps` that the 95 % intervals of `predict` would hold."""
+    errors, variance = steps.errors_and_variances(readout)
+    return coverage(errors, variance * wariness(errors, variance))
 
 
 def fit_tempo(readout: Readout, steps: OpenLoop) -> float:

@@ -1,5 +1,7 @@
 """Scoring a model for selection, and the verdict on the one that is kept."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
@@ -16,21 +18,35 @@ LEAST_DISTANCE = {True: 0.002, False: 0.05}
 """No cyclic motion, and no one-shot one, is asked to keep closer to the path than this."""
 
 
-def rehearse(model: Model, lesson: Lesson, *, own_states: bool) -> ClosedLoop:
-    """Roll the model out from the lesson's starts, and measure the result against the lesson."""
+class Rehearsal(NamedTuple):
+    """The figures of a model's rollouts, and `stray` and `near` of the teacher's held-out steps."""
+
+    loop: ClosedLoop
+    stray: float
+    near: float
+
+
+def rehearse(model: Model, lesson: Lesson, *, own_states: bool) -> list[Rehearsal]:
+    """Roll the model out from the lesson's starts. Measure in scaled units, then in the data's.
+
+    Scaled, no channel is overlooked for its unit. Unscaled, a joint that hardly moves cannot drown
+    the others with its drift.
+    """
     taught = [demonstration.values for demonstration in lesson.demonstrations]
     rng = np.random.default_rng(SEED)
     runs = roll_out(model, taught, cyclic=lesson.cyclic, rng=rng, own_states=own_states)
-    return compare(model, *runs, taught)
+    return [
+        Rehearsal(
+            compare(model, *runs, taught, scaled=scaled),
+            *_teachers_own(driven_poses(model, taught, scaled=scaled), lesson.held_out),
+        )
+        for scaled in (True, False)
+    ]
 
 
-def teachers_own(model: Model, lesson: Lesson) -> np.ndarray:
-    """Return `ClosedLoop.stray` and `near` for the held-out steps."""
-    poses = driven_poses(model, [each.values for each in lesson.demonstrations])
-    rows = np.concatenate(
-        [x[1 : len(held) + 1] for x, held in zip(poses, lesson.held_out, strict=True)]
-    )
-    held = np.concatenate(lesson.held_out)
+def _teachers_own(poses: list[np.ndarray], held_out: list[np.ndarray]) -> np.ndarray:
+    rows = np.concatenate([x[1 : len(held) + 1] for x, held in zip(poses, held_out, strict=True)])
+    held = np.concatenate(held_out)
     return np.quantile(distances(rows[held], rows[~held]), STRAY_AND_NEAR) / extent(poses)
 
 
@@ -43,17 +59,18 @@ def why_open(model: Model) -> str | None:
     return None
 
 
-def penalty(loop: ClosedLoop, model: Model, lesson: Lesson) -> float:
+def penalty(rehearsal: Rehearsal, lesson: Lesson) -> float:
     """Return what the model's rollouts add to its held-out loss, in nats.
 
     Each fault is the log of a ratio to the teacher, beyond a tolerance.
     """
-    stray, near = np.maximum(teachers_own(model, lesson), LEAST_DISTANCE[lesson.cyclic])
+    loop, teachers = rehearsal.loop, [rehearsal.stray, rehearsal.near]
+    stray, near = np.maximum(teachers, LEAST_DISTANCE[lesson.cyclic])
     faults = [
         3 * (abs(np.log(loop.step)) - np.log(1.1)),
         3 * (abs(np.log(loop.extent)) - np.log(1.1)),
     ]
-    if len(model.driven) > 1:  # On a line, every value in the range is on the path.
+    if len(lesson.channels) - len(lesson.sensed) > 1:  # On a line, nothing is off the path.
         faults += [3 * np.log(loop.stray / stray / 1.2), 2 * np.log(loop.near / near + 1e-9)]
     if not lesson.cyclic:
         faults.append(60 * loop.end)
@@ -64,8 +81,7 @@ def judge(model: Model, lesson: Lesson) -> Verdict:
     """Say whether the model may drive a robot, by rollouts that start as the controller does."""
     if reason := why_open(model):
         return Verdict(False, f"Not for driving a robot: {reason}")
-    loop = rehearse(model, lesson, own_states=False)
-    usual, _ = teachers_own(model, lesson)
+    loop, usual, _ = rehearse(model, lesson, own_states=False)[0]
     faults = {
         "leave the taught path": loop.stray > max(3 * usual, 0.4),
         "stop short of the taught motion": loop.extent < 0.5,

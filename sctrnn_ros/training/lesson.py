@@ -67,8 +67,12 @@ def prepare(
     scaling = Scaling.fit(trimmed)
     scaled = [scaling.scale(demonstration.values) for demonstration in trimmed]
     rows = [supervised_rows(tapping, values, channels) for values in scaled]
-    motions = [values[:, np.isin(channels, driven)] for values in scaled]
-    cyclic = is_cyclic(motions)
+    # Scaling magnifies the noise and drift of a joint that hardly moves, so both views count.
+    views = [
+        [values[:, np.isin(channels, driven)] for values in sequences]
+        for sequences in (scaled, [demonstration.values for demonstration in trimmed])
+    ]
+    cyclic = any(map(is_cyclic, views))
     return Lesson(
         demonstrations=trimmed,
         channels=channels,
@@ -78,7 +82,7 @@ def prepare(
         inputs=[inputs for inputs, _ in rows],
         targets=[targets for _, targets in rows],
         held_out=choose_held_out([len(inputs) for inputs, _ in rows], cyclic=cyclic),
-        pace=pace(motions),
+        pace=min(map(pace, views)),
         cyclic=cyclic,
     )
 

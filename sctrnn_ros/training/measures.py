@@ -86,9 +86,13 @@ def compare(
     rollouts: Sequence[np.ndarray],
     sources: Sequence[np.ndarray],
     taught: Sequence[np.ndarray],
+    *,
+    scaled: bool = True,
 ) -> ClosedLoop:
     """Measure what `roll_out` returned against the `taught` sequences, on the driven channels."""
-    rollouts, sources, taught = (driven_poses(model, each) for each in (rollouts, sources, taught))
+    rollouts, sources, taught = (
+        driven_poses(model, each, scaled=scaled) for each in (rollouts, sources, taught)
+    )
     pairs = list(zip(rollouts, sources, strict=True))
     size = extent(sources)
     ends = [np.array([rows[-1] for rows in each]) for each in (rollouts, taught)]
@@ -105,7 +109,9 @@ def compare(
     )
 
 
-def driven_poses(model: Model, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """Return the driven channels of each sequence, in scaled units."""
+def driven_poses(
+    model: Model, sequences: Sequence[np.ndarray], *, scaled: bool = True
+) -> list[np.ndarray]:
+    """Return the driven channels of each sequence, in scaled units or in the data's own."""
     driven = np.isin(model.channels, model.driven)
-    return [model.scaling.scale(rows)[:, driven] for rows in sequences]
+    return [(model.scaling.scale(rows) if scaled else rows)[:, driven] for rows in sequences]

@@ -15,6 +15,7 @@ from sctrnn_ros.training.calibration import (
     held_out_loss,
     keep_level,
     run_open_loop,
+    wary_coverage,
 )
 from sctrnn_ros.training.descent import VARIANCE_FLOOR, Round
 from sctrnn_ros.training.judge import penalty, rehearse, why_open
@@ -32,10 +33,15 @@ HEATS = (
 POLISHES = (Round(steps=300, hold_out=False, rate_share=0.3),) * 3
 """Gentle rounds in which the winner also learns the steps that were held out."""
 
-COVERAGES = (None, 0.95)
-JITTERY = 1.2
+COVERAGES = (None, 0.94, 0.88)
+SHAKING = 1.2
+LEAST_COVERAGE = 0.94
 """A stop-and-go motion needs wide intervals for its onsets, and their noise shakes it at rest.
-If rollouts take steps this much longer than the teacher's, narrower intervals are tried."""
+While rollouts take steps SHAKING times the teacher's, narrower intervals are tried, for as long as
+`predict`, which widens them where it has to, still has LEAST_COVERAGE."""
+
+NOISELESS_HANDICAP = 0.25
+"""Nats. A network that was never pushed may fail more rarely than a rehearsal can show."""
 
 
 class Trial(NamedTuple):
@@ -91,22 +97,26 @@ def _train_on(trial: Trial, rounds: Rounds, plan: Round) -> Trial:
     unseen, options = steps.select(np.concatenate(lesson.held_out)), []
     # The paper's own readout, with no carry, wins when the held-out steps are too few to tell.
     handicap = 0.5 / np.sqrt(unseen.targets.size) if trial.recipe.carry else 0.0
+    handicap += 0.0 if trial.recipe.input_noise else NOISELESS_HANDICAP
     for aim in COVERAGES:
         model = _calibrated(model, unseen, aim=aim)
-        loss, (cost, step) = held_out_loss(model.readout, unseen), _rehearsed(model, lesson)
+        if aim and wary_coverage(model.readout, unseen) < LEAST_COVERAGE:
+            break
+        loss, (cost, shaking) = held_out_loss(model.readout, unseen), _rehearsed(model, lesson)
         noted = _noted(model, held_out_step=model.learning_curve["step"][-1:], held_out=[loss])
         options.append(Trial(trial.recipe, noted, loss + handicap, cost))
-        if step < JITTERY:
+        if not shaking:
             break
     return min(options, key=attrgetter("score"))
 
 
-def _rehearsed(model: Model, lesson: Lesson) -> tuple[float, float]:
-    """Return the penalty of the model's rollouts, and their step over the teacher's."""
+def _rehearsed(model: Model, lesson: Lesson) -> tuple[float, bool]:
+    """Return the penalty of the model's rollouts, and whether they shake."""
     if why_open(model):
-        return 0.0, 1.0
-    loop = rehearse(model, lesson, own_states=True)
-    return penalty(loop, model, lesson), loop.step
+        return 0.0, False
+    views = rehearse(model, lesson, own_states=True)
+    cost = sum(penalty(view, lesson) for view in views) / len(views)
+    return cost, any(view.loop.step > SHAKING for view in views)
 
 
 def _descend(trial: Trial, rounds: Rounds, plan: Round) -> Model:

@@ -75,7 +75,7 @@ def test_the_table_says_in_words_whether_the_model_fits_the_data(run):
     assert "nats better than" in run(circle(2).values).out
     out = run(circle(2, noise=0.3).values).out
     assert "nats worse than" in out
-    assert "too narrow" in out
+    assert "unlike what it was taught" in out
 
 
 def test_taught_data_and_another_setup_are_pointed_out(model):

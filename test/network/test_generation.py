@@ -15,18 +15,28 @@ ROWS = np.column_stack([circle(50, seed=9), np.ones(50)])
 
 
 def test_the_stepper_foretells_what_predict_does():
-    stepper, whole = Stepper(circle_model(), sequence=2), predict(circle_model(), ROWS, sequence=2)
+    stepper = Stepper(circle_model(), sequence=2)
+    whole = predict(circle_model(), ROWS, sequence=2, wary=False)
     means, variances, _ = zip(*map(stepper.step, ROWS[:-1]), strict=True)
     np.testing.assert_allclose(means, whole.mean)
     np.testing.assert_allclose(variances, whole.variance)
 
 
+def test_intervals_widen_to_hold_data_that_has_drifted():
+    rows = np.column_stack([circle(400, seed=9), np.ones(400)])
+    rows[200:, 0] += 0.3
+    trace = predict(circle_model(), rows)
+    inside = (np.abs(trace.values - trace.mean) < 1.96 * np.sqrt(trace.variance))[:, 0]
+    assert inside[200:].mean() > 0.9
+    assert trace.variance[200:, 0].mean() > 5 * trace.variance[:199, 0].mean()
+
+
 def test_a_prediction_never_sees_its_own_row():
     changed = ROWS.copy()
     changed[30:] += 0.5
-    before, after = (predict(circle_model(), rows).mean for rows in (ROWS, changed))
-    assert np.array_equal(before[:30], after[:30])  # Row 29 is about step 30.
-    assert not np.allclose(before[30], after[30])
+    before, after = (np.array(predict(circle_model(), rows)[1:3]) for rows in (ROWS, changed))
+    assert np.array_equal(before[:, :30], after[:, :30])  # Row 29 is about step 30.
+    assert not np.allclose(before[:, 30], after[:, 30])
 
 
 def test_the_torch_module_computes_what_numpy_does():

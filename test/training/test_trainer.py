@@ -131,7 +131,7 @@ def test_the_papers_optimiser_learns_and_the_default_learns_sooner():
 
 def test_squared_error_predicts_one_variance_for_all_steps():
     model = train([shown(circle())], BRIEF.model_copy(update={"loss": "squared_error"}))
-    variance = predict(model, circle()).variance
+    variance = run(model, 50).variance[0]
     np.testing.assert_allclose(variance, np.broadcast_to(variance[0], variance.shape))
 
 
