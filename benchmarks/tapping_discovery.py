@@ -1,6 +1,6 @@
 """Count how often discovery finds exactly the taps that were planted.
 
-python benchmarks/tapping_discovery.py [--seeds 20] [--first-seed 0] [--steps 3000] [PROBLEM...]
+python -m benchmarks.tapping_discovery [--seeds 20] [--first-seed 0] [--steps 3000] [PROBLEM...]
 """
 
 import argparse

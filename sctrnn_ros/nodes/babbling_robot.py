@@ -10,7 +10,6 @@ from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from sensor_msgs.msg import Image
 
 from sctrnn_ros.control.babbling import MIDDLE, PoseSource, find_hand
-from sctrnn_ros.control.image import to_rgb
 from sctrnn_ros.control.loop import State
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nao.joints import HEAD
@@ -18,6 +17,7 @@ from sctrnn_ros.nao.kinematics import hand_position, look_at
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.host import Host
+from sctrnn_ros.nodes.tracker import pixels
 
 CAMERA = "bottom"
 PATIENCE = 30.0  # Simulated seconds.
@@ -54,15 +54,7 @@ class BabblingRobot:
         self._source.aim(pose)
         self._image = None
         self._wait_until(lambda: self._source.resting_ticks >= SETTLING_TICKS and self._image)
-        image: Any = self._image
-        rgb = to_rgb(
-            image.data,
-            encoding=image.encoding,
-            width=image.width,
-            height=image.height,
-            step=image.step,
-        )
-        return find_hand(rgb)
+        return find_hand(pixels(self._image))
 
     def step_toward(self, pose: np.ndarray) -> None:
         """Head for a pose for one tick."""

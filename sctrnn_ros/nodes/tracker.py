@@ -32,6 +32,12 @@ ARRIVED, NEAR_LIMIT = 0.005, 0.01  # rad
 NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
+def pixels(image: Image) -> np.ndarray:
+    """Return an image message as RGB, shape (height, width, 3)."""
+    size = {"width": image.width, "height": image.height, "step": image.step}
+    return to_rgb(image.data, encoding=image.encoding, **size)
+
+
 class TrackerNode(BaseNode):
     """Publishes each sighting of the sphere and, once started, turns the head toward it."""
 
@@ -103,13 +109,7 @@ class TrackerNode(BaseNode):
     def _on_image(self, image: Image) -> None:
         now = self._image_at = self.now()
         try:
-            rgb = to_rgb(
-                image.data,
-                encoding=image.encoding,
-                width=image.width,
-                height=image.height,
-                step=image.step,
-            )
+            rgb = pixels(image)
         except SctrnnError as error:
             self._complaint = str(error)
             return
