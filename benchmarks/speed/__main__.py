@@ -5,9 +5,9 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_markdown
@@ -15,6 +15,7 @@ from benchmarks.speed import steps, waits
 from benchmarks.speed.shapes import SHAPES
 
 PAPERS_STEPS = 500_000
+TURNS = 60
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
         theirs = {name: steps.authors(shape, binary) for name, shape in SHAPES.items() if binary}
         header = ["Shape", "Ours", "Authors'", "Ratio", "Plain torch", "At the sgemm rate"]
         print_markdown(header, _one_core(theirs))
-        header = ["Shape", "One thread", "Two", "Ratio", "Two, beside a busy process"]
+        header = ["Shape", "Two threads", "Gain over one", "Median gain", "Beside a busy process"]
         print_markdown(header, _two_cores())
         header = ["Ten times the", *(f"{name}: time, memory" for name in SHAPES)]
         print_markdown(header, _growth())
@@ -38,7 +39,7 @@ def main() -> None:
 def _one_core(theirs: dict[str, float]) -> Iterator[list[str]]:
     rate = steps.sgemm_rate()
     for name, shape in SHAPES.items():
-        ours = steps.ours(shape)
+        ours = steps.in_turns((shape, 1), turns=steps.REPEATS).min()
         rival = [_ms(theirs[name]), f"{theirs[name] / ours:.1f}"] if theirs else ["", ""]
         bound = f"{_ms(shape.operations() / rate)} at {rate / 1e9:.0f} GFLOP/s"
         yield [f"{name}: {shape}", _ms(ours), *rival, _ms(steps.plain_torch(shape)), bound]
@@ -46,24 +47,25 @@ def _one_core(theirs: dict[str, float]) -> Iterator[list[str]]:
 
 def _two_cores() -> Iterator[list[str]]:
     for name in "BC":
-        one, two = (steps.ours(SHAPES[name], threads=threads) for threads in (1, 2))
+        contestants = (SHAPES[name], 1), (SHAPES[name], 2)
+        one, two = steps.in_turns(*contestants, turns=TURNS)
         with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
             try:
-                crowded = steps.ours(SHAPES[name], threads=2, summary=median)
+                crowded = np.divide(*steps.in_turns(*contestants, turns=TURNS // 4))
             finally:
                 busy.kill()
-        yield [name, _ms(one), _ms(two), f"{one / two:.2f}", _ms(crowded)]
+        gains = (one.min() / two.min(), np.median(one / two), np.median(crowded))
+        yield [name, _ms(two.min()), *(f"{gain:.2f}" for gain in gains)]
 
 
 def _growth() -> Iterator[list[str]]:
-    costs = (steps.ours, steps.our_megabytes)
-    bases = {shape: [cost(shape) for cost in costs] for shape in SHAPES.values()}
     for label, field in (("sequences", "sequences"), ("length", "steps")):
         cells = []
-        for shape, base in bases.items():
+        for shape in SHAPES.values():
             larger = shape._replace(**{field: 10 * getattr(shape, field)})
-            ratios = (cost(larger) / least for cost, least in zip(costs, base, strict=True))
-            cells.append(", ".join(f"{ratio:.1f} x" for ratio in ratios))
+            before, after = steps.in_turns((shape, 1), (larger, 1), turns=steps.REPEATS).min(axis=1)
+            memory = steps.our_megabytes(larger) / steps.our_megabytes(shape)
+            cells.append(f"{after / before:.1f} x, {memory:.1f} x")
         yield [label, *cells]
 
 

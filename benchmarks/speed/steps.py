@@ -26,19 +26,26 @@ REPEATS = 9
 TAU = 2
 NEVER = 10**6
 
-Summary = Callable[[list[float]], float]
 
-
-def seconds_a_call(action: Callable[[], object], *, calls: int, summary: Summary = min) -> float:
+def seconds_a_call(action: Callable[[], object], *, calls: int) -> float:
     """Time REPEATS runs after one to warm up. Other work can only slow a run, so take the best."""
-    return summary(repeat(action, number=calls, repeat=1 + REPEATS)[1:]) / calls
+    return min(repeat(action, number=calls, repeat=1 + REPEATS)[1:]) / calls
 
 
-def ours(shape: Shape, *, threads: int = 1, summary: Summary = min) -> float:
-    """Time a step of `sctrnn train --epochs`: noise, forward pass, BPTT and SOAP."""
-    descent, numbers = _descent(shape, threads), count(1)
-    calls = REFRESH_STEPS * max(1, min(20, 3 * 10**9 // shape.operations()))
-    return seconds_a_call(lambda: descent.step(next(numbers)), calls=calls, summary=summary)
+def in_turns(*contestants: tuple[Shape, int], turns: int) -> np.ndarray:
+    """Time our step on each (shape, threads) in turn, as the machine's own pace drifts.
+
+    It is the step of `sctrnn train --epochs`: noise, forward pass, BPTT and SOAP. Returns seconds,
+    shape (contestants, turns).
+    """
+
+    def timer(shape: Shape, threads: int) -> Callable[[], float]:
+        descent, numbers = _descent(shape, threads), count(1)
+        calls = REFRESH_STEPS * max(1, min(20, 10**9 // shape.operations()))
+        return lambda: timeit(lambda: descent.step(next(numbers)), number=calls) / calls
+
+    timers = [timer(*each) for each in contestants]
+    return np.array([[each() for each in timers] for _ in range(1 + turns)][1:]).T
 
 
 def our_megabytes(shape: Shape) -> float:

@@ -22,10 +22,12 @@ import numpy as np
 from sctrnn_ros.network.activations import exp, log, tanh
 from sctrnn_ros.network.compiler import inlined
 from sctrnn_ros.network.product import multiply
-from sctrnn_ros.network.simd import LANES, load, maximum, minimum, store
+from sctrnn_ros.network.simd import LANES, load, maximum, minimum, prefetch, store
 from sctrnn_ros.network.weights import LOG_VARIANCE_LIMIT
 
 _TWO_PI = 2 * math.pi
+AHEAD = 24
+"""Rows are fetched this many before their turn, as a long sequence's outgrow the cache."""
 
 
 class Net(NamedTuple):
@@ -55,7 +57,7 @@ class Group(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One thread's working memory."""
+    """One thread's working memory. Sums grow here, where no other core's cache contends."""
 
     rows: np.ndarray  # ((T + 1) R + 1, (M + 1 + I)'): [c(t), 1, x(t+1)]
     drive: np.ndarray  # (R, (M + 2 D)' + LANES)
@@ -63,6 +65,7 @@ class Scratch(NamedTuple):
     means: np.ndarray  # (T + 1) R D: the output units' internal states, then their errors
     variances: np.ndarray  # The same for the variance units.
     errors: np.ndarray  # (a few steps of R, (M + 2 D)' + LANES): small enough to stay in cache
+    gradient: np.ndarray
 
 
 @inlined
@@ -90,6 +93,7 @@ def _forward(net: Net, group: Group, scratch: Scratch) -> None:
         first = step * abreast
         for r in range(abreast):
             for j in range(0, units, LANES):
+                prefetch(rows, (first + r + AHEAD, j))
                 store(rows, (first + r, j), tanh(load(state, (r, j))))
             for j in range(0, width, LANES):
                 at = (first + r) * width + j
@@ -132,9 +136,9 @@ def _backward(net: Net, group: Group, scratch: Scratch) -> None:
     """The first case of equation 12, with equations 10 and 11 summed over blocks of steps."""
     rows, errors, carried = scratch.rows, scratch.errors, scratch.drive
     abreast, units, targets = len(group.initial), net.units, net.targets
-    later = group.initial_gradient  # The error of u(t+1); when the loop ends, of u(0).
+    later = scratch.state  # The error of u(t+1); when the loop ends, of u(0).
     later[:] = 0
-    group.gradient[:] = 0
+    scratch.gradient[:] = 0
     block = len(errors) // abreast
     for stop in range(group.steps + 1, 0, -block):
         start = max(0, stop - block)
@@ -149,9 +153,14 @@ def _backward(net: Net, group: Group, scratch: Scratch) -> None:
             multiply(carried, errors[slot : slot + abreast], net.transposed, False)
             for r in range(abreast):
                 for j in range(0, units, LANES):
+                    prefetch(rows, (first + r - AHEAD, j))
                     c, before = load(rows, (first + r, j)), load(later, (r, j))
                     leaked = before - before * load(net.rates, j)
                     store(later, (r, j), leaked + (1 - c * c) * load(carried, (r, j)))
         read = rows[start * abreast : stop * abreast, : len(net.matrix)]
         written = errors[: len(read), : net.matrix.shape[1]]
-        multiply(group.gradient, read.T, written, True)
+        multiply(scratch.gradient, read.T, written, True)
+    for r in range(abreast):
+        _copy(group.initial_gradient[r], 0, later[r], 0, units)
+    for row in range(len(net.matrix)):
+        _copy(group.gradient[row], 0, scratch.gradient[row], 0, net.matrix.shape[1])

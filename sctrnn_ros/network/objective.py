@@ -10,7 +10,7 @@ from sctrnn_ros.network.compiler import kernel
 from sctrnn_ros.network.kernel import Net, Scratch
 from sctrnn_ros.network.packed import Packed, aligned_zeros, pack, unpack
 from sctrnn_ros.network.product import TILE_ROWS
-from sctrnn_ros.network.simd import LANES, padded
+from sctrnn_ros.network.simd import LANES, load, padded, store
 from sctrnn_ros.network.team import Work, take_part
 from sctrnn_ros.network.weights import Weights
 
@@ -110,6 +110,7 @@ def _scratch(net: Net, rows: int) -> Scratch:
         means=aligned_zeros((rows * net.targets,), dtype),
         variances=aligned_zeros((rows * net.targets,), dtype),
         errors=aligned_zeros((BLOCK_ROWS, wide), dtype),
+        gradient=aligned_zeros(net.matrix.shape, dtype),
     )
 
 
@@ -144,8 +145,11 @@ def _gather(
         for lane in range(LANES):
             loss += work.losses[group, lane]
         for row in range(len(gradient.matrix)):
-            for column in range(len(net.transposed) if row <= units else units):
-                gradient.matrix[row, column] += work.gradients[group, row, column]
+            for j in range(0, gradient.matrix.shape[1], LANES):
+                total = load(gradient.matrix, (row, j)) + load(work.gradients, (group, row, j))
+                store(gradient.matrix, (row, j), total)
+    gradient.matrix[units + 1 :, units:] = 0
+    gradient.matrix[:, len(net.transposed) :] = 0
     gradient.states[-1] = 0
     for sequence in range(len(states) - 1):
         for unit in range(units):

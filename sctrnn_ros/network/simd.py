@@ -91,6 +91,20 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.void(array, _index_type(array), Vector(array.dtype)), emit
 
 
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start bringing `array[index]` into the cache. An index out of bounds does no harm."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list) -> None:
+        pointer = builder.bitcast(_lanes_at(context, builder, signature, args), cgutils.voidptr_t)
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, number(0), number(3), number(1)])  # Read, keep, data.
+
+    return types.void(array, _index_type(array)), emit
+
+
 def lanewise(operation: Callable[..., ir.Value]) -> Any:
     """Make an intrinsic of `operation(builder, a, b)`, where one of a and b may be a number."""
 
