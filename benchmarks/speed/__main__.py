@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ from benchmarks.speed import steps, waits
 from benchmarks.speed.shapes import SHAPES
 
 PAPERS_STEPS = 500_000
-TURNS = 60
+LAPS, TURNS = 5, 60
 
 
 def main() -> None:
@@ -26,9 +27,9 @@ def main() -> None:
     if binary and not binary.is_file():
         parser.error(f"{binary} is not a file. Give the path of the authors' rnn-learn")
     with threadpool_limits(1):
-        theirs = {name: steps.authors(shape, binary) for name, shape in SHAPES.items() if binary}
+        ours, theirs = _race(binary)
         header = ["Shape", "Ours", "Authors'", "Ratio", "Plain torch", "At the sgemm rate"]
-        print_markdown(header, _one_core(theirs))
+        print_markdown(header, _one_core(ours, theirs))
         header = ["Shape", "Two threads", "Gain over one", "Median gain", "Beside a busy process"]
         print_markdown(header, _two_cores())
         header = ["Ten times the", *(f"{name}: time, memory" for name in SHAPES)]
@@ -36,13 +37,24 @@ def main() -> None:
     print_markdown(("Wait", "Time"), _waits(theirs.get("B")))
 
 
-def _one_core(theirs: dict[str, float]) -> Iterator[list[str]]:
+def _race(binary: Path | None) -> tuple[dict[str, float], dict[str, float]]:
+    """Return our best step and the authors', by shape, from laps in which they take turns."""
+    ours: dict[str, float] = {}
+    theirs: dict[str, float] = {}
+    for _, (name, shape) in product(range(LAPS), SHAPES.items()):
+        step = steps.in_turns((shape, 1), turns=steps.REPEATS).min()
+        ours[name] = min(step, ours.get(name, np.inf))
+        if binary:
+            theirs[name] = min(steps.authors(shape, binary), theirs.get(name, np.inf))
+    return ours, theirs
+
+
+def _one_core(ours: dict[str, float], theirs: dict[str, float]) -> Iterator[list[str]]:
     rate = steps.sgemm_rate()
     for name, shape in SHAPES.items():
-        ours = steps.in_turns((shape, 1), turns=steps.REPEATS).min()
-        rival = [_ms(theirs[name]), f"{theirs[name] / ours:.1f}"] if theirs else ["", ""]
+        rival = [_ms(theirs[name]), f"{theirs[name] / ours[name]:.1f}"] if theirs else ["", ""]
         bound = f"{_ms(shape.operations() / rate)} at {rate / 1e9:.0f} GFLOP/s"
-        yield [f"{name}: {shape}", _ms(ours), *rival, _ms(steps.plain_torch(shape)), bound]
+        yield [f"{name}: {shape}", _ms(ours[name]), *rival, _ms(steps.plain_torch(shape)), bound]
 
 
 def _two_cores() -> Iterator[list[str]]:

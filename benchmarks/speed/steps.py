@@ -97,7 +97,7 @@ def authors(shape: Shape, binary: Path) -> float:
                 lambda: subprocess.run(words, cwd=folder, env=environment, check=True), number=1
             )
 
-        short, long = (min(run(n) for _ in range(REPEATS)) for n in (1, 1 + epochs))
+        short, long = (min(run(n) for _ in range(3)) for n in (1, 1 + epochs))
         return (long - short) / epochs
 
 
