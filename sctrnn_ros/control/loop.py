@@ -148,6 +148,9 @@ class Loop:
 
     def _move(self, now: float) -> Proposal | None:
         arm, late = self._arm(), now - self._due
+        if fault := self._following.fault(now, arm):
+            self.hold(fault)
+            return None
         if late < -self.check_period / 2:
             waited = late + self._period >= REPEAT_AFTER
             if waited and not self._dry_run and self._following.seems_lost(arm):
@@ -155,9 +158,8 @@ class Loop:
             return None
         self.missed_ticks += int(late / self._period + 0.01)
         self._due = (self._due if late < self._period / 4 else now) + self._period
-        if not self._dry_run and (fault := self._following.fault(arm)):
-            self.hold(fault)
-            return None
+        if not self._dry_run:
+            self._following.check(now, arm)
         if self.state is State.APPROACHING:
             if not np.array_equal(self._command.angles, self._limiter.start):
                 self._order(self._limiter.approach(self._command.angles))

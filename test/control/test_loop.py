@@ -166,6 +166,14 @@ def test_a_lost_command_is_sent_again():
     assert np.array_equal(rig.goal, rig.sent[count][1].angles)
 
 
+@pytest.mark.parametrize("start", [4.0, 4.5, 5.0, 5.5, 6.0, 6.5])
+def test_a_link_that_drops_out_for_under_a_second_stops_nothing(start):
+    rig = Rig().started(start)
+    rig.obeys = False
+    rig.run(0.9).obeys = True
+    assert rig.run(3).loop.state is State.RUNNING
+
+
 def test_ticks_missed_in_a_stall_are_not_made_up():
     rig = Rig().started(3.9)
     count = len(rig.source.fed_back)
