@@ -25,8 +25,11 @@ OUTLIER = 4.0
 
 LEAST_VARIANCE = 1e-10
 FAINT_UNIT = 1e-5
+"""A variance unit below this is lost in the floor of training."""
+
 STRETCHES = 8
 NEARLY = 0.015
+"""A coverage this close to its aim may be chance."""
 
 
 class OpenLoop(NamedTuple):

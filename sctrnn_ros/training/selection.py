@@ -1,143 +1,31 @@
 """Choosing the recipe and the stopping time, by held-out likelihood and by rollouts."""
 
-from dataclasses import replace
 from operator import attrgetter
-from typing import NamedTuple
-
-import numpy as np
 
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.training.calibration import (
-    OpenLoop,
-    calibrate,
-    ceiling,
-    fit_tempo,
-    held_out_loss,
-    keep_level,
-    run_open_loop,
-    wary_coverage,
-)
-from sctrnn_ros.training.descent import VARIANCE_FLOOR, Round
-from sctrnn_ros.training.judge import penalty, rehearse, why_open
-from sctrnn_ros.training.lesson import Lesson
-from sctrnn_ros.training.recipe import Recipe
 from sctrnn_ros.training.rounds import Rounds
+from sctrnn_ros.training.trial import Trial, compete, polish
 
-HEATS = (
-    (None, Round(steps=500, hold_out=True)),
-    (3, Round(steps=1000, hold_out=True)),
-    (1, Round(steps=2000, hold_out=True)),
-)
-"""How many of the best recipes so far take part in each heat (None: all), and what they run."""
+HEATS = ((None, 500), (3, 1000), (1, 2000))
+"""How many of the best recipes so far take part in each heat (None: all), and their steps."""
 
-POLISHES = (Round(steps=300, hold_out=False, rate_share=0.3),) * 3
-"""Gentle rounds in which the winner also learns the steps that were held out."""
-
-COVERAGES = (None, 0.94, 0.88)
-SHAKING = 1.2
-LEAST_COVERAGE = 0.94
-"""A stop-and-go motion needs wide intervals for its onsets, and their noise shakes it at rest.
-While rollouts take steps SHAKING times the teacher's, narrower intervals are tried, for as long as
-`predict`, which widens them where it has to, still has LEAST_COVERAGE."""
-
-NOISELESS_HANDICAP = 0.25
-"""Nats. A network that was never pushed may fail more rarely than a rehearsal can show."""
-
-
-class Trial(NamedTuple):
-    """A model under one recipe, with what counts against it, in nats."""
-
-    recipe: Recipe
-    model: Model
-    held_out_loss: float = np.inf
-    penalty: float = np.inf
-
-    @property
-    def score(self) -> float:
-        """The lower, the better."""
-        return self.held_out_loss + self.penalty
+POLISHES = (300, 300, 300)
+"""The steps of the rounds in which the winner also learns what was held out."""
 
 
 def planned_steps(recipes: int) -> int:
     """Return how many steps `select` takes."""
-    heats = sum(heat.steps * min(kept or recipes, recipes) for kept, heat in HEATS)
-    return heats + sum(polish.steps for polish in POLISHES)
+    return sum(steps * min(kept or recipes, recipes) for kept, steps in HEATS) + sum(POLISHES)
 
 
 def select(entrants: list[Trial], rounds: Rounds) -> Model:
     """Train on with ever fewer recipes, and polish the best model that any heat ended with."""
     finished: list[Trial] = []
-    for kept, heat in HEATS:
-        entrants = [_train_on(trial, rounds, heat) for trial in entrants[:kept]]
+    for kept, steps in HEATS:
+        entrants = [compete(trial, rounds, steps) for trial in entrants[:kept]]
         entrants.sort(key=attrgetter("score"))
         finished += entrants
     polished = [min(finished, key=attrgetter("score"))]
-    for polish in POLISHES:
-        polished.append(_train_on(polished[-1], rounds, polish))
-    # No unseen steps are left, so the rollouts decide. A tie goes to the longer training.
-    return min(reversed(polished), key=attrgetter("penalty")).model
-
-
-def train_plainly(entrant: Trial, rounds: Rounds, steps: int) -> Model:
-    """Train one model on all the data, and calibrate it on the same."""
-    model = _descend(entrant, rounds, Round(steps=steps, hold_out=False))
-    seen = run_open_loop(model.weights, rounds.lesson)
-    return _calibrated(_capped(model, seen), seen)
-
-
-def _train_on(trial: Trial, rounds: Rounds, plan: Round) -> Trial:
-    """Run one more round and score its result. Only steps that it never saw may calibrate it."""
-    model, lesson = _descend(trial, rounds, plan), rounds.lesson
-    steps = run_open_loop(model.weights, lesson)
-    model = _capped(model, steps)
-    if not plan.hold_out:
-        before = run_open_loop(trial.model.weights, lesson)
-        model = replace(model, readout=keep_level(model.readout, before, steps))
-        return trial._replace(model=model, penalty=_rehearsed(model, lesson)[0])
-    unseen, options = steps.select(np.concatenate(lesson.held_out)), []
-    # The paper's own readout, with no carry, wins when the held-out steps are too few to tell.
-    handicap = 0.5 / np.sqrt(unseen.targets.size) if trial.recipe.carry else 0.0
-    handicap += 0.0 if trial.recipe.input_noise else NOISELESS_HANDICAP
-    for aim in COVERAGES:
-        model = _calibrated(model, unseen, aim=aim)
-        if aim and wary_coverage(model.readout, unseen) < LEAST_COVERAGE:
-            break
-        loss, (cost, shaking) = held_out_loss(model.readout, unseen), _rehearsed(model, lesson)
-        noted = _noted(model, held_out_step=model.learning_curve["step"][-1:], held_out=[loss])
-        options.append(Trial(trial.recipe, noted, loss + handicap, cost))
-        if not shaking:
-            break
-    return min(options, key=attrgetter("score"))
-
-
-def _rehearsed(model: Model, lesson: Lesson) -> tuple[float, bool]:
-    """Return the penalty of the model's rollouts, and whether they shake."""
-    if why_open(model):
-        return 0.0, False
-    views = rehearse(model, lesson, own_states=True)
-    cost = sum(penalty(view, lesson) for view in views) / len(views)
-    return cost, any(view.loop.step > SHAKING for view in views)
-
-
-def _descend(trial: Trial, rounds: Rounds, plan: Round) -> Model:
-    model = trial.model
-    weights, curve = rounds.run(model.weights, trial.recipe, plan)
-    steps = curve[:, 0] + max(model.learning_curve["step"], default=0)
-    losses = curve[:, 1] + np.log(model.readout.span).mean()  # In the targets' own scale.
-    return _noted(replace(model, weights=weights), step=steps.tolist(), loss=losses.tolist())
-
-
-def _capped(model: Model, steps: OpenLoop) -> Model:
-    return replace(model, readout=replace(model.readout, ceiling=ceiling(steps)))
-
-
-def _calibrated(model: Model, steps: OpenLoop, *, aim: float | None = None) -> Model:
-    span, floor = model.readout.span, VARIANCE_FLOOR[model.settings["loss"]]
-    as_trained = replace(model.readout, gain=np.ones_like(span), floor=floor * span**2)
-    readout = calibrate(as_trained, steps, aim=aim)
-    return replace(model, readout=readout, tempo=fit_tempo(readout, steps))
-
-
-def _noted(model: Model, **points: list[float]) -> Model:
-    curve = {name: [*old, *points.get(name, [])] for name, old in model.learning_curve.items()}
-    return replace(model, learning_curve=curve)
+    for steps in POLISHES:
+        polished.append(polish(polished[-1], rounds, steps))
+    return min(reversed(polished), key=attrgetter("penalty")).model  # A tie goes to the longer.

@@ -20,8 +20,9 @@ from sctrnn_ros.training.judge import judge
 from sctrnn_ros.training.lesson import Lesson, prepare
 from sctrnn_ros.training.recipe import Recipe, candidates, carry_and_span
 from sctrnn_ros.training.rounds import Rounds
-from sctrnn_ros.training.selection import Trial, planned_steps, select, train_plainly
+from sctrnn_ros.training.selection import planned_steps, select
 from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.trial import Trial, train_plainly
 
 
 def train(
