@@ -35,7 +35,8 @@ class Limiter:
         )
         self._full_steps = top_speeds(plan.joints) / plan.rate
         self._max_speed = max_speed
-        self._max_steps = np.minimum(max_step, max_speed * self._full_steps) - _ROUNDING
+        # Twice, as the first step sets out from a pose that has itself been moved inside a limit.
+        self._max_steps = np.minimum(max_step, max_speed * self._full_steps) - 2 * _ROUNDING
         self._gentle_step = min(GENTLE / plan.rate, self._max_steps.min())
         self._gentle_speed = min(GENTLE / top_speeds(plan.joints).min(), max_speed)
         self.start = _as_sent(plan.start.clip(*self._range))

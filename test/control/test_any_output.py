@@ -1,7 +1,7 @@
 """Whatever a network puts out, and wherever the arm is, no command is out of bounds."""
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -37,6 +37,7 @@ class Script:
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(poses, poses, poses, st.sampled_from([1.0, 2.0, 10.0]), outputs, endings)
+@example(HIGH, HIGH, LOW, 1.0, [], np.zeros(5))
 def test_no_command_is_out_of_bounds(arm, corner, opposite, rate, rows, ending):
     low, high = np.minimum(corner, opposite), np.maximum(corner, opposite)
     plan = Plan(joints=RIGHT_ARM, rate=rate, start=corner, low=low, high=high)
