@@ -85,11 +85,6 @@ def effective_tapping(
     return EffectiveTapping(tapping=tapping, influence=np.sqrt(np.mean(np.square(slopes), axis=0)))
 
 
-def draw_effective_tapping(model: Model, demonstrations: Sequence[Demonstration]) -> Figure:
-    """Measure the effective tapping and draw it."""
-    return effective_tapping(model, demonstrations).draw()
-
-
 def _scaled(model: Model, demonstration: Demonstration) -> Demonstration:
     for name in model.channels:
         if name not in demonstration.channels:

@@ -124,19 +124,24 @@ def evaluate(
     )
 
 
+def _own_forecast(traces: list[Trace]) -> Forecast:
+    errors = np.concatenate([trace.values - trace.mean for trace in traces])
+    return Forecast(errors, np.concatenate([trace.variance for trace in traces]))
+
+
 def _forecasts(
     model: Model, demonstrations: Sequence[Demonstration], traces: list[Trace]
 ) -> dict[str, Forecast]:
     """A baseline gets the best constant variance there is: its own mean square error here."""
-    errors = np.concatenate([trace.values - trace.mean for trace in traces])
-    forecasts = {MODEL: Forecast(errors, np.concatenate([trace.variance for trace in traces]))}
+    forecasts = {MODEL: _own_forecast(traces)}
+    unpredicted = np.isnan(forecasts[MODEL].errors)
     steps = [np.diff(each.values, axis=0) for each in demonstrations]
     changes = [np.diff(each, axis=0, prepend=0) for each in steps]
     least = model.scaling.unscale_variance(np.full(len(model.channels), LEAST_VARIANCE))
     for name, parts in {STAY_STILL: steps, REPEAT_LAST_STEP: changes}.items():
         misses = np.concatenate(parts)
         variances = np.broadcast_to(np.square(misses).mean(axis=0) + least, misses.shape)
-        forecasts[name] = Forecast(np.where(np.isnan(errors), np.nan, misses), variances)
+        forecasts[name] = Forecast(np.where(unpredicted, np.nan, misses), variances)
     return forecasts
 
 
@@ -160,7 +165,7 @@ def _rollouts(model: Model, motions: list[np.ndarray], rng: np.random.Generator)
 def _drift(model: Model, demonstrations: Sequence[Demonstration], scored: np.ndarray) -> list[str]:
     """Say so if the intervals hold the data only because `predict` widened them."""
     traces = [predict(model, each.values, wary=False) for each in demonstrations]
-    plain = _forecasts(model, demonstrations, traces)[MODEL].of(scored).figures().coverage_95
+    plain = coverage(*_own_forecast(traces).of(scored))
     remark = (
         f"They widen after a run of large errors. The network's own cover only "
         f"{100 * plain:.0f} %, so this data is unlike what it was taught."

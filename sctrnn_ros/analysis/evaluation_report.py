@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from sctrnn_ros.analysis import evaluation_figures as figures
-from sctrnn_ros.analysis.effective_tapping import draw_effective_tapping
+from sctrnn_ros.analysis.effective_tapping import effective_tapping
 from sctrnn_ros.analysis.evaluation import Evaluation, Rollouts
 from sctrnn_ros.analysis.evaluation_summary import findings, tables
 from sctrnn_ros.analysis.page import write_page
@@ -29,7 +29,7 @@ def write_report(path: Path, evaluation: Evaluation, *, model_name: str) -> None
     undrawn = None
     try:
         pictures["tapping"] = draw_tapping(model.tapping)
-        pictures["influence"] = draw_effective_tapping(model, evaluation.demonstrations)
+        pictures["influence"] = effective_tapping(model, evaluation.demonstrations).draw()
     except SctrnnError as error:
         undrawn = str(error)
     write_page(

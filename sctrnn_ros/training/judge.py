@@ -1,5 +1,6 @@
 """Scoring a model for selection, and the verdict on the one that is kept."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class Rehearsal(NamedTuple):
     near: float
 
 
-def rehearse(model: Model, lesson: Lesson, *, own_states: bool) -> list[Rehearsal]:
+def rehearse(model: Model, lesson: Lesson, *, own_states: bool) -> Iterator[Rehearsal]:
     """Roll the model out from the lesson's starts. Measure in scaled units, then in the data's.
 
     Scaled, no channel is overlooked for its unit. Unscaled, a joint that hardly moves cannot drown
@@ -35,13 +36,11 @@ def rehearse(model: Model, lesson: Lesson, *, own_states: bool) -> list[Rehearsa
     taught = [demonstration.values for demonstration in lesson.demonstrations]
     rng = np.random.default_rng(SEED)
     runs = roll_out(model, taught, cyclic=lesson.cyclic, rng=rng, own_states=own_states)
-    return [
-        Rehearsal(
+    for scaled in (True, False):
+        yield Rehearsal(
             compare(model, *runs, taught, scaled=scaled),
             *_teachers_own(driven_poses(model, taught, scaled=scaled), lesson.held_out),
         )
-        for scaled in (True, False)
-    ]
 
 
 def _teachers_own(poses: list[np.ndarray], held_out: list[np.ndarray]) -> np.ndarray:
@@ -81,7 +80,7 @@ def judge(model: Model, lesson: Lesson) -> Verdict:
     """Say whether the model may drive a robot, by rollouts that start as the controller does."""
     if reason := why_open(model):
         return Verdict(False, f"Not for driving a robot: {reason}")
-    loop, usual, _ = rehearse(model, lesson, own_states=False)[0]
+    loop, usual, _ = next(rehearse(model, lesson, own_states=False))
     faults = {
         "leave the taught path": loop.stray > max(3 * usual, 0.4),
         "stop short of the taught motion": loop.extent < 0.5,

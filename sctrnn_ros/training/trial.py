@@ -88,7 +88,7 @@ def _rehearsed(model: Model, lesson: Lesson) -> tuple[float, bool]:
     """Return the penalty of the model's rollouts, and whether they shake."""
     if why_open(model):
         return 0.0, False
-    views = rehearse(model, lesson, own_states=True)
+    views = list(rehearse(model, lesson, own_states=True))
     cost = sum(penalty(view, lesson) for view in views) / len(views)
     return cost, any(view.loop.step > SHAKING for view in views)
 
