@@ -40,6 +40,7 @@ test-webots: setup
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 drills reproduce speed: setup

@@ -84,7 +84,7 @@ setup(
         "nao": ["qi; python_version < '3.13' and platform_machine == 'x86_64'"],
         "torch": ["torch"],
         "test": ["hypothesis", "pytest>=8,<9", "pytest-timeout"],
-        "lint": ["mypy", "ruff", "types-PyYAML", "types-tqdm"],
+        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
         "compare": ["gmr", "movement-primitives"],
     },
     entry_points={

@@ -16,11 +16,11 @@ from benchmarks.markdown import print_markdown
 from benchmarks.workers import worker_pool
 from sctrnn_ros.cli.arguments import at_least, names
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.motion import distances, step_size
 from sctrnn_ros.data.reader import read_demonstrations
+from sctrnn_ros.evaluation.measures import coverage
 from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.training.measures import coverage
-from sctrnn_ros.training.motion import distances, step_size
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 

@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.workers import worker_pool
-from sctrnn_ros.analysis.reach_score import Score, Trial, describe, score
 from sctrnn_ros.cli import demo
-from sctrnn_ros.nodes.experiment import learn, perform, teach
+from sctrnn_ros.experiments.reach.experiment import learn, perform, teach
+from sctrnn_ros.experiments.reach.score import Score, Trial, describe, score
 
 TOUCH_RATE = {True: 0.95, False: 0.90}  # At a taught position, and at an untaught one.
 P95_MISS_MM = {True: 8.0, False: 15.0}  # With the paper's protocol.

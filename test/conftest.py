@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sctrnn_ros.nodes.loopback import private_domain
+from sctrnn_ros.nodes.runtime.loopback import private_domain
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -9,11 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sctrnn_ros.nodes.base import BaseNode
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.nodes.recorder import RecorderNode
+from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.session import SessionNode
 from sctrnn_ros.nodes.stiffness import StiffnessNode
 from sctrnn_ros.nodes.teacher import TeacherNode

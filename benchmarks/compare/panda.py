@@ -11,7 +11,7 @@ from benchmarks.compare.networks import networks
 from benchmarks.compare.player import Policy, best, roll_out
 from benchmarks.compare.rivals import RIVALS, Rival
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.training.motion import step_size
+from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.training.settings import Settings
 
 TAUGHT = 6

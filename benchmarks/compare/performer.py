@@ -3,13 +3,13 @@
 import numpy as np
 
 from benchmarks.compare.player import Policy
-from sctrnn_ros.nao.joints import HEAD
-from sctrnn_ros.nao.kinematics import look_at
+from sctrnn_ros.experiments.reach.trial import Tick
+from sctrnn_ros.robot.nao.joints import HEAD
+from sctrnn_ros.robot.nao.kinematics import look_at
 from sctrnn_ros.sim.body import ARM, MOVING, Body
 from sctrnn_ros.sim.motion import IS_ARM, TOP_SPEEDS, Motion
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import Scene
-from sctrnn_ros.sim.trial import Tick
 
 SLOW = 0.1  # Of top speed, for the head and for the way to the start.
 SETTLING_TICKS = 8

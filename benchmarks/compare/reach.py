@@ -12,17 +12,17 @@ from benchmarks.compare.networks import networks
 from benchmarks.compare.performer import PolicyPerformer
 from benchmarks.compare.player import Policy, best
 from benchmarks.compare.rivals import RIVALS
-from sctrnn_ros.analysis.reach_run import EXCURSION, Reach
-from sctrnn_ros.analysis.reach_score import Trial
+from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.data.reader import read_demonstrations
-from sctrnn_ros.data.yaml_file import read_yaml
-from sctrnn_ros.nao.joints import HEAD
-from sctrnn_ros.nao.kinematics import hand_position, look_at
+from sctrnn_ros.experiments.reach.run import EXCURSION, Reach
+from sctrnn_ros.experiments.reach.score import Trial
+from sctrnn_ros.experiments.reach.trial import run_trial
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.nao.joints import HEAD
+from sctrnn_ros.robot.nao.kinematics import hand_position, look_at
 from sctrnn_ros.sim.motion import IS_ARM
 from sctrnn_ros.sim.scene import Scene, read_scene
 from sctrnn_ros.sim.teacher import HOME, touch_point
-from sctrnn_ros.sim.trial import run_trial
 from sctrnn_ros.training.settings import Settings
 
 REACHES = 20

@@ -13,8 +13,8 @@ from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import Rig, open_rig
-from sctrnn_ros.control.faults import Cause
-from sctrnn_ros.nao.joints import HEAD
+from sctrnn_ros.control.guards.faults import Cause
+from sctrnn_ros.robot.nao.joints import HEAD
 
 TICK = 0.5
 GENTLE = 0.45  # rad/s. The approach is commanded at 0.3, and a servo overshoots that a little.

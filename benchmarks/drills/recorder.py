@@ -14,10 +14,10 @@ from sensor_msgs.msg import JointState
 
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import command_line
-from sctrnn_ros.data.bag_storage import stored_messages
-from sctrnn_ros.nao.joints import NAMES
-from sctrnn_ros.nodes.base import to_stamp
+from sctrnn_ros.data.formats.bag_storage import stored_messages
 from sctrnn_ros.nodes.host import Host
+from sctrnn_ros.nodes.runtime.base import to_stamp
+from sctrnn_ros.robot.nao.joints import NAMES
 
 KILLS = 20
 LONGEST = 8.0

@@ -14,12 +14,12 @@ from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rclpy.parameter import Parameter
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.joints import limits
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.driver_status import joint_values, node_status, values_of
+from sctrnn_ros.nodes.drivers.driver_status import joint_values, node_status, values_of
 from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.nao.joints import limits
 from sctrnn_ros.sim.body import MOVING
 
 MODEL = share_path("models", "nao_reach.safetensors")

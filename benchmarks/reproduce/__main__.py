@@ -12,9 +12,9 @@ from benchmarks.markdown import print_markdown
 from benchmarks.reproduce import figures, table_1
 from benchmarks.reproduce.experiments import EXPERIMENTS, Outcome, papers_settings, run
 from benchmarks.workers import worker_pool
-from sctrnn_ros.analysis.page import write_page
 from sctrnn_ros.cli.arguments import at_least
-from sctrnn_ros.data.yaml_file import read_yaml
+from sctrnn_ros.data.formats.yaml_file import read_yaml
+from sctrnn_ros.report.page import write_page
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.training.settings import Settings
 

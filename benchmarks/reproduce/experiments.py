@@ -10,11 +10,11 @@ from scipy.signal import resample
 from benchmarks.reproduce import signals
 from benchmarks.reproduce.signals import PERIOD, STEPS, Signal
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.yaml_file import read_yaml
+from sctrnn_ros.data.formats.yaml_file import read_yaml
+from sctrnn_ros.data.motion import distances
 from sctrnn_ros.network.generation import Trace, predict, sample
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.resources import share_path
-from sctrnn_ros.training.motion import distances
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 

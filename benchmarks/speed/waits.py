@@ -8,9 +8,9 @@ from timeit import repeat
 import numpy as np
 
 from benchmarks.reproduce.signals import lissajous
-from sctrnn_ros.control.limiter import Limiter
+from sctrnn_ros.control.guards.limiter import Limiter
 from sctrnn_ros.control.network_source import NetworkSource
-from sctrnn_ros.data.csv_file import write_csv
+from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.resources import share_path
 

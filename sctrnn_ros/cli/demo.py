@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sctrnn_ros.cli.demo_folder import BAGS, MODEL, REPORT, RESULT, prepare, publish
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.experiments.folder import BAGS, MODEL, REPORT, RESULT, prepare, publish
 
 DEMONSTRATIONS = 2  # For each taught position.
 REACHES = 20  # About so many at each position, once the robot is on its own.
@@ -34,10 +34,10 @@ def run(args: Namespace) -> None:
 
 def _experiment(folder: Path, *, seed: int) -> str:
     """Fill `folder`, and return the table of results."""
-    from sctrnn_ros.analysis.reach_report import write_reach_report
-    from sctrnn_ros.analysis.reach_score import score
-    from sctrnn_ros.nodes.experiment import learn, perform, teach
-    from sctrnn_ros.sim.report import columns, film
+    from sctrnn_ros.experiments.reach.experiment import learn, perform, teach
+    from sctrnn_ros.experiments.reach.film import columns, film
+    from sctrnn_ros.experiments.reach.report import write_reach_report
+    from sctrnn_ros.experiments.reach.score import score
     from sctrnn_ros.sim.scene import read_scene
 
     print("1/3 A scripted teacher guides the limp arm to the sphere, at three places.", flush=True)

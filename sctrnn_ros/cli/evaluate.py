@@ -24,12 +24,12 @@ def run(args: Namespace) -> None:
     """Print the figures. Standard output holds nothing else, so that the JSON can be piped."""
     import numpy as np
 
-    from sctrnn_ros.analysis.evaluation import evaluate
-    from sctrnn_ros.analysis.evaluation_summary import findings, tables, to_json
     from sctrnn_ros.cli.tables import print_notes, print_table
     from sctrnn_ros.data.reader import read_demonstrations
     from sctrnn_ros.data.sources import find_sources
+    from sctrnn_ros.evaluation.evaluation import evaluate
     from sctrnn_ros.network.model import Model
+    from sctrnn_ros.report.evaluation_summary import findings, tables, to_json
 
     if args.report:
         refuse_to_overwrite(args.report, [args.model, *find_sources(args.data)])
@@ -46,7 +46,7 @@ def run(args: Namespace) -> None:
             print_table(*table)
         print(*findings(evaluation), f"Training's verdict: {model.verdict.summary}", sep="\n")
     if args.report:
-        from sctrnn_ros.analysis.evaluation_report import write_report
+        from sctrnn_ros.report.evaluation_report import write_report
 
         write_report(args.report, evaluation, model_name=args.model.name)
         print(f"Wrote {args.report}.", file=sys.stderr)

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Resample the demonstration and write every step of it."""
     from sctrnn_ros.cli.tables import print_notes
-    from sctrnn_ros.data.csv_file import write_csv
+    from sctrnn_ros.data.formats.csv_file import write_csv
     from sctrnn_ros.data.reader import read_demonstrations
     from sctrnn_ros.data.sources import find_sources
 

@@ -11,8 +11,8 @@ from sctrnn_ros.cli.arguments import add_topic, names
 from sctrnn_ros.errors import SctrnnError
 
 if TYPE_CHECKING:
-    from sctrnn_ros.analysis.survey import Survey
     from sctrnn_ros.data.recording import Recording
+    from sctrnn_ros.data.survey import Survey
 
 CHANNELS_ACROSS = 4
 
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Print the tables and remarks. Fail, after that, only if a recording cannot be read."""
-    from sctrnn_ros.analysis.survey import survey
+    from sctrnn_ros.data.survey import survey
 
     found = survey(args.data, channels=args.joints, topics=args.topic)
     if found.recordings:

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from sctrnn_ros.cli.tables import print_notes
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.formats.yaml_file import explain, read_yaml
 from sctrnn_ros.data.reader import read_demonstrations
-from sctrnn_ros.data.yaml_file import explain, read_yaml
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.settings import Settings

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sctrnn_ros.data.csv_file import write_csv
+from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.data.sources import find_sources
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.generation import Trace

@@ -1,1 +1,1 @@
-"""Sphere detection, gaze, the closed loop and its guards. No ROS; the clock is passed in."""
+"""The closed loop, its sources of targets and its guards. No ROS; the clock is passed in."""

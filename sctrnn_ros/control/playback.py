@@ -7,7 +7,7 @@ import numpy as np
 from sctrnn_ros.control.source import Plan, Proposal
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.joints import RIGHT_ARM
+from sctrnn_ros.robot.nao.joints import RIGHT_ARM
 
 RATE = 5.0
 """The rate (Hz) to read a demonstration at for playing it back."""

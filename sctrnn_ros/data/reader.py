@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sctrnn_ros.data.csv_reader import read_csv
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.formats.csv_reader import read_csv
 from sctrnn_ros.data.recording import EmptyRecordingError, Recording, listing
 from sctrnn_ros.data.resampling import own_rate, resample
 from sctrnn_ros.data.sources import find_sources, is_bag
@@ -72,7 +72,7 @@ def read_recording(
         raise SctrnnError(f"A channel is named twice in {', '.join(channels)}. Name each once.")
     if not is_bag(source):
         return read_csv(source, channels=channels)
-    from sctrnn_ros.data.bag_reader import read_bag  # Its libraries are slow to import.
+    from sctrnn_ros.data.formats.bag_reader import read_bag  # Its libraries are slow to import.
 
     return read_bag(source, channels=channels, topics=topics, commands=commands)
 

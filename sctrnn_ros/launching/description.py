@@ -17,7 +17,7 @@ from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.launching.ending import end_launch
 from sctrnn_ros.launching.plans import Plan
 from sctrnn_ros.launching.webots import webots_actions
-from sctrnn_ros.nodes.loopback import private_domain
+from sctrnn_ros.nodes.runtime.loopback import private_domain
 from sctrnn_ros.resources import share_path
 
 

@@ -17,14 +17,14 @@ from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.joints import JOINTS, NAMES
-from sctrnn_ros.nao.kinematics import CAMERAS
-from sctrnn_ros.nodes.base import status, to_stamp
-from sctrnn_ros.nodes.bridge_faults import Faults
-from sctrnn_ros.nodes.bridge_stiffness import StiffnessServer
-from sctrnn_ros.nodes.bridge_world import World
 from sctrnn_ros.nodes.host import run_node
-from sctrnn_ros.nodes.lockstep import LeadingNode
+from sctrnn_ros.nodes.runtime.base import status, to_stamp
+from sctrnn_ros.nodes.runtime.lockstep import LeadingNode
+from sctrnn_ros.nodes.simulation.faults import Faults
+from sctrnn_ros.nodes.simulation.stiffness import StiffnessServer
+from sctrnn_ros.nodes.simulation.world import World
+from sctrnn_ros.robot.nao.joints import JOINTS, NAMES
+from sctrnn_ros.robot.nao.kinematics import CAMERAS
 from sctrnn_ros.sim.body import MOVING, Body
 from sctrnn_ros.sim.link import Link
 from sctrnn_ros.sim.motion import Motion
@@ -65,7 +65,9 @@ class BridgeNode(LeadingNode):
         self._connect()
         self._viewer = None
         if declare("viewer", False, "Open MuJoCo's window, to teach with the mouse and to watch."):
-            from sctrnn_ros.nodes.bridge_viewer import Window  # Only this needs a display and GL.
+            from sctrnn_ros.nodes.simulation.viewer import (
+                Window,  # Only this needs a display and GL.
+            )
 
             parts: dict[str, Any] = {"body": self.body, "motion": self.motion, "world": self.world}
             self._viewer = Window(self, tap_head=self.tap_head, **parts).viewer

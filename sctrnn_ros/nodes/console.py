@@ -9,9 +9,9 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
 from sctrnn_ros.control.loop import State
-from sctrnn_ros.nodes.base import BaseNode
 from sctrnn_ros.nodes.controller import ControllerNode
-from sctrnn_ros.nodes.keys import Keys
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.runtime.keys import Keys
 
 POSITION_KEYS = "12345"
 

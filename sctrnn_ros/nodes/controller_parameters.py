@@ -5,15 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sctrnn_ros.control.admission import check_joints, check_setup
 from sctrnn_ros.control.choice import choose_source
-from sctrnn_ros.control.following import Following
-from sctrnn_ros.control.limiter import Command, Limiter
+from sctrnn_ros.control.guards.admission import check_joints, check_setup
+from sctrnn_ros.control.guards.following import Following
+from sctrnn_ros.control.guards.limiter import Command, Limiter
+from sctrnn_ros.control.guards.watchdog import Watchdog
 from sctrnn_ros.control.loop import Loop
 from sctrnn_ros.control.source import Source
-from sctrnn_ros.control.watchdog import Watchdog
-from sctrnn_ros.nao.kinematics import CAMERAS
-from sctrnn_ros.nodes.base import BaseNode
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.robot.nao.kinematics import CAMERAS
 
 
 def admitted_source(node: BaseNode, source: Source | None, *, robot: str, dry_run: bool) -> Source:

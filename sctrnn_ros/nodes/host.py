@@ -20,9 +20,9 @@ from rclpy.task import Task
 from std_srvs.srv import SetBool, Trigger
 
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
-from sctrnn_ros.nodes.base import BaseNode
-from sctrnn_ros.nodes.lockstep import REPEAT, Follower, Leader, LeadingNode
-from sctrnn_ros.nodes.loopback import private_domain
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.runtime.lockstep import REPEAT, Follower, Leader, LeadingNode
+from sctrnn_ros.nodes.runtime.loopback import private_domain
 
 N = TypeVar("N", bound=BaseNode)
 

@@ -13,14 +13,14 @@ from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
-from sctrnn_ros.control.teaching_loss import LOST, SphereLoss
-from sctrnn_ros.data import bag_folder
-from sctrnn_ros.data.bag_writer import COMMAND_TYPE, BagWriter, serialise_command
+from sctrnn_ros.data.formats import bag_folder
+from sctrnn_ros.data.formats.bag_writer import COMMAND_TYPE, BagWriter, serialise_command
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.kinematics import CAMERAS
-from sctrnn_ros.nodes.base import BaseNode
-from sctrnn_ros.nodes.driver_status import node_status, values_of
+from sctrnn_ros.nodes.drivers.driver_status import node_status, values_of
 from sctrnn_ros.nodes.host import run_node
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.robot.nao.kinematics import CAMERAS
+from sctrnn_ros.robot.teaching.loss import LOST, SphereLoss
 
 STATES, COMMANDS = "/joint_states", "/joint_commands"  # The bag's topics, whatever the robot's are.
 COMMIT_PERIOD = 0.25  # Wall seconds. It bounds what a crash can lose.

@@ -14,15 +14,15 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
-from sctrnn_ros.control.teaching_checklist import Checklist
-from sctrnn_ros.control.teaching_loss import LOST
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.joints import RIGHT_ARM
-from sctrnn_ros.nodes.base import BaseNode
-from sctrnn_ros.nodes.calls import ask
-from sctrnn_ros.nodes.driver_status import joint_values, node_status, values_of
+from sctrnn_ros.nodes.drivers.driver_status import joint_values, node_status, values_of
 from sctrnn_ros.nodes.host import run_node
-from sctrnn_ros.nodes.keys import Keys
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.runtime.calls import ask
+from sctrnn_ros.nodes.runtime.keys import Keys
+from sctrnn_ros.robot.nao.joints import RIGHT_ARM
+from sctrnn_ros.robot.teaching.checklist import Checklist
+from sctrnn_ros.robot.teaching.loss import LOST
 
 Action = Callable[[], Awaitable[str]]
 

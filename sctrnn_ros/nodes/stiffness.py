@@ -14,11 +14,11 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.naoqi import Naoqi
-from sctrnn_ros.nao.naoqi_stiffness import LIMP, PARTS, Stiffness, qicli_lines
-from sctrnn_ros.nodes.base import BaseNode
-from sctrnn_ros.nodes.driver_status import joint_values
+from sctrnn_ros.nodes.drivers.driver_status import joint_values
 from sctrnn_ros.nodes.host import run_node
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.robot.nao.naoqi import Naoqi
+from sctrnn_ros.robot.nao.naoqi_stiffness import LIMP, PARTS, Stiffness, qicli_lines
 
 
 class StiffnessNode(BaseNode):

@@ -10,9 +10,9 @@ from rclpy.client import Client
 from std_srvs.srv import SetBool, Trigger
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nodes.base import BaseNode
-from sctrnn_ros.nodes.bridge_world import GRIP_PERIOD, to_array, to_point
 from sctrnn_ros.nodes.host import run_node
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.simulation.world import GRIP_PERIOD, to_array, to_point
 from sctrnn_ros.sim.scene import read_scene
 from sctrnn_ros.sim.teacher import Move, lift, path, reaching
 

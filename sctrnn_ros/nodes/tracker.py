@@ -14,14 +14,14 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
 
-from sctrnn_ros.control.gaze import Gaze, Sight
-from sctrnn_ros.control.image import annotate, to_rgb
-from sctrnn_ros.control.sphere import find_circles
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.joints import HEAD, RIGHT_ARM, clip_head, head_margin
-from sctrnn_ros.nao.kinematics import CAMERAS, FIELD_OF_VIEW
-from sctrnn_ros.nodes.base import BaseNode, to_seconds, to_stamp
 from sctrnn_ros.nodes.host import run_node
+from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds, to_stamp
+from sctrnn_ros.robot.nao.joints import HEAD, RIGHT_ARM, clip_head, head_margin
+from sctrnn_ros.robot.nao.kinematics import CAMERAS, FIELD_OF_VIEW
+from sctrnn_ros.vision.gaze import Gaze, Sight
+from sctrnn_ros.vision.image import annotate, to_rgb
+from sctrnn_ros.vision.sphere import find_circles
 
 SILENCE = 2.0
 """Seconds without a message after which images or joint states count as missing."""

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from sctrnn_ros.nao.joints import HEAD, RIGHT_ARM
+from sctrnn_ros.robot.nao.joints import HEAD, RIGHT_ARM
 
 ARM = RIGHT_ARM[:4]
 MOVING = (*HEAD, *ARM)

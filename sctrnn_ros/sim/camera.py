@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from sctrnn_ros.nao.kinematics import focal_length
+from sctrnn_ros.robot.nao.kinematics import focal_length
 
 SKY = (0.87, 0.9, 0.93)
 BLOCKS = 40  # Across the image. The sphere spans at least six of them wherever the arm reaches.

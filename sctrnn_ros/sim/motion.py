@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sctrnn_ros.nao.joints import HEAD, NAMES, clip_head, limits, top_speeds
+from sctrnn_ros.robot.nao.joints import HEAD, NAMES, clip_head, limits, top_speeds
 from sctrnn_ros.sim.body import ARM, MOVING, Body
 
 RAMP = 1.0  # Seconds that stiffness takes from 0 to 1.

@@ -6,8 +6,8 @@ from itertools import product
 import mujoco
 import numpy as np
 
-from sctrnn_ros.nao.joints import JOINTS
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.nao.joints import JOINTS
 from sctrnn_ros.sim.body import MOVING
 from sctrnn_ros.sim.camera import RayCamera
 from sctrnn_ros.sim.scene import Scene

@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 from pydantic import BaseModel
 
-from sctrnn_ros.data.yaml_file import read_yaml
-from sctrnn_ros.nao.kinematics import Vector
+from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.nao.kinematics import Vector
 
 
 class Box(BaseModel, extra="forbid", frozen=True):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sctrnn_ros.nao.kinematics import LINKS
+from sctrnn_ros.robot.nao.kinematics import LINKS
 
 SHOULDER = np.array(LINKS["RShoulderPitch"].offset)
 ARM_SPAN = (0.152, 0.21)  # How near to the shoulder, and how far, the hand goes in comfort.

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.joints import JOINTS, limits
-from sctrnn_ros.nao.kinematics import hand_position
+from sctrnn_ros.robot.nao.joints import JOINTS, limits
+from sctrnn_ros.robot.nao.kinematics import hand_position
 from sctrnn_ros.sim.body import ARM, MOVING
 from sctrnn_ros.sim.scene import Scene
 from sctrnn_ros.sim.webots_guidance import give_way

@@ -7,8 +7,8 @@ pull is turned into joint angles, and the motors take the arm there.
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from sctrnn_ros.nao.joints import limits
-from sctrnn_ros.nao.kinematics import hand_position
+from sctrnn_ros.robot.nao.joints import limits
+from sctrnn_ros.robot.nao.kinematics import hand_position
 from sctrnn_ros.sim.body import ARM
 
 LOW, HIGH = limits(ARM)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
-from sctrnn_ros.data.yaml_file import read_yaml
+from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.files import write_atomically
 
 Item = TypeVar("Item")

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sctrnn_ros.evaluation.measures import Z95, coverage, negative_log_likelihood
 from sctrnn_ros.network.readout import Readout, shared_deviation, wariness
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.training.lesson import Lesson
-from sctrnn_ros.training.measures import Z95, coverage, negative_log_likelihood
 
 CEILING_QUANTILE = 0.995
 """Off the taught path exp(u) can grow without bound, so it is capped near the most seen on it."""

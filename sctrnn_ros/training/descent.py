@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.network.objective import Objective
+from sctrnn_ros.network.fused.objective import Objective
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.training.examples import examples
 from sctrnn_ros.training.lesson import Lesson

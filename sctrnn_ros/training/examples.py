@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sctrnn_ros.network.batch import Example
+from sctrnn_ros.data.motion import comes_to_rest
+from sctrnn_ros.network.fused.batch import Example
 from sctrnn_ros.network.generation import supervised_rows
 from sctrnn_ros.training.lesson import Lesson
-from sctrnn_ros.training.motion import comes_to_rest
 from sctrnn_ros.training.recipe import Recipe, carry_and_span
 
 REST = 0.3

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sctrnn_ros.training.motion import TAIL
+from sctrnn_ros.data.motion import TAIL
 
 
 def choose_held_out(lengths: Sequence[int], *, cyclic: bool) -> list[np.ndarray]:

@@ -5,12 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sctrnn_ros.data.motion import distances, extent
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.evaluation.measures import (
+    STRAY_AND_NEAR,
+    ClosedLoop,
+    compare,
+    driven_poses,
+    roll_out,
+)
 from sctrnn_ros.network.model import Model, Verdict
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.training.lesson import Lesson
-from sctrnn_ros.training.measures import STRAY_AND_NEAR, ClosedLoop, compare, driven_poses, roll_out
-from sctrnn_ros.training.motion import distances, extent
 
 SEED = 0
 """Every model meets the same noise, so that luck does not decide between them."""

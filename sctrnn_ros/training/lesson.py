@@ -7,12 +7,12 @@ import numpy as np
 
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels, trim_idle
+from sctrnn_ros.data.motion import is_cyclic, pace
 from sctrnn_ros.data.scaling import Scaling
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.network.generation import supervised_rows
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.holdout import choose_held_out
-from sctrnn_ros.training.motion import is_cyclic, pace
 
 MIN_STEPS = 5
 MAX_NUMBERS = 20_000_000

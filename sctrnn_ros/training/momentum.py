@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sctrnn_ros.network.packed import Packed
+from sctrnn_ros.network.fused.packed import Packed
 
 MOMENTUM = 0.9
 

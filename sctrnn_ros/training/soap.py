@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.network.compiler import compiled
-from sctrnn_ros.network.packed import Packed
+from sctrnn_ros.network.fused.compiler import compiled
+from sctrnn_ros.network.fused.packed import Packed
 
 MEAN_DECAY, SQUARE_DECAY = 0.95, 0.99
 REFRESH_STEPS = 20

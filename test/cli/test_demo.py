@@ -8,8 +8,8 @@ from PIL import Image
 
 from sctrnn_ros.cli import demo
 from sctrnn_ros.cli.main import main
+from sctrnn_ros.experiments.reach import trial
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.sim import trial
 
 
 def test_a_short_demo_teaches_trains_reaches_and_reports(tmp_path, monkeypatch, capsys):

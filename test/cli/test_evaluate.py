@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from sctrnn_ros.analysis.evaluation import evaluate
-from sctrnn_ros.analysis.evaluation_summary import findings
 from sctrnn_ros.cli.main import main
-from sctrnn_ros.data.csv_file import write_csv
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.formats.csv_file import write_csv
+from sctrnn_ros.evaluation.evaluation import evaluate
 from sctrnn_ros.network.generation import predict
+from sctrnn_ros.report.evaluation_summary import findings
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train

@@ -13,7 +13,7 @@ from sensor_msgs.msg import JointState
 
 from sctrnn_ros.cli.main import main
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.nodes.base import to_seconds, to_stamp
+from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
 from sctrnn_ros.resources import share_path
 
 MODEL = share_path("models", "nao_reach.safetensors")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sctrnn_ros.cli.main import main
-from sctrnn_ros.data.csv_file import write_csv
+from sctrnn_ros.data.formats.csv_file import write_csv
 
 
 def wave(folder, name, *, seconds=8.0, size=1.0, pace=1.0, offset=0.0, without=()):

@@ -9,7 +9,7 @@ import pytest
 from motions import circle, circle_model
 
 from sctrnn_ros.cli.main import main
-from sctrnn_ros.data.csv_file import write_csv
+from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.network.model import Model
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sctrnn_ros.cli.main import main
-from sctrnn_ros.data.csv_file import write_csv
+from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.tapping.presets import catalogue
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from sctrnn_ros.control.faults import Cause, Fault
-from sctrnn_ros.control.following import Following
-from sctrnn_ros.control.limiter import GENTLE, Limiter
+from sctrnn_ros.control.guards.faults import Cause, Fault
+from sctrnn_ros.control.guards.following import Following
+from sctrnn_ros.control.guards.limiter import GENTLE, Limiter
+from sctrnn_ros.control.guards.watchdog import Watchdog
 from sctrnn_ros.control.loop import Loop, State
 from sctrnn_ros.control.source import Plan, Proposal
-from sctrnn_ros.control.watchdog import Watchdog
-from sctrnn_ros.nao.joints import RIGHT_ARM, top_speeds
+from sctrnn_ros.robot.nao.joints import RIGHT_ARM, top_speeds
 
 JOINTS = RIGHT_ARM[:4]
 PLAN = Plan(

@@ -14,7 +14,7 @@ from launch_behaviour import check_still_until_started
 from launching_tests import launched
 
 from sctrnn_ros.nodes.host import Host
-from sctrnn_ros.nodes.loopback import private_domain
+from sctrnn_ros.nodes.runtime.loopback import private_domain
 from sctrnn_ros.resources import share_path
 
 WHOLE_RUN = ExitStack()

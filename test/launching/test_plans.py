@@ -67,6 +67,6 @@ def test_only_a_lesson_that_nobody_watches_outruns_the_clock(monkeypatch):
 
 
 def test_what_the_launch_files_import_needs_no_library():
-    modules = "sctrnn_ros.launching.plans, sctrnn_ros.nodes.loopback"
+    modules = "sctrnn_ros.launching.plans, sctrnn_ros.nodes.runtime.loopback"
     code = f"import {modules}, sctrnn_ros.sim.webots_installation"
     assert subprocess.call([sys.executable, "-S", "-c", code], cwd=share_path()) == 0

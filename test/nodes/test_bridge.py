@@ -9,10 +9,10 @@ from rclpy.parameter import Parameter
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Bool
 
-from sctrnn_ros.nao.joints import NAMES
-from sctrnn_ros.nodes.base import to_seconds
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.bridge_world import to_point
+from sctrnn_ros.nodes.runtime.base import to_seconds
+from sctrnn_ros.nodes.simulation.world import to_point
+from sctrnn_ros.robot.nao.joints import NAMES
 from sctrnn_ros.sim.scene import read_scene
 from sctrnn_ros.sim.teacher import touch_point
 

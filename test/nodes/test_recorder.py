@@ -11,8 +11,8 @@ from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import JointState
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nodes.base import BaseNode, to_seconds, to_stamp
 from sctrnn_ros.nodes.recorder import RecorderNode
+from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds, to_stamp
 
 
 def messages(bag, topic="/joint_states"):

@@ -12,9 +12,9 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
-from sctrnn_ros.nao.joints import HEAD, JOINTS, NAMES, RIGHT_ARM
-from sctrnn_ros.nodes.base import status
+from sctrnn_ros.nodes.runtime.base import status
 from sctrnn_ros.nodes.stiffness import StiffnessNode
+from sctrnn_ros.robot.nao.joints import HEAD, JOINTS, NAMES, RIGHT_ARM
 
 
 class Motion:

@@ -3,10 +3,10 @@ import pytest
 
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nao.kinematics import hand_position, look_at
+from sctrnn_ros.experiments.reach.experiment import teach
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.experiment import teach
 from sctrnn_ros.nodes.teacher import TeacherNode
+from sctrnn_ros.robot.nao.kinematics import hand_position, look_at
 from sctrnn_ros.sim.body import MOVING
 from sctrnn_ros.sim.scene import read_scene
 from sctrnn_ros.sim.teacher import touch_point

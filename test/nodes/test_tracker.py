@@ -8,10 +8,10 @@ from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import Image
 
-from sctrnn_ros.nao.kinematics import camera_pose, look_at
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.driver_status import node_status
+from sctrnn_ros.nodes.drivers.driver_status import node_status
 from sctrnn_ros.nodes.tracker import TrackerNode
+from sctrnn_ros.robot.nao.kinematics import camera_pose, look_at
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import read_scene
 

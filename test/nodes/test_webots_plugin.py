@@ -11,7 +11,7 @@ from geometry_msgs.msg import PointStamped
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, JointState
 
-from sctrnn_ros.nodes.bridge_world import to_array
+from sctrnn_ros.nodes.simulation.world import to_array
 from sctrnn_ros.sim.scene import read_scene
 
 DRIVER = [sys.executable, webots_stand_in.__file__]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from webots_stand_in import SteppedBody
 
-from sctrnn_ros.nao.joints import limits, top_speeds
-from sctrnn_ros.nao.kinematics import hand_position, look_at
+from sctrnn_ros.robot.nao.joints import limits, top_speeds
+from sctrnn_ros.robot.nao.kinematics import hand_position, look_at
 from sctrnn_ros.sim.body import ARM, MOVING
 from sctrnn_ros.sim.motion import Motion
 from sctrnn_ros.sim.mujoco_body import MujocoBody

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sctrnn_ros.nao.kinematics import camera_pose, focal_length, look_at
+from sctrnn_ros.robot.nao.kinematics import camera_pose, focal_length, look_at
 from sctrnn_ros.sim.camera import ALL_BUT_THE_HEAD, cast, palette, pixel_rays
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.portrait import Portraitist

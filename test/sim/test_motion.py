@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from sctrnn_ros.nao.joints import HEAD, JOINTS, pitch_limits
+from sctrnn_ros.robot.nao.joints import HEAD, JOINTS, pitch_limits
 from sctrnn_ros.sim.body import MOVING
 from sctrnn_ros.sim.motion import Motion
 from sctrnn_ros.sim.mujoco_body import MujocoBody

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sctrnn_ros.nao.joints import limits
-from sctrnn_ros.nao.kinematics import hand_position
+from sctrnn_ros.robot.nao.joints import limits
+from sctrnn_ros.robot.nao.kinematics import hand_position
 from sctrnn_ros.sim.body import MOVING
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import read_scene

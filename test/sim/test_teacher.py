@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sctrnn_ros.nao.joints import head_margin
-from sctrnn_ros.nao.kinematics import look_at
+from sctrnn_ros.robot.nao.joints import head_margin
+from sctrnn_ros.robot.nao.kinematics import look_at
 from sctrnn_ros.sim.motion import HIGH, LOW, Motion
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import read_scene

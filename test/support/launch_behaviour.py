@@ -8,10 +8,10 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
 from sctrnn_ros.data.reader import read_demonstrations
-from sctrnn_ros.nao.joints import limits
-from sctrnn_ros.nao.kinematics import hand_position
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.driver_status import node_status
+from sctrnn_ros.nodes.drivers.driver_status import node_status
+from sctrnn_ros.robot.nao.joints import limits
+from sctrnn_ros.robot.nao.kinematics import hand_position
 from sctrnn_ros.sim.body import MOVING
 from sctrnn_ros.sim.scene import read_scene
 from sctrnn_ros.sim.teacher import PERIOD

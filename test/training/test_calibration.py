@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from sctrnn_ros.evaluation.measures import coverage
 from sctrnn_ros.network.readout import Readout
 from sctrnn_ros.training.calibration import OpenLoop, calibrate, fit_tempo
-from sctrnn_ros.training.measures import coverage
 
 ONES = np.ones(3)
 PLAIN = Readout(carry=np.zeros((1, 3)), span=ONES, ceiling=9 * ONES, gain=ONES, floor=1e-9 * ONES)

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from motions import PERIOD, circle, circle_model, shown, stroke
 
-from sctrnn_ros.data.yaml_file import read_yaml
+from sctrnn_ros.data.formats.yaml_file import read_yaml
+from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.evaluation.measures import coverage
 from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training import descent, lesson
 from sctrnn_ros.training.judge import judge
-from sctrnn_ros.training.measures import coverage
-from sctrnn_ros.training.motion import step_size
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 

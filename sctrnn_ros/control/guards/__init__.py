@@ -1,0 +1,1 @@
+"""What stands between a source of targets and the arm."""

@@ -1,0 +1,61 @@
+"""The folder that teaching sessions fill: numbered bags, of which none is ever overwritten."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import yaml
+
+from sctrnn_ros.data.formats.bag_writer import METADATA_ROOT
+from sctrnn_ros.errors import SctrnnError
+
+DISCARDED = ".discarded"
+"""The subfolder for discarded bags. It is hidden, so training passes over it."""
+
+
+def claim_next(folder: Path) -> Path:
+    """Make and return the empty folder `demo_NNN`, numbered after every bag kept or discarded.
+
+    Making a folder is atomic, so two recorders that share `folder` never get the same one.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    while True:
+        taken = [*folder.iterdir(), *folder.glob(f"{DISCARDED}/*")]
+        names = (re.fullmatch(r"demo_(\d+)", path.name) for path in taken)
+        number = 1 + max((int(name[1]) for name in names if name), default=0)
+        bag = folder / f"demo_{number:03d}"
+        try:
+            bag.mkdir()
+        except FileExistsError:
+            continue
+        return bag
+
+
+def discard(bag: Path) -> Path:
+    """Move a bag out of training's sight, and return where it now is."""
+    hidden = bag.parent / DISCARDED
+    hidden.mkdir(exist_ok=True)
+    return bag.rename(hidden / bag.name)
+
+
+def restore(discarded: Path) -> Path:
+    """Undo `discard`, and return where the bag now is."""
+    return discarded.rename(discarded.parents[1] / discarded.name)
+
+
+def check_setup(folder: Path, setup: Mapping[str, str]) -> None:
+    """Refuse to add to a folder whose bags were taught otherwise, as they could not train together.
+
+    Bags that are damaged or state no set-up are no obstacle: training will name them.
+    """
+    for path in folder.glob("demo_*/metadata.yaml"):
+        try:
+            stored = dict(yaml.safe_load(path.read_bytes())[METADATA_ROOT]["custom_data"])
+        except (yaml.YAMLError, KeyError, TypeError):
+            continue
+        for key, value in setup.items():
+            if stored.get(key, value) != value:
+                raise SctrnnError(
+                    f"{path.parent} was taught with {key} {stored[key]}, and this session has "
+                    f"{key} {value}. Record into another folder."
+                )

@@ -1,0 +1,96 @@
+"""What a set of recordings holds, and what would keep it from being learned."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.idle import moving_channels, trim_idle
+from sctrnn_ros.data.outliers import unlike_the_rest
+from sctrnn_ros.data.reader import disagreements, read_recording
+from sctrnn_ros.data.recording import Recording
+from sctrnn_ros.data.resampling import own_rate, resample
+from sctrnn_ros.data.sources import find_sources
+from sctrnn_ros.data.stillness import moves, varies
+from sctrnn_ros.errors import SctrnnError
+
+
+@dataclass
+class Survey:
+    """The findings on each recording and on the set.
+
+    Attributes:
+        recordings: Those that could be read, even if training would refuse them.
+        rates: The rate in hertz of each of them, by source; None if it has no clock.
+        varying: The channels that move in one of them, or rest in different places.
+        remarks: Notes, refusals and oddities, a line each.
+        unreadable: Why the others could not be read.
+    """
+
+    recordings: list[Recording] = field(default_factory=list)
+    rates: dict[str, float | None] = field(default_factory=dict)
+    varying: set[str] = field(default_factory=set)
+    remarks: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+
+
+def survey(
+    paths: Iterable[Path],
+    *,
+    channels: Sequence[str] | None = None,
+    topics: Sequence[str] | None = None,
+) -> Survey:
+    """Read every recording as training would, but carry on past the ones that it would refuse."""
+    found = Survey()
+    usable = []
+    for source in find_sources(paths):
+        try:
+            recording = read_recording(source, channels=channels, topics=topics)
+            found.rates[recording.source] = own_rate(recording)
+        except SctrnnError as error:
+            found.unreadable.append(str(error))
+            continue
+        found.recordings.append(recording)
+        try:
+            demonstration = trim_idle(resample(recording, found.rates[recording.source]))
+        except SctrnnError as error:
+            moving = [name for name, t in recording.tracks.items() if moves([t.values[:, None]])[0]]
+            found.remarks += [*(f"{source}: {note}" for note in recording.notes), str(error)]
+        else:
+            usable.append(demonstration)
+            moving = list(moving_channels([demonstration]))
+            found.remarks += [f"{source}: {note}" for note in demonstration.notes]
+        if not moving:
+            found.remarks.append(
+                f"{source}: no channel ever moves. "
+                "Make the arm limp and record again, or leave this one out."
+            )
+        found.varying.update(moving)
+    found.remarks += disagreements(found.recordings)
+    if comparable := _on_shared_channels(usable):
+        differing = varies([each.values for each in comparable])
+        found.varying.update(compress(comparable[0].channels, differing))
+        odd = unlike_the_rest(comparable)
+        found.remarks += [f"{source} is unlike the rest: {why}." for source, why in odd.items()]
+    return found
+
+
+def _on_shared_channels(demonstrations: list[Demonstration]) -> list[Demonstration]:
+    shared = tuple(
+        name
+        for first in demonstrations[:1]
+        for name in first.channels
+        if all(name in each.channels for each in demonstrations)
+    )
+    return [
+        replace(
+            each,
+            channels=shared,
+            values=np.take(each.values, [each.channels.index(name) for name in shared], axis=1),
+        )
+        for each in demonstrations
+        if shared
+    ]

@@ -1,0 +1,1 @@
+"""One set of measures and one verdict, for training and for `evaluate` alike."""

@@ -1,0 +1,1 @@
+"""The demos and the babbling: whole experiments, run through the nodes."""

@@ -1,0 +1,1 @@
+"""Experiments with a babbling arm, from Berthold et al."""

@@ -1,0 +1,1 @@
+"""The paper's robot experiment: reaching for a red sphere."""

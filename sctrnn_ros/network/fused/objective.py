@@ -1,0 +1,164 @@
+"""The training loss and its gradient, from the fused kernel."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+
+from sctrnn_ros.network.fused.batch import Example, arrange, form_groups
+from sctrnn_ros.network.fused.compiler import kernel
+from sctrnn_ros.network.fused.kernel import Net, Scratch
+from sctrnn_ros.network.fused.packed import Packed, aligned_zeros, pack, unpack
+from sctrnn_ros.network.fused.product import TILE_ROWS
+from sctrnn_ros.network.fused.simd import LANES, load, padded, store
+from sctrnn_ros.network.fused.workers import Work, take_part
+from sctrnn_ros.network.weights import Weights
+
+BLOCK_ROWS = 60
+"""How many rows of errors are kept before they are added to the gradient. They fit in L1."""
+
+NOISE_SHIFTS = 4096
+"""Noise is drawn once. Each step reads it from one of this many starting steps."""
+
+
+class Objective:
+    """Minus ln L_all (equations 7 and 15) for each counted target, without the prior's constant.
+
+    Attributes:
+        parameters: What an optimiser changes, in place.
+        gradient: The gradient there, after `evaluate`.
+    """
+
+    def __init__(
+        self,
+        weights: Weights,
+        examples: Sequence[Example],
+        *,
+        initial_variance: float,
+        variance_floor: float,
+        noise: Callable[[int], np.ndarray],
+        rng: np.random.Generator,
+        threads: int = 1,
+        dtype: type = np.float32,
+    ) -> None:
+        """Prepare all memory. `noise(T)` draws what is added to one sequence's inputs, (T, I)."""
+        inputs, units = weights.input.shape
+        targets = len(weights.output_bias) // 2
+        self.parameters = pack(weights, dtype)
+        self.gradient = Packed(*map(np.zeros_like, self.parameters))
+        self._tau = weights.tau
+        matrix = self.parameters.matrix
+        rates = aligned_zeros((padded(units),), dtype)
+        rates[:units] = 1 / weights.tau
+        transposed = aligned_zeros((units + 2 * targets, padded(units)), dtype)
+        self._net = Net(units, inputs, targets, float(variance_floor), matrix, transposed, rates)
+
+        groups = form_groups(examples)
+        self._order = np.array([examples[index].sequence for index in np.concatenate(groups)])
+        rows = max(len(group) * (len(examples[group[0]].inputs) + 1) for group in groups)
+        pool, self._shifts = _noise_pool(noise, examples, groups, rng)
+        self._work = arrange(examples, groups, matrix=matrix, units=units, noise=pool)
+        counted = targets * sum(example.counted.sum() for example in examples)
+        self._prior_weight = 1 / (initial_variance * counted)
+
+        self._scratch = [_scratch(self._net, rows) for _ in range(min(threads, len(groups)))]
+        self._pool = ThreadPoolExecutor(threads)
+        self._helpers: dict[int, Future] = {}
+
+    def weights(self) -> Weights:
+        """Return a copy of the current parameters."""
+        return unpack(self.parameters, tau=self._tau, targets=self._net.targets)
+
+    def evaluate(self, step: int = 0) -> float:
+        """Return the loss under the input noise of training step `step`, and fill `gradient`."""
+        net, work, states = self._net, self._work, self.parameters.states
+        _scatter(net, work, states, self._order, self._shifts[step % NOISE_SHIFTS])
+        for index, scratch in enumerate(self._scratch[1:]):
+            if index not in self._helpers or self._helpers[index].done():
+                self._helpers[index] = self._pool.submit(take_part, net, work, scratch, False)
+        take_part(net, work, self._scratch[0], True)
+        return _gather(net, work, states, self._order, self._prior_weight, self.gradient)
+
+
+def _noise_pool(
+    noise: Callable[[int], np.ndarray],
+    examples: Sequence[Example],
+    groups: Sequence[np.ndarray],
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return noise laid out like the inputs, and where each group reads it at each step."""
+    steps = max(len(example.inputs) for example in examples) + NOISE_SHIFTS + LANES
+    sizes = np.array([len(group) for group in groups])
+    width = 1 + examples[0].inputs.shape[1]
+    strands = np.zeros((steps, sizes.max(), width), np.float32)
+    for column in range(sizes.max()):
+        strands[:, column, 1:] = noise(steps)
+    # Groups come in two sizes at most, and each size interleaves the strands in its own way.
+    pool = np.concatenate([strands[:, :size].ravel() for size in np.unique(sizes)[::-1]])
+    starts = np.where(sizes == sizes.max(), 0, strands.size)
+    return pool, starts + sizes * width * rng.integers(
+        NOISE_SHIFTS, size=(NOISE_SHIFTS, len(sizes))
+    )
+
+
+def _scratch(net: Net, rows: int) -> Scratch:
+    dtype, wide = net.matrix.dtype, net.matrix.shape[1] + LANES
+    return Scratch(
+        rows=aligned_zeros((rows + 1, padded(len(net.matrix))), dtype),
+        drive=aligned_zeros((TILE_ROWS, wide), dtype),
+        state=aligned_zeros((TILE_ROWS, padded(net.units)), dtype),
+        means=aligned_zeros((rows * net.targets,), dtype),
+        variances=aligned_zeros((rows * net.targets,), dtype),
+        errors=aligned_zeros((BLOCK_ROWS, wide), dtype),
+        gradient=aligned_zeros(net.matrix.shape, dtype),
+    )
+
+
+@kernel
+def _scatter(
+    net: Net, work: Work, states: np.ndarray, order: np.ndarray, shifts: np.ndarray
+) -> None:
+    """Hand this step's parameters and noise to the groups."""
+    for unit in range(net.units):
+        for column in range(len(net.transposed)):
+            net.transposed[column, unit] = net.matrix[unit, column]
+        for place in range(len(order)):
+            work.initial[place, unit] = states[order[place], unit]
+    for group in range(len(shifts)):
+        work.first_noise[group] = shifts[group]
+
+
+@kernel
+def _gather(
+    net: Net,
+    work: Work,
+    states: np.ndarray,
+    order: np.ndarray,
+    prior_weight: float,
+    gradient: Packed,
+) -> float:
+    """Sum the groups' results in a fixed order, and add the prior (equations 15 to 17)."""
+    units = net.units
+    loss = 0.0
+    gradient.matrix[:] = 0
+    for group in range(len(work.steps)):
+        for lane in range(LANES):
+            loss += work.losses[group, lane]
+        for row in range(len(gradient.matrix)):
+            for j in range(0, gradient.matrix.shape[1], LANES):
+                total = load(gradient.matrix, (row, j)) + load(work.gradients, (group, row, j))
+                store(gradient.matrix, (row, j), total)
+    gradient.matrix[units + 1 :, units:] = 0
+    gradient.matrix[:, len(net.transposed) :] = 0
+    gradient.states[-1] = 0
+    for sequence in range(len(states) - 1):
+        for unit in range(units):
+            offset = states[sequence, unit] - states[-1, unit]
+            pull = prior_weight * offset
+            loss += 0.5 * pull * offset
+            gradient.states[sequence, unit] = pull
+            gradient.states[-1, unit] -= pull
+    for place in range(len(order)):
+        for unit in range(units):
+            gradient.states[order[place], unit] += work.initial_gradient[place, unit]
+    return loss

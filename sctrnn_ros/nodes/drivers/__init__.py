@@ -1,0 +1,1 @@
+"""How nodes talk to a robot's driver."""

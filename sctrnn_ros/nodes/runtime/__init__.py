@@ -1,0 +1,1 @@
+"""What nodes share: the base class, lockstep and loopback."""

@@ -1,0 +1,1 @@
+"""What a robot is: its joints, limits and kinematics."""

@@ -1,0 +1,124 @@
+"""Making the head or the right arm stiff or limp, safely, through NAOqi or by typed commands.
+
+naoqi_driver2 has no interface for stiffness. Joints go by name here, never by a group such as
+`Body`, and only those of `PARTS`: the legs are out of reach.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.robot.nao import joints
+from sctrnn_ros.robot.nao.naoqi import Naoqi
+
+PARTS = {"arm": joints.RIGHT_ARM, "head": joints.HEAD}
+LIMP = 0.01
+"""A joint whose stiffness reads below this is limp."""
+
+TOLERANCE = 0.05  # Between the stiffness asked for and the one read back.
+SOFTEST = 0.1  # The least that `vary` sets. Going limp needs a warning.
+SETTLE = 0.6  # Seconds in which a target crosses a joint's whole range at top speed.
+DISABLE_LIFE = "qicli call ALAutonomousLife.setState disabled"
+
+
+class Stiffness:
+    """The stiffness of a NAO's head and right arm.
+
+    Args:
+        naoqi: The robot.
+        ramp: Seconds that a change takes.
+        warn: Tells people that a part is about to drop, and returns when they have had time.
+        sleep: Waits for some seconds.
+    """
+
+    def __init__(
+        self,
+        naoqi: Naoqi,
+        *,
+        ramp: float,
+        warn: Callable[[str], None],
+        sleep: Callable[[float], object],
+    ) -> None:
+        self._naoqi, self._ramp, self._warn, self._sleep = naoqi, ramp, warn, sleep
+
+    def check_life(self) -> None:
+        """Refuse while Autonomous Life may move the robot.
+
+        It is not switched off from here, as that makes the whole robot sink to its rest posture.
+        """
+        if not self._naoqi.has("ALAutonomousLife"):
+            return
+        state = self._naoqi.call("ALAutonomousLife", "getState")
+        if state != "disabled":
+            raise SctrnnError(
+                f"Autonomous Life is on ({state}) and moves the robot by itself. Steady the robot, "
+                f"which may crouch and relax, and type on it: {DISABLE_LIFE}"
+            )
+
+    def set(self, part: str, level: float) -> None:
+        """Ramp a part to a level between 0 (limp) and 1, and return once the robot confirms it."""
+        names = list(PARTS[part])
+        self.check_life()
+        before = self._read(names)
+        if level > 0 and before.min() < LIMP:
+            measured = self._naoqi.call("ALMotion", "getAngles", names, True)
+            self._naoqi.call("ALMotion", "setAngles", names, target_at(part, measured), 1.0)
+            self._sleep(SETTLE)
+        if level == 0 and before.max() >= LIMP:
+            self._warn(part)
+        if not _is_at(level, before):
+            ramp = self._ramp
+            self._naoqi.call("ALMotion", "stiffnessInterpolation", names, level, ramp, lasting=ramp)
+        after = self._read(names)
+        if not _is_at(level, after):
+            worst = np.abs(after - level).argmax()
+            raise SctrnnError(
+                f"{names[worst]} has stiffness {after[worst]:.2f}, not {level:.2f}. "
+                "Let it cool if it is hot, and close other programs that control the robot."
+            )
+
+    def vary(self, levels: Mapping[str, float]) -> None:
+        """Set the levels of stiff joints at once. This can neither drop a joint nor wake one."""
+        allowed = [name for names in PARTS.values() for name in names]
+        if not (levels.keys() <= set(allowed) and np.isfinite(list(levels.values())).all()):
+            raise SctrnnError(f"Stiffness refused. Give finite levels for {', '.join(allowed)}.")
+        present = self._read(list(levels))
+        stiff = [name for name, level in zip(levels, present, strict=True) if level >= LIMP]
+        if stiff:
+            bounded = np.clip([levels[name] for name in stiff], SOFTEST, 1.0)
+            self._naoqi.call("ALMotion", "setStiffnesses", stiff, bounded.tolist())
+
+    def _read(self, names: list[str]) -> np.ndarray:
+        return np.array(self._naoqi.call("ALMotion", "getStiffnesses", names))
+
+
+def target_at(part: str, measured: Sequence[float]) -> list[float]:
+    """Return the target that holds a part where it is. A limp joint can rest beyond its limits."""
+    if not np.isfinite(measured).all():
+        raise SctrnnError(f"The {part}'s angles read {list(measured)}. Restart the robot.")
+    if part == "head":
+        return list(joints.clip_head(*measured))
+    return np.clip(measured, *joints.limits(PARTS[part])).tolist()
+
+
+def qicli_lines(part: str, level: float, *, ramp: float, pose: Mapping[str, float]) -> list[str]:
+    """Return what to type on the robot in place of `Stiffness.set`, given the measured pose."""
+    names = PARTS[part]
+
+    def motion(method: str, *arguments: object) -> str:
+        words = (f"'{json.dumps(each, separators=(',', ':'))}'" for each in arguments)
+        return f"qicli call --json ALMotion.{method} {' '.join(words)}"
+
+    lines = [DISABLE_LIFE]
+    if level > 0:
+        if not pose.keys() >= set(names):
+            raise SctrnnError(f"The {part}'s pose is unknown, so it could jump. Start the driver.")
+        target = target_at(part, [pose[name] for name in names])
+        lines.append(motion("setAngles", names, [round(angle, 3) for angle in target], 1.0))
+    return [*lines, motion("stiffnessInterpolation", names, level, ramp)]
+
+
+def _is_at(level: float, readings: np.ndarray) -> bool:
+    return bool(np.abs(readings - level).max() < (TOLERANCE if level > 0 else LIMP))

@@ -1,0 +1,1 @@
+"""Finding the red sphere in images, and keeping the head on it."""

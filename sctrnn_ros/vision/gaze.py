@@ -1,0 +1,170 @@
+"""Keeping the head on the sphere, with images that are few and late by an unknown time.
+
+An image gives the sphere's direction relative to wherever the head was when it was taken. That was
+one of the poses of the last `max_delay` seconds, so the right head angles lie in an interval:
+
+    min(recent head) + turn <= target <= max(recent head) + turn
+
+The target moves only as far as that interval demands. So it cannot overshoot at any frame rate,
+and it is exact once the head is still.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from sctrnn_ros.robot.nao.joints import clip_head
+from sctrnn_ros.robot.nao.kinematics import (
+    CAMERAS,
+    camera_pose,
+    focal_length,
+    hand_position,
+    look_at,
+)
+from sctrnn_ros.vision.sphere import Circle
+
+WHOLE_RIM = 0.7
+"""A patch with this much rim is a sphere, wherever it is."""
+HALF_RIM = 0.4
+"""A patch with this much rim ends a search if the hand could hide the rest."""
+PART_RIM = 0.25
+"""A patch with this much rim is the sphere if it is where the sphere was."""
+SAME_PLACE = 0.15
+"""How far (rad) a sighting may be from the last one and still be the same sphere, unmoved."""
+HAND_IN_THE_WAY = 0.5
+"""The hand, or a teacher's around it, may hide the sphere within this angle (rad) of it."""
+PATIENCE, PATIENCE_WITH_HAND = 0.6, 4.0
+"""Seconds without the sphere before looking elsewhere."""
+DEAD_BAND = 0.002
+"""A smaller error (rad) is pixel noise."""
+MEMORY = 3.0
+"""Seconds of head poses that are kept."""
+DWELL = 1.4
+"""Seconds for each line of sight: the turn, and time for an image at 3 a second."""
+SEARCH = [(yaw, dip) for dip in (0.55, 0.0, 1.0) for yaw in (-0.3, -0.9, 0.3, 0.9)]
+"""Lines of sight (rad) whose views overlap, starting at the bench in front of the right arm."""
+
+
+class Sight(Enum):
+    """What the last image showed."""
+
+    TRACKING = "tracking"
+    COVERED = "covered"
+    SEARCHING = "searching"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting:
+    """A circle as a point (m) in the camera's optical frame, and the target's interval (rad)."""
+
+    circle: Circle
+    point: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+class Gaze:
+    """Turns circles in images into head targets. Times are seconds on the caller's clock."""
+
+    def __init__(
+        self, *, camera: str, field_of_view: float, diameter: float, max_delay: float
+    ) -> None:
+        self.camera, self.field_of_view = camera, field_of_view
+        self.diameter, self.max_delay = diameter, max_delay
+        self.sight = Sight.SEARCHING
+        self.target = np.zeros(2)
+        self._poses: deque[tuple[float, Sequence[float]]] = deque()
+        self._arm: Sequence[float] | None = None
+        self._has_double = False
+        self._missing_since: float | None = None
+        self._searching_since: float | None = None
+
+    def feel(self, now: float, head: Sequence[float], arm: Sequence[float] | None) -> None:
+        """Note the measured (yaw, pitch), and the right arm's angles if they are known."""
+        if self._poses and now < self._poses[-1][0]:
+            self._poses.clear()
+            self._missing_since = self._searching_since = None
+        self._poses.append((now, head))
+        while self._poses[0][0] < now - MEMORY:
+            self._poses.popleft()
+        self._arm = arm
+
+    def see(
+        self, now: float, circles: Sequence[Circle], *, stamp: float, size: tuple[int, int]
+    ) -> Sighting | None:
+        """Update `target` from an image of (width, height), and return the sphere if it shows."""
+        since = min(stamp, now, self._poses[-1][0]) - self.max_delay
+        poses = np.array([head for time, head in self._poses if time >= since])
+        sighting = self._choose(now, [self._locate(circle, poses, size) for circle in circles])
+        if sighting:
+            self.sight = Sight.TRACKING
+            self._missing_since = self._searching_since = None
+            self._aim(np.clip(self.target, sighting.low, sighting.high))
+        elif self.sight is not Sight.SEARCHING and self._is_patient(now):
+            self.sight = Sight.COVERED
+        else:
+            self._search(now)
+        return sighting
+
+    def _locate(self, circle: Circle, poses: np.ndarray, size: tuple[int, int]) -> Sighting:
+        width, height = size
+        ray = (circle.x - width / 2, circle.y - height / 2, focal_length(width, self.field_of_view))
+        point = np.multiply(ray, self.diameter / 2 / circle.radius)
+        position, axes = camera_pose(poses[-1], self.camera)
+        turn = look_at(position + axes @ point, self.camera) - poses[-1]
+        doubt = DEAD_BAND + max(0.0, 0.9 - circle.rim) * circle.radius / ray[2]
+        low, high = poses.min(axis=0) + turn - doubt, poses.max(axis=0) + turn + doubt
+        return Sighting(circle=circle, point=point, low=low, high=high)
+
+    def _choose(self, now: float, sightings: list[Sighting]) -> Sighting | None:
+        """Prefer the sphere that is being watched to any other, however round.
+
+        A sphere that turns up elsewhere is taken at once, unless two have been seen together.
+        """
+        whole = [each for each in sightings if each.circle.rim >= WHOLE_RIM]
+        if self.sight is not Sight.SEARCHING:
+            likely = [each for each in sightings if each.circle.rim >= PART_RIM]
+            nearest = min(likely, key=self._distance, default=None)
+            if nearest and self._distance(nearest) < SAME_PLACE:
+                self._has_double |= any(each is not nearest for each in whole)
+                return nearest
+            if self._has_double and self._is_patient(now):
+                return None
+        elif not whole:  # An arm that was stopped in front of the sphere will not move aside.
+            whole = [each for each in sightings if self._is_behind_hand(each)]
+        return whole[0] if whole else None
+
+    def _is_behind_hand(self, sighting: Sighting) -> bool:
+        head = (sighting.low + sighting.high) / 2
+        return sighting.circle.rim >= HALF_RIM and self._hand_in_the_way(head)
+
+    def _distance(self, sighting: Sighting) -> float:
+        reachable = clip_head(*np.clip(self.target, sighting.low, sighting.high))
+        return math.dist(reachable, self.target)
+
+    def _is_patient(self, now: float) -> bool:
+        if self._missing_since is None:
+            self._missing_since = now
+        patience = PATIENCE_WITH_HAND if self._hand_in_the_way(self.target) else PATIENCE
+        return now - self._missing_since < patience
+
+    def _hand_in_the_way(self, head: np.ndarray) -> bool:
+        if self._arm is None:
+            return False
+        position, axes = camera_pose(head, self.camera)
+        right, down, ahead = axes.T @ (hand_position(self._arm) - position)
+        return math.atan2(math.hypot(right, down), ahead) < HAND_IN_THE_WAY
+
+    def _search(self, now: float) -> None:
+        self.sight, self._has_double = Sight.SEARCHING, False
+        if self._searching_since is None:
+            self._searching_since = now
+        yaw, dip = SEARCH[int((now - self._searching_since) / DWELL) % len(SEARCH)]
+        self._aim((yaw, dip - CAMERAS[self.camera].tilt))
+
+    def _aim(self, head: Sequence[float] | np.ndarray) -> None:
+        self.target = np.array(clip_head(*head))
