@@ -28,7 +28,7 @@ from sctrnn_ros.robot.nao.kinematics import CAMERAS
 from sctrnn_ros.sim.body import MOVING, Body
 from sctrnn_ros.sim.link import Link
 from sctrnn_ros.sim.motion import Motion
-from sctrnn_ros.sim.scene import read_scene
+from sctrnn_ros.sim.scene import Scene, read_scene
 
 EPOCH = 1000.0  # Simulated time starts here, as 0 means "not set" and a clock may be put back.
 LONGEST_STEP = 0.25  # After a longer stall in wall time, the simulation drops the rest.
@@ -44,11 +44,12 @@ class BridgeNode(LeadingNode):
 
     def __init__(self, *, body: Body | None = None, step: float = 0.0, **options: Any) -> None:
         super().__init__("bridge", **options)
-        declare, scene = self.parameter, read_scene()
+        declare = self.parameter
+        scene = read_scene(declare("scene", "", "A YAML file with what differs in your scene."))
         joint_rate = declare("joint_rate", 50.0, "Joint states a second.", bounds=(4, 200))
         image_rate = declare("image_rate", 10.0, "Images a second.", bounds=(0.1, 200))
         seed = declare("seed", 0, "Seeds losses and delays.", bounds=(0, math.inf))
-        self.body = body or self._embedded_body()
+        self.body = body or self._embedded_body(scene)
         self.motion = Motion(self.body)
         self.world = World(self, self.body, scene)
         self._stiffness = StiffnessServer(self, self.motion)
@@ -106,13 +107,13 @@ class BridgeNode(LeadingNode):
         if self._viewer:
             self._viewer.close()
 
-    def _embedded_body(self) -> Body:
+    def _embedded_body(self, scene: Scene) -> Body:
         from sctrnn_ros.sim.mujoco_body import MujocoBody  # Webots does without MuJoCo.
 
         width = self.parameter("image_width", 320, "In pixels: 160, 320 or 640.")
         if width not in (160, 320, 640):
             raise SctrnnError(f"parameter image_width is {width}. Give 160, 320 or 640.")
-        return MujocoBody(read_scene(), image_width=width)
+        return MujocoBody(scene, image_width=width)
 
     def _connect(self) -> None:
         def topic(parameter: str, default: str) -> str:

@@ -33,7 +33,7 @@ def build_model(scene: Scene) -> mujoco.MjModel:
         spec.worldbody.add_geom(fromto=leg, size=(0.007, 0, 0), rgba=bench.rgba)
     spec.body("sphere").pos = scene.taught[0]
     spec.geom("sphere").size = (scene.sphere_radius, 0, 0)
-    spec.geom("stand").fromto = (0, 0, 0, 0, 0, centre[2] - scene.taught[0][2])
+    spec.geom("stand").fromto = (0, 0, 0, 0, 0, min(centre[2] - z for *_, z in scene.taught))
     return spec.compile()
 
 

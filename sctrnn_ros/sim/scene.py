@@ -1,24 +1,36 @@
-"""Where the bench and the sphere are: config/scene.yaml, in metres in the torso frame."""
+"""Where the bench and the sphere are, in metres in the torso frame. See config/scene.yaml."""
 
-from itertools import pairwise
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel
+import yaml
+from pydantic import BaseModel, Field, field_validator, model_validator
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist
 
 from sctrnn_ros.data.formats.yaml_file import read_yaml
+from sctrnn_ros.errors import UnknownNameError
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.nao.joints import NAMES
 from sctrnn_ros.robot.nao.kinematics import Vector
 
+FARTHEST = 1.0  # Metres from the torso. A NAO's arm is 0.22 m long.
+MOST_PLACES = 200
 
-class Box(BaseModel, extra="forbid", frozen=True):
+Length = Annotated[float, Field(gt=0)]
+
+
+class Box(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     """A box by its centre and the full length of its edges."""
 
     centre: Vector
-    size: Vector
+    size: tuple[Length, Length, Length]
 
 
-class Scene(BaseModel, extra="forbid", frozen=True):
-    """The simulated workplace.
+class Scene(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+    """The simulated workplace. What a file leaves out is as in the package's own scene.
 
     Attributes:
         floor: The height of the floor.
@@ -26,27 +38,57 @@ class Scene(BaseModel, extra="forbid", frozen=True):
         sphere_radius: The sphere's radius.
         taught: The sphere's centre at each position where the teacher demonstrates.
         camera: The camera that can centre the sphere at all of them.
-        posture: The joints' angles at the start, in radians. Those left out are 0.
+        posture: The joints' angles at the start, in radians.
     """
 
     floor: float
     bench: Box
-    sphere_radius: float
-    taught: tuple[Vector, ...]
-    camera: str
+    sphere_radius: float = Field(gt=0, le=0.2)
+    taught: tuple[Vector, ...] = Field(min_length=1, max_length=MOST_PLACES)
+    camera: Literal["front", "bottom"]
     posture: dict[str, float]
 
-    @property
+    @model_validator(mode="before")
+    @classmethod
+    def _over_the_shipped_scene(cls, given: dict[str, Any]) -> dict[str, Any]:
+        shipped = yaml.safe_load(share_path("config", "scene.yaml").read_bytes())
+        for key, value in given.items():
+            nested = isinstance(value, dict) and isinstance(shipped.get(key), dict)
+            shipped[key] = shipped[key] | value if nested else value
+        return shipped
+
+    @field_validator("taught")
+    @classmethod
+    def _near_the_robot(cls, taught: tuple[Vector, ...]) -> tuple[Vector, ...]:
+        for centre in taught:
+            if np.linalg.norm(centre) > FARTHEST:
+                raise ValueError(f"{list(centre)} is far beyond the arm's reach. Give metres")
+        return taught
+
+    @field_validator("posture")
+    @classmethod
+    def _of_a_nao(cls, posture: dict[str, float]) -> dict[str, float]:
+        for name in posture.keys() - NAMES:
+            raise ValueError(str(UnknownNameError("joint", name, NAMES)))
+        return posture
+
+    @cached_property
     def untaught(self) -> tuple[Vector, ...]:
-        """The points halfway between neighbouring taught positions."""
-        return tuple(tuple(np.mean(pair, axis=0).tolist()) for pair in pairwise(self.taught))
+        """The points halfway along each edge of the taught positions' minimum spanning tree."""
+        places = np.unique(self.taught, axis=0)
+        ends, other_ends = minimum_spanning_tree(cdist(places, places)).nonzero()
+        return _from_right_to_left(((places[ends] + places[other_ends]) / 2).tolist())
 
     @property
     def positions(self) -> tuple[Vector, ...]:
         """The taught and the untaught positions, from the robot's right to its left."""
-        return tuple(sorted(self.taught + self.untaught, key=lambda centre: centre[1]))
+        return _from_right_to_left(self.taught + self.untaught)
 
 
-def read_scene() -> Scene:
-    """Return the package's scene."""
-    return read_yaml(share_path("config", "scene.yaml"), Scene)
+def read_scene(path: Path | str | None = None) -> Scene:
+    """Return a user's scene, or without a path the package's own."""
+    return read_yaml(path, Scene) if path else Scene.model_validate({})
+
+
+def _from_right_to_left(centres: Any) -> tuple[Vector, ...]:
+    return tuple(sorted(set(map(tuple, centres)), key=lambda centre: (centre[1], *centre)))

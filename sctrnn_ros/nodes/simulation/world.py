@@ -32,8 +32,8 @@ class World:
         self._body = body
         place = node.parameter(
             "position",
-            2,
-            "Where the sphere is: 0 to 4 from the robot's right. The odd places are untaught.",
+            len(scene.positions) // 2,
+            "Where the sphere is, from the robot's right. On a line, the odd places are untaught.",
             bounds=(0, len(scene.positions) - 1),
             on_change=lambda place: body.move_sphere(np.array(scene.positions[place])),
         )
