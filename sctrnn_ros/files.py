@@ -1,16 +1,7 @@
 """Writing files without losing any: a crash leaves the old version or the new, whole."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
-
-from sctrnn_ros.errors import SctrnnError
-
-
-def refuse_to_overwrite(out: Path, inputs: Iterable[Path]) -> None:
-    """Refuse an output file that is one of the files being read."""
-    if out.resolve() in (path.resolve() for path in inputs):
-        raise SctrnnError(f"{out} is being read. Write to another file.")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

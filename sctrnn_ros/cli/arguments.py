@@ -1,8 +1,12 @@
 """Arguments that several verbs share."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from sctrnn_ros.data.outputs import FileKind, check_output
 
 
 def names(text: str) -> list[str]:
@@ -31,6 +35,22 @@ def at_least(least: int) -> Callable[[str], int]:
         return int(text)
 
     return integer
+
+
+def add_output(parser: ArgumentParser, kind: FileKind, *flags: str, **options: Any) -> None:
+    """Declare a file to be written, by default as -o. It is checked before the verb runs."""
+    action = parser.add_argument(*(flags or ("-o", "--out")), type=Path, **options)
+    parser.set_defaults(outputs={**(parser.get_default("outputs") or {}), action.dest: kind})
+
+
+def check_outputs(args: Namespace) -> None:
+    """Check each declared output. Every other path on the command line counts as an input."""
+    outputs = getattr(args, "outputs", {})
+    given = [x if isinstance(x, list) else [x] for k, x in vars(args).items() if k not in outputs]
+    inputs = [path for values in given for path in values if isinstance(path, Path)]
+    for name, kind in outputs.items():
+        if out := getattr(args, name):
+            check_output(out, kind, inputs=inputs)
 
 
 def add_topic(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_topic, at_least
-from sctrnn_ros.files import refuse_to_overwrite
+from sctrnn_ros.cli.arguments import add_output, add_topic, at_least
+from sctrnn_ros.data.outputs import REPORT
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("model", type=Path, metavar="MODEL")
     add("data", type=Path, nargs="+", metavar="DATA", help="held-out bags, CSV files or folders")
     add("--json", action="store_true", help="print JSON instead of tables")
-    add("--report", type=Path, metavar="OUT.html", help="also write a report with pictures")
+    add_output(
+        parser, REPORT, "--report", metavar="OUT.html", help="also write a report with pictures"
+    )
     add("--seed", type=at_least(0), default=0, metavar="N", help="for the rollouts' noise")
     add_topic(parser)
 
@@ -26,13 +28,10 @@ def run(args: Namespace) -> None:
 
     from sctrnn_ros.cli.tables import print_notes, print_table
     from sctrnn_ros.data.reader import read_demonstrations
-    from sctrnn_ros.data.sources import find_sources
     from sctrnn_ros.evaluation.evaluation import evaluate
     from sctrnn_ros.network.model import Model
     from sctrnn_ros.report.evaluation_summary import findings, tables, to_json
 
-    if args.report:
-        refuse_to_overwrite(args.report, [args.model, *find_sources(args.data)])
     model = Model.load(args.model)
     demonstrations = read_demonstrations(
         args.data, channels=model.channels, rate=model.rate, topics=args.topic

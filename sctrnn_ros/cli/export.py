@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_topic, names
+from sctrnn_ros.cli.arguments import add_output, add_topic, names
+from sctrnn_ros.data.outputs import DEMONSTRATION
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.files import refuse_to_overwrite
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     parser.add_argument("data", type=Path, metavar="DATA", help="one bag or CSV file")
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT.csv")
+    add_output(parser, DEMONSTRATION, required=True, metavar="OUT.csv")
     parser.add_argument("--joints", type=names, metavar="A,B", help="default: all")
     parser.add_argument("--rate", type=float, metavar="HZ", help="default: the data's own")
     add_topic(parser)
@@ -30,7 +30,6 @@ def run(args: Namespace) -> None:
             f"{args.data} holds {1 + len(others)} demonstrations, and a CSV file holds one. "
             f"Export each in turn, starting with {source}."
         )
-    refuse_to_overwrite(args.out, [source])
     (demonstration,) = read_demonstrations(
         [source], channels=args.joints, rate=args.rate, topics=args.topic
     )

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from sctrnn_ros.cli.arguments import check_outputs
 from sctrnn_ros.errors import SctrnnError
 
 VERBS = {
@@ -56,6 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             verb.add_arguments(verb_parser)
     args = parser.parse_args(words)
     try:
+        check_outputs(args)
         return verb.run(args) or 0
     except SctrnnError as error:
         message = str(error)

@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_sequence, add_topic
-from sctrnn_ros.files import refuse_to_overwrite
+from sctrnn_ros.cli.arguments import add_output, add_sequence, add_topic
+from sctrnn_ros.data.outputs import TRACE
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("data", type=Path, metavar="DATA", help="one bag or CSV file")
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT.csv")
+    add_output(parser, TRACE, required=True, metavar="OUT.csv")
     add_sequence(parser)
     add_topic(parser)
 
@@ -22,7 +22,6 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.network.generation import predict
     from sctrnn_ros.network.model import Model
 
-    refuse_to_overwrite(args.out, [args.model, args.data])
     model = Model.load(args.model)
     trace = predict(model, read_rows(args.data, model, args.topic), sequence=args.sequence)
     write_trace(args.out, model.channels, trace)

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_sequence, add_topic, assignments, at_least
+from sctrnn_ros.cli.arguments import add_output, add_sequence, add_topic, assignments, at_least
+from sctrnn_ros.data.outputs import TRACE
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
-from sctrnn_ros.files import refuse_to_overwrite
 
 MAX_VALUES = 10_000_000
 
@@ -13,7 +13,7 @@ MAX_VALUES = 10_000_000
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     parser.add_argument("model", type=Path, metavar="MODEL")
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT.csv")
+    add_output(parser, TRACE, required=True, metavar="OUT.csv")
     parser.add_argument("--steps", type=at_least(1), required=True, metavar="N")
     parser.add_argument("--runs", type=at_least(1), default=1, metavar="R", help="default: 1")
     add_sequence(parser)
@@ -39,7 +39,6 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.network.generation import sample
     from sctrnn_ros.network.model import Model
 
-    refuse_to_overwrite(args.out, [args.model, args.start] if args.start else [args.model])
     model = Model.load(args.model)
     if args.runs * args.steps * len(model.channels) > MAX_VALUES:
         raise SctrnnError(f"that is over {MAX_VALUES:,} values. Ask for fewer --steps or --runs.")

@@ -4,16 +4,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_topic, at_least, names
-from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.files import refuse_to_overwrite
+from sctrnn_ros.cli.arguments import add_output, add_topic, at_least, names
+from sctrnn_ros.data.outputs import MODEL
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     add = parser.add_argument
     add("data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files or folders of them")
-    add("-o", "--out", type=Path, required=True, metavar="MODEL")
+    add_output(parser, MODEL, required=True, metavar="MODEL")
     add("--config", type=Path, metavar="YAML", help="settings, which the options below override")
     add("--joints", type=names, metavar="A,B", help="the channels to learn")
     add("--sensed", type=names, metavar="A,B", help="those that are read, never driven")
@@ -32,12 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Train, write the model, and say what training thinks of it."""
     from sctrnn_ros.cli.task import read_task
-    from sctrnn_ros.data.sources import find_sources
     from sctrnn_ros.tapping.tapping import read_tapping
 
-    if args.out.is_dir():
-        raise SctrnnError(f"{args.out} is a folder. Name the model's file: -o model.safetensors.")
-    refuse_to_overwrite(args.out, find_sources(args.data))
     tapping = read_tapping(args.tapping) if args.tapping else None
     demonstrations, settings = read_task(args, tapping)
 

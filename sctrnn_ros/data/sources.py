@@ -20,7 +20,7 @@ def find_sources(paths: Iterable[Path | str]) -> list[Path]:
             raise SctrnnError(f"{path} does not exist. Give bags, CSV files or folders of them.")
         if path.name == METADATA:
             path = path.parent
-        found = _search(path) if path.is_dir() else [path]
+        found = search(path) if path.is_dir() else [path]
         if not found:
             raise SctrnnError(
                 f"{path} holds no bag and no CSV file. Record one there, or give another folder."
@@ -34,6 +34,12 @@ def is_bag(source: Path) -> bool:
     return source.is_dir() or source.name.lower().endswith(BAG_SUFFIXES)
 
 
+def is_part_of_bag(path: Path) -> bool:
+    """Tell whether a file, which need not exist, would be taken for a part of a bag."""
+    name = path.resolve().name.lower()
+    return name == METADATA or re.sub("-(wal|shm|journal)$", "", name).endswith(BAG_SUFFIXES)
+
+
 def storage_files(folder: Path) -> list[Path]:
     """Return a rosbag2 folder's storage files in recorded order, whatever its metadata says."""
     files = [path for path in _entries(folder) if _is_file_of(path, ROS2_SUFFIXES)]
@@ -42,13 +48,14 @@ def storage_files(folder: Path) -> list[Path]:
     ]
 
 
-def _search(folder: Path) -> list[Path]:
+def search(folder: Path) -> list[Path]:
+    """Return the bags and tables in a folder and below it."""
     if _is_one_bag(folder):
         return [folder]
     found = []
     for path in _entries(folder):
         if path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
-            found += _search(path)
+            found += search(path)
         elif _is_file_of(path, (*BAG_SUFFIXES, *TABLE_SUFFIXES)):
             found.append(path)
     return found

@@ -1,11 +1,11 @@
 """`sctrnn tapping apply`: export the supervised set as CSV."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
+from sctrnn_ros.cli.arguments import add_output
 from sctrnn_ros.cli.tapping.arguments import add_data, add_tapping, chosen_tapping, read_tapped_data
 from sctrnn_ros.data.formats.csv_file import write_csv
-from sctrnn_ros.files import refuse_to_overwrite
+from sctrnn_ros.data.outputs import SUPERVISED_SET
 from sctrnn_ros.tapping.supervised import apply_each
 
 
@@ -13,14 +13,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the action's arguments."""
     add_tapping(parser)
     add_data(parser)
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT.csv")
+    add_output(parser, SUPERVISED_SET, required=True, metavar="OUT.csv")
 
 
 def run(args: Namespace) -> None:
     """Write a row for each window: its demonstration, the step that is "now", inputs, targets."""
     tapping = chosen_tapping(args)
-    refuse_to_overwrite(args.out, [Path(args.tapping)])
-    pairs = apply_each(tapping, read_tapped_data(args, tapping, outputs=[args.out]))
+    pairs = apply_each(tapping, read_tapped_data(args, tapping))
     header = [
         "demonstration",
         "step",

@@ -7,7 +7,6 @@ from pathlib import Path
 from sctrnn_ros.cli.arguments import add_topic, at_least, names
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
-from sctrnn_ros.files import refuse_to_overwrite
 from sctrnn_ros.tapping.presets import DEFAULT_STEPS, catalogue, preset
 from sctrnn_ros.tapping.tapping import Tapping, read_tapping
 
@@ -74,16 +73,11 @@ def chosen_tapping(args: Namespace) -> Tapping:
     return read_tapping(path)
 
 
-def read_data(
-    args: Namespace, channels: Sequence[str] | None, *, outputs: Sequence[Path | None] = ()
-) -> list[Demonstration]:
-    """Read DATA, commands included, unless one of `outputs` would overwrite it."""
+def read_data(args: Namespace, channels: Sequence[str] | None) -> list[Demonstration]:
+    """Read DATA, commands included."""
     from sctrnn_ros.cli.tables import print_notes
     from sctrnn_ros.data.reader import read_demonstrations
-    from sctrnn_ros.data.sources import find_sources
 
-    for out in filter(None, outputs):
-        refuse_to_overwrite(out, find_sources(args.data))
     demonstrations = read_demonstrations(
         args.data, channels=channels, rate=args.rate, topics=args.topic, commands=not channels
     )
@@ -91,12 +85,10 @@ def read_data(
     return demonstrations
 
 
-def read_tapped_data(
-    args: Namespace, tapping: Tapping, *, outputs: Sequence[Path] = ()
-) -> list[Demonstration]:
+def read_tapped_data(args: Namespace, tapping: Tapping) -> list[Demonstration]:
     """Read the channels of DATA that the tapping needs."""
     try:
-        return read_data(args, tapping.channels, outputs=outputs)
+        return read_data(args, tapping.channels)
     except UnknownNameError as error:
         groups = catalogue()[args.tapping].groups if args.tapping in catalogue() else ()
         cure = " ".join(f"--group {name}=A,B" for name in groups if name not in tapping.groups)

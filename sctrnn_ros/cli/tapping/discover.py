@@ -3,12 +3,12 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import numpy as np
 
-from sctrnn_ros.cli.arguments import at_least, names
+from sctrnn_ros.cli.arguments import add_output, at_least, names
 from sctrnn_ros.cli.tapping.arguments import add_data, read_data
+from sctrnn_ros.data.outputs import PICTURE, TAPPING
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,8 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--joints", type=names, metavar="A,B", help="the channels to scan (default: all)")
     add("--seed", type=at_least(0), default=0, metavar="N", help="seeds the shuffles")
     add("--json", action="store_true", help="print the taps as JSON")
-    add("--plot", type=Path, metavar="SCAN.svg", help="draw the scan; also .png or .pdf")
-    add("-o", "--out", type=Path, metavar="TAPPING.yaml", help="write the tapping that was found")
+    add_output(
+        parser, PICTURE, "--plot", metavar="SCAN.svg", help="draw the scan; also .png or .pdf"
+    )
+    add_output(parser, TAPPING, metavar="TAPPING.yaml", help="write the tapping that was found")
 
 
 def run(args: Namespace) -> None:
@@ -37,7 +39,7 @@ def run(args: Namespace) -> None:
     if args.plot:
         check_picture_path(args.plot)
     channels = args.joints and list(dict.fromkeys([*args.joints, args.target]))
-    data = read_data(args, channels, outputs=[args.out, args.plot])
+    data = read_data(args, channels)
     rng = np.random.default_rng(args.seed)
     found = discover(data, target=args.target, max_lag=args.max_lag, min_lag=args.min_lag, rng=rng)
 

@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_topic, at_least
+from sctrnn_ros.cli.arguments import add_output, add_topic, at_least
 from sctrnn_ros.cli.tapping.arguments import add_tapping, chosen_tapping, is_model, read_data
+from sctrnn_ros.data.outputs import PICTURE
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.tapping.grid import as_text
 
@@ -12,7 +13,7 @@ from sctrnn_ros.tapping.grid import as_text
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the action's arguments."""
     add_tapping(parser)
-    parser.add_argument("-o", "--out", type=Path, metavar="OUT.svg", help="also .png or .pdf")
+    add_output(parser, PICTURE, metavar="OUT.svg", help="also .png or .pdf")
     effective = parser.add_argument_group("the effective tapping of a model")
     effective.add_argument(
         "--effective",

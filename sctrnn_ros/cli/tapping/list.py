@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
+from sctrnn_ros.cli.arguments import add_output
 from sctrnn_ros.cli.tapping.arguments import add_preset_options, chosen_preset
+from sctrnn_ros.data.outputs import TAPPING
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.tapping.presets import catalogue
 
@@ -13,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the action's arguments."""
     parser.add_argument("preset", nargs="?", metavar="PRESET", help="print this one as YAML")
     add_preset_options(parser)
-    parser.add_argument("-o", "--out", type=Path, metavar="TAPPING.yaml", help="write it here")
+    add_output(parser, TAPPING, metavar="TAPPING.yaml", help="write it here")
 
 
 def run(args: Namespace) -> None:
