@@ -10,7 +10,9 @@ from sctrnn_ros.network.model import Model
 from sctrnn_ros.resources import share_path
 
 
-def choose_source(*, model: str, playback: str, robot: str, rng: np.random.Generator) -> Source:
+def choose_source(
+    *, model: str, playback: str, robot: str, rng: np.random.Generator, noise: float = 1.0
+) -> Source:
     """Open a model or a demonstration. With neither, a simulator gets the shipped model."""
     if model and playback:
         raise SctrnnError("both a model and a demonstration to play back were given. Give one.")
@@ -27,4 +29,4 @@ def choose_source(*, model: str, playback: str, robot: str, rng: np.random.Gener
             "('sctrnn record --robot nao', then 'sctrnn train')."
         )
     path = model or share_path("models", "nao_reach.safetensors")
-    return NetworkSource(Model.load(path), rng=rng)
+    return NetworkSource(Model.load(path), rng=rng, noise=noise)

@@ -20,7 +20,7 @@ REHEARSAL = 30.0
 class NetworkSource:
     """Feeds back what was sent for the driven joints, and what is measured for the sensed ones."""
 
-    def __init__(self, model: Model, *, rng: np.random.Generator) -> None:
+    def __init__(self, model: Model, *, rng: np.random.Generator, noise: float = 1.0) -> None:
         if not model.verdict.passed:
             raise SctrnnError(
                 f"the model failed its verdict, so it may not move the arm. {model.verdict.summary}"
@@ -30,7 +30,7 @@ class NetworkSource:
                 "the model has no rate, because its data had no time column. "
                 "Train it again with --rate."
             )
-        self._model, self._rng = model, rng
+        self._model, self._rng, self._noise = model, rng, noise
         self._driven = [model.channels.index(name) for name in model.driven]
         self.plan = Plan(
             joints=model.driven,
@@ -64,7 +64,7 @@ class NetworkSource:
         prediction = self._stepper.step(row)
         self._row, self._prediction = row, prediction
         return Proposal(
-            angles=draw(self._model, prediction, self._rng)[self._driven],
+            angles=draw(self._model, prediction, self._rng, self._noise)[self._driven],
             mean=dict(zip(channels, prediction.mean.tolist(), strict=True)),
             variance=dict(zip(channels, prediction.variance.tolist(), strict=True)),
             surprise=surprise,

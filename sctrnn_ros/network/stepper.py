@@ -66,12 +66,14 @@ def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:
     return model.low - margin, model.high + margin
 
 
-def draw(model: Model, prediction: Prediction, rng: np.random.Generator) -> np.ndarray:
+def draw(
+    model: Model, prediction: Prediction, rng: np.random.Generator, scale: float = 1.0
+) -> np.ndarray:
     """Add noise of the predicted variance to the mean (equations 19b and 20), within range."""
     mean, variance, shared = prediction
     noise = np.sqrt(variance - shared**2) * rng.standard_normal(mean.shape)
     noise += shared * rng.standard_normal((*mean.shape[:-1], 1))
-    return (mean + noise).clip(*allowed_range(model))
+    return (mean + scale * noise).clip(*allowed_range(model))
 
 
 def _next_row_targets(model: Model) -> tuple[np.ndarray, np.ndarray]:
