@@ -13,7 +13,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import Rig, open_rig
-from sctrnn_ros.control.guards.faults import Cause
+from sctrnn_ros.robot.faults import Cause
 from sctrnn_ros.robot.nao.joints import HEAD
 
 TICK = 0.5

@@ -13,11 +13,11 @@ from enum import Enum
 
 import numpy as np
 
-from sctrnn_ros.control.guards.faults import Cause, Fault
 from sctrnn_ros.control.guards.following import SMALL_STEP, Following
 from sctrnn_ros.control.guards.limiter import Command, Limiter
 from sctrnn_ros.control.guards.watchdog import Watchdog
 from sctrnn_ros.control.source import Proposal, Source
+from sctrnn_ros.robot.faults import Cause, Fault
 
 CHECK_PERIOD = 0.1
 """`update` is meant to be called about this often (s), and at least once a tick."""

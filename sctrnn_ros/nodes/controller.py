@@ -14,7 +14,6 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header
 from std_srvs.srv import Trigger
 
-from sctrnn_ros.control.guards.faults import Cause, Fault
 from sctrnn_ros.control.guards.limiter import Command
 from sctrnn_ros.control.loop import MOVING, Loop, State
 from sctrnn_ros.control.source import Proposal, Source
@@ -23,6 +22,7 @@ from sctrnn_ros.nodes.drivers.arm_stiffness import ArmStiffness
 from sctrnn_ros.nodes.drivers.driver_status import joint_values, node_status, values_of
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds, to_stamp
+from sctrnn_ros.robot.faults import Cause, Fault
 
 SURPRISING = 4.0
 """A score above this many standard deviations is a surprise, and not ordinary fluctuation."""

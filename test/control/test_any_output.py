@@ -5,12 +5,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from sctrnn_ros.control.guards.faults import Cause
 from sctrnn_ros.control.guards.following import Following
 from sctrnn_ros.control.guards.limiter import Limiter
 from sctrnn_ros.control.guards.watchdog import Watchdog
 from sctrnn_ros.control.loop import Loop, State
 from sctrnn_ros.control.source import Plan, Proposal
+from sctrnn_ros.robot.faults import Cause
 from sctrnn_ros.robot.nao.joints import RIGHT_ARM, limits, top_speeds
 
 LOW, HIGH = limits(RIGHT_ARM)

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from sctrnn_ros.control.guards.faults import Cause, Fault
 from sctrnn_ros.control.guards.following import Following
 from sctrnn_ros.control.guards.limiter import GENTLE, Limiter
 from sctrnn_ros.control.guards.watchdog import Watchdog
 from sctrnn_ros.control.loop import Loop, State
 from sctrnn_ros.control.source import Plan, Proposal
+from sctrnn_ros.robot.faults import Cause, Fault
 from sctrnn_ros.robot.nao.joints import RIGHT_ARM, top_speeds
 
 JOINTS = RIGHT_ARM[:4]

@@ -9,7 +9,6 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
-from sctrnn_ros.control.guards.faults import Cause
 from sctrnn_ros.control.loop import State
 from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.network.model import Model
@@ -19,6 +18,7 @@ from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.runtime.base import to_seconds
 from sctrnn_ros.nodes.tracker import TrackerNode
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.faults import Cause
 
 
 def add_bridge(host, **parameters):

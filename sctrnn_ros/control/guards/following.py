@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from sctrnn_ros.control.guards.faults import Cause, Fault
 from sctrnn_ros.control.source import Plan
+from sctrnn_ros.robot.faults import Cause, Fault
 
 ALLOWED_LAG = 0.5
 """Seconds that the arm may run behind its commands, and at least one tick."""

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from sctrnn_ros.control.guards.faults import Cause, Fault
 from sctrnn_ros.control.source import Plan
+from sctrnn_ros.robot.faults import Cause, Fault
 from sctrnn_ros.robot.nao.joints import HEAD
 
 SPHERE_IN_VIEW = 0.5

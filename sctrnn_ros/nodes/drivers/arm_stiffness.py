@@ -8,8 +8,8 @@ from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
-from sctrnn_ros.control.guards.faults import Cause, Fault
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_stamp
+from sctrnn_ros.robot.faults import Cause, Fault
 
 DISCOVERY = 3.0
 """Seconds to look for the service before trusting that the user has stiffened the arm."""

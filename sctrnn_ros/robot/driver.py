@@ -1,0 +1,76 @@
+"""All that the loop, the guards and the session ask of a robot's driver.
+
+Arrays have a value for each joint that the driver was opened with, in that order. Units are the
+URDF's: radians, or metres for a prismatic joint.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from sctrnn_ros.robot.faults import Fault
+
+
+class Command(NamedTuple):
+    """Go along the straight line from `origin` to `target`, in `duration` seconds.
+
+    The origin is the target of the command before, or the measured pose for the first one after
+    `engage`. Angles are unwrapped: the line is the way to go, also for a continuous joint.
+    """
+
+    origin: np.ndarray
+    target: np.ndarray
+    duration: float
+
+
+class Driver(Protocol):
+    """One robot's way to be moved and stopped. No method blocks.
+
+    A driver inherits from this class, and overrides the methods that have a body only if its robot
+    has something to say there.
+
+    Attributes:
+        lag: Seconds by which the arm runs behind its commands on purpose, as for smoothing.
+        pace: The share of the commanded speed at which the robot says that it moves, such as a
+            pendant's slider. The loop's time passes at this pace, so durations take no heed of it.
+    """
+
+    lag: float = 0.0
+    pace: float = 1.0
+
+    def send(self, command: Command) -> None:
+        """Start a motion that the guards have passed. If no other follows, stop at its target."""
+
+    def hold(self, measured: np.ndarray) -> np.ndarray:
+        """Stop at once where the arm is, and return the pose that was commanded.
+
+        `measured` is the last reading. It may be stale or false, and must not move the arm.
+        """
+
+    def engage(self) -> None:
+        """Begin to make the arm ready for commands, without moving it."""
+        return
+
+    def engaged(self) -> bool:
+        """Return whether the arm has become ready. If it cannot, `faults` says why."""
+        return True
+
+    def faults(self) -> Iterator[Fault]:
+        """Yield each reason why the arm may not start or go on. It is asked ten times a second.
+
+        The cause STOPPED, for a stop button that is down, drops a start instead of delaying it.
+        """
+        return iter(())
+
+    def read(self, positions: Mapping[str, float]) -> None:
+        """Take note of a joint state, as it came."""
+        return
+
+    def comply(self, precision: float) -> None:
+        """Be firm where the motion is exact (1), and soft where it is loose (0), if asked to."""
+        return
+
+    def say(self, text: str) -> None:
+        """Speak to the people nearby, if the robot can. The text is in the log anyway."""
+        return
