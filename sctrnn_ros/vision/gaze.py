@@ -12,8 +12,8 @@ and it is exact once the head is still.
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum
+from statistics import median
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from sctrnn_ros.robot.nao.kinematics import (
     hand_position,
     look_at,
 )
+from sctrnn_ros.vision.parallax import Parallax
+from sctrnn_ros.vision.sighting import Sighting
 from sctrnn_ros.vision.sphere import Circle
 
 WHOLE_RIM = 0.7
@@ -33,14 +35,14 @@ HALF_RIM = 0.4
 """A patch with this much rim ends a search if the hand could hide the rest."""
 PART_RIM = 0.25
 """A patch with this much rim is the sphere if it is where the sphere was."""
-SAME_PLACE = 0.15
-"""How far (rad) a sighting may be from the last one and still be the same sphere, unmoved."""
 HAND_IN_THE_WAY = 0.5
 """The hand, or a teacher's around it, may hide the sphere within this angle (rad) of it."""
 PATIENCE, PATIENCE_WITH_HAND = 0.6, 4.0
 """Seconds without the sphere before looking elsewhere."""
 DEAD_BAND = 0.002
 """A smaller error (rad) is pixel noise."""
+STILL = 0.01
+"""A head that has kept within this angle (rad) was there when the image was taken."""
 MEMORY = 3.0
 """Seconds of head poses that are kept."""
 DWELL = 1.4
@@ -57,18 +59,12 @@ class Sight(Enum):
     SEARCHING = "searching"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sighting:
-    """A circle as a point (m) in the camera's optical frame, and the target's interval (rad)."""
-
-    circle: Circle
-    point: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-
-
 class Gaze:
-    """Turns circles in images into head targets. Times are seconds on the caller's clock."""
+    """Turns circles in images into head targets. Times are seconds on the caller's clock.
+
+    Attributes:
+        distance: The sphere's, in metres: the median of the last few images that showed all of it.
+    """
 
     def __init__(
         self, *, camera: str, field_of_view: float, diameter: float, max_delay: float
@@ -77,6 +73,9 @@ class Gaze:
         self.diameter, self.max_delay = diameter, max_delay
         self.sight = Sight.SEARCHING
         self.target = np.zeros(2)
+        self.distance = math.nan
+        self._distances: deque[float] = deque(maxlen=5)
+        self._parallax = Parallax()
         self._poses: deque[tuple[float, Sequence[float]]] = deque()
         self._arm: Sequence[float] | None = None
         self._has_double = False
@@ -99,16 +98,24 @@ class Gaze:
         """Update `target` from an image of (width, height), and return the sphere if it shows."""
         since = min(stamp, now, self._poses[-1][0]) - self.max_delay
         poses = np.array([head for time, head in self._poses if time >= since])
-        sighting = self._choose(now, [self._locate(circle, poses, size) for circle in circles])
-        if sighting:
-            self.sight = Sight.TRACKING
-            self._missing_since = self._searching_since = None
-            self._aim(np.clip(self.target, sighting.low, sighting.high))
-        elif self.sight is not Sight.SEARCHING and self._is_patient(now):
+        located = (self._locate(circle, poses, size) for circle in circles)
+        sightings = [each for each in located if not self._parallax.has_rejected(now, each)]
+        sighting = self._choose(now, sightings)
+        if not sighting and self.sight is not Sight.SEARCHING and self._is_patient(now):
             self.sight = Sight.COVERED
-        else:
-            self._search(now)
+        elif sighting := sighting or self._search(now, sightings, poses):
+            self._follow(sighting)
         return sighting
+
+    def _follow(self, sighting: Sighting) -> None:
+        if not sighting.is_at(self.target, self.distance):
+            self._distances.clear()
+        if sighting.circle.rim >= WHOLE_RIM or not self._distances:
+            self._distances.append(sighting.distance)
+        self.sight, self.distance = Sight.TRACKING, median(self._distances)
+        self._missing_since = self._searching_since = None
+        self._parallax.cancel()
+        self._aim(np.clip(self.target, sighting.low, sighting.high))
 
     def _locate(self, circle: Circle, poses: np.ndarray, size: tuple[int, int]) -> Sighting:
         width, height = size
@@ -118,33 +125,36 @@ class Gaze:
         turn = look_at(position + axes @ point, self.camera) - poses[-1]
         doubt = DEAD_BAND + max(0.0, 0.9 - circle.rim) * circle.radius / ray[2]
         low, high = poses.min(axis=0) + turn - doubt, poses.max(axis=0) + turn + doubt
-        return Sighting(circle=circle, point=point, low=low, high=high)
+        return Sighting(
+            circle=circle, point=point, eye=position, ray=axes @ point, low=low, high=high
+        )
 
     def _choose(self, now: float, sightings: list[Sighting]) -> Sighting | None:
         """Prefer the sphere that is being watched to any other, however round.
 
-        A sphere that turns up elsewhere is taken at once, unless two have been seen together.
+        One that turns up elsewhere is taken at once if it alone has a likely size, unless two such
+        have been seen together.
         """
         whole = [each for each in sightings if each.circle.rim >= WHOLE_RIM]
+        likely = [each for each in whole if each.misfit <= 1]
         if self.sight is not Sight.SEARCHING:
-            likely = [each for each in sightings if each.circle.rim >= PART_RIM]
-            nearest = min(likely, key=self._distance, default=None)
-            if nearest and self._distance(nearest) < SAME_PLACE:
-                self._has_double |= any(each is not nearest for each in whole)
+            likely += [x for x in whole if x.misfit > 1 and x.is_as_far_as(self.distance)]
+            same = [
+                each
+                for each in sightings
+                if each.circle.rim >= PART_RIM and each.is_at(self.target, self.distance)
+            ]
+            if nearest := min(same, key=lambda each: each.turn_from(self.target), default=None):
+                self._has_double |= any(each is not nearest for each in likely)
                 return nearest
             if self._has_double and self._is_patient(now):
                 return None
-        elif not whole:  # An arm that was stopped in front of the sphere will not move aside.
-            whole = [each for each in sightings if self._is_behind_hand(each)]
-        return whole[0] if whole else None
+        elif not likely:  # An arm that was stopped in front of the sphere will not move aside.
+            likely = [each for each in sightings if each.misfit <= 1 and self._is_behind_hand(each)]
+        return likely[0] if len(likely) == 1 else None
 
     def _is_behind_hand(self, sighting: Sighting) -> bool:
-        head = (sighting.low + sighting.high) / 2
-        return sighting.circle.rim >= HALF_RIM and self._hand_in_the_way(head)
-
-    def _distance(self, sighting: Sighting) -> float:
-        reachable = clip_head(*np.clip(self.target, sighting.low, sighting.high))
-        return math.dist(reachable, self.target)
+        return sighting.circle.rim >= HALF_RIM and self._hand_in_the_way(sighting.head)
 
     def _is_patient(self, now: float) -> bool:
         if self._missing_since is None:
@@ -159,12 +169,21 @@ class Gaze:
         right, down, ahead = axes.T @ (hand_position(self._arm) - position)
         return math.atan2(math.hypot(right, down), ahead) < HAND_IN_THE_WAY
 
-    def _search(self, now: float) -> None:
+    def _search(self, now: float, sightings: list[Sighting], poses: np.ndarray) -> Sighting | None:
+        """Examine whatever round things are in view, and otherwise look around."""
         self.sight, self._has_double = Sight.SEARCHING, False
+        whole = [each for each in sightings if each.circle.rim >= WHOLE_RIM]
+        still = bool(np.ptp(poses, axis=0).max() < STILL)
+        if passed := self._parallax.examine(now, whole, head=poses[-1], still=still):
+            return min(passed, key=lambda each: each.misfit)
+        if self._parallax.target is not None:
+            self._aim(self._parallax.target)
+            return None
         if self._searching_since is None:
             self._searching_since = now
         yaw, dip = SEARCH[int((now - self._searching_since) / DWELL) % len(SEARCH)]
         self._aim((yaw, dip - CAMERAS[self.camera].tilt))
+        return None
 
     def _aim(self, head: Sequence[float] | np.ndarray) -> None:
         self.target = np.array(clip_head(*head))

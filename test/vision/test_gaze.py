@@ -38,8 +38,9 @@ class Head:
 
     def circles(self, spheres):
         position, axes = camera_pose(self.path[-1 - self.late], self.camera)
-        points = [axes.T @ (sphere - position) for sphere in spheres]
-        scaled = [focal_length(320) / z * np.array([x, y, self.diameter / 2]) for x, y, z in points]
+        sized = [(*sphere, self.diameter)[:4] for sphere in spheres]
+        seen = [(*axes.T @ (each[:3] - position), each[3]) for each in sized]
+        scaled = [focal_length(320) / z * np.array([x, y, size / 2]) for x, y, z, size in seen]
         return [
             Circle(160 + x, 120 + y, r, 1)
             for x, y, r in scaled
@@ -113,3 +114,38 @@ def test_half_a_sphere_ends_a_search_only_beside_the_hand(arm, found):
     gaze = Head().gaze
     gaze.feel(0, look_at(SPHERE, "bottom"), arm)
     assert bool(gaze.see(0, [Circle(160, 120, 28, 0.5)], stamp=0, size=(320, 240))) == found
+
+
+def disc(diameter, distance, yaw, pitch):
+    position, axes = camera_pose((yaw, pitch), "bottom")
+    return (*(position + distance * axes[:, 2]), diameter)
+
+
+@pytest.mark.parametrize(("rate", "delay"), [(3, 0.5), (10, 0.1)])
+@pytest.mark.parametrize("size", [(0.22, 0.63), (0.3, 0.6), (0.14, 0.63), (0.4, 2.0)])
+@pytest.mark.parametrize("direction", [(0.0, -0.1), (-0.2, -0.3)])
+def test_the_sphere_is_preferred_to_a_larger_thing_and_kept_to(rate, delay, size, direction):
+    head, other = Head(rate=rate, delay=delay), disc(*size, *direction)
+    head.arm, head.path = (0.5, -0.1, 1.0, 0.8), [np.array([-0.15, -0.1])] * 30
+    head.run(7, other, SPHERE)
+    assert head.is_on(SPHERE)
+    head.run(3, other)
+    assert head.gaze.sight is Sight.COVERED
+    assert head.is_on(SPHERE)
+
+
+def test_a_large_disc_is_never_taken_and_the_search_goes_on_past_it():
+    head, other, sphere = Head(), disc(0.22, 0.63, 0.1, 0.0), (0.1, -0.19, 0.06)
+    for _ in range(250):
+        head.run(0.1, other)
+        assert head.gaze.sight is Sight.SEARCHING
+    head = Head()
+    head.run(8, other, sphere)
+    assert head.is_on(sphere)
+
+
+def test_a_sphere_as_near_as_that_disc_seems_is_taken():
+    head, near = Head(), (0.14, -0.03, 0.09)
+    head.run(4, near)
+    assert head.is_on(near)
+    assert head.gaze.distance == pytest.approx(0.105, abs=0.01)
