@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sctrnn_ros.data.survey import Survey
 
 CHANNELS_ACROSS = 4
+SHOWN_SETUP = ("robot", "camera", "skill")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -77,7 +78,7 @@ def _summary(recording: Recording, rate: float | None) -> list[str]:
         f"{rate:g} Hz" if rate else "no clock",
         str(len(recording.times)),
         f"{len(silences)}, longest {max(silences.values()):.3g} {unit}" if silences else "none",
-        ", ".join(recording.setup.values()) or "unknown",
+        ", ".join(filter(None, map(recording.setup.get, SHOWN_SETUP))) or "unknown",
     ]
 
 

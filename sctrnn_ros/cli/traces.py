@@ -28,9 +28,9 @@ def read_rows(path: Path, model: Model, topics: Sequence[str] | None) -> np.ndar
 def read_first_row(path: Path, model: Model, topics: Sequence[str] | None) -> np.ndarray:
     """Read the first value of each of the model's channels. One row is enough."""
     from sctrnn_ros.cli.tables import print_notes
-    from sctrnn_ros.data.reader import read_recording
+    from sctrnn_ros.data.reader import read_recordings
 
-    recording = read_recording(_only_source(path), channels=model.channels, topics=topics)
+    recording, *_ = read_recordings(_only_source(path), channels=model.channels, topics=topics)
     print_notes([recording])
     return np.array([recording.tracks[name].values[0] for name in model.channels])
 

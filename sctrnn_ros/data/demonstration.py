@@ -1,22 +1,28 @@
 """One demonstration, evenly sampled."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 
 import numpy as np
+
+from sctrnn_ros.data.channels import Kinds
+from sctrnn_ros.errors import SctrnnError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Demonstration:
-    """The channels of one bag or file, a row for each step.
+    """The channels of one bag, file or episode, a row for each step.
 
     Attributes:
-        source: The path it was read from, for messages.
+        source: Where it was read from, for messages.
         channels: The name of each column.
         values: Shape (steps, channels), finite, in the data's own units.
         rate: Steps a second, or None if the data has no clock.
-        setup: What the recorder noted, such as `robot` and `camera`. Empty if unknown.
+        setup: What the recorder noted, such as `robot`, `camera` and `skill`. Empty if unknown.
         notes: What was repaired or left out on the way here, for the user to read.
+        kinds: The kind of each channel that is known not to be linear.
     """
 
     source: str
@@ -25,3 +31,41 @@ class Demonstration:
     rate: float | None = None
     setup: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    kinds: Kinds = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        try:
+            object.__setattr__(self, "channels", _checked_channels(self.channels))
+            object.__setattr__(self, "values", _checked_values(self.values, self.channels))
+        except SctrnnError as error:
+            raise SctrnnError(f"{self.source}: {error}") from None
+        if self.rate is not None and not (isinstance(self.rate, Real) and 0 < self.rate < math.inf):
+            raise SctrnnError(
+                f"{self.source}: the rate is {self.rate!r}. Give a positive number, or None."
+            )
+
+
+def _checked_channels(channels: tuple[str, ...]) -> tuple[str, ...]:
+    names = () if isinstance(channels, str) else tuple(channels)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise SctrnnError(f"the channels are {channels!r}. Give a list of names, as in ['x', 'y'].")
+    if len(set(names)) < len(names):
+        raise SctrnnError(f"a channel is named twice in {', '.join(names)}. Name each once.")
+    return names
+
+
+def _checked_values(values: np.ndarray, channels: tuple[str, ...]) -> np.ndarray:
+    wanted = f"Give an array of shape (steps, {len(channels)}), with a row for each step."
+    try:
+        rows = np.asarray(values, float)
+    except (TypeError, ValueError):
+        raise SctrnnError(f"the values are not a table of numbers. {wanted}") from None
+    if rows.ndim != 2 or rows.shape[1] != len(channels) or not len(rows):
+        raise SctrnnError(f"the values have the shape {rows.shape}. {wanted}")
+    if not np.isfinite(rows).all():
+        step, column = np.argwhere(~np.isfinite(rows))[0]
+        raise SctrnnError(
+            f"{channels[column]} is {rows[step, column]} at step {step}. "
+            "Fill in or cut the steps that are not finite."
+        )
+    return rows

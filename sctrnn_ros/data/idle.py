@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.stillness import jitter, moves, quantum
+from sctrnn_ros.data.stillness import moves, quantum, white_noise
 
 KEPT_BEFORE = 2
 KEPT_AFTER = 5
 """Still steps left after the motion, from which a model learns to stay at its goal."""
 
 SHORTEST_CUT = 3
-NORMAL_LOWER_QUARTILE = 0.3186
-"""The lower quartile of |x| for a standard normal x."""
 
 
 def moving_channels(demonstrations: Sequence[Demonstration]) -> tuple[str, ...]:
     """Return the channels that change by more than sensor noise during some demonstration."""
-    moving = moves([demonstration.values for demonstration in demonstrations])
-    return tuple(demonstrations[0].channels[column] for column in np.flatnonzero(moving))
+    first, sequences = demonstrations[0], [each.values for each in demonstrations]
+    changes = np.any([np.ptp(rows, axis=0) > 0 for rows in sequences], axis=0)
+    switches = np.array([first.kinds.get(name) == "switch" for name in first.channels])
+    return tuple(compress(first.channels, moves(sequences) | (switches & changes)))
 
 
 def trim_idle(
@@ -40,8 +41,7 @@ def trim_idle(
     if not watched or steps <= KEPT_BEFORE + SHORTEST_CUT:
         return demonstration
     values = demonstration.values[:, watched]
-    noise = np.quantile(np.abs(jitter(values)), 0.25, axis=0) / NORMAL_LOWER_QUARTILE
-    flicker = np.maximum(6 * noise, 3.5 * quantum(values))
+    flicker = np.maximum(6 * white_noise([values], robust=True), 3.5 * quantum(values))
     before = min(map(_steps_at_rest, values.T, flicker)) - KEPT_BEFORE
     after = min(map(_steps_at_rest, values[::-1].T, flicker)) - KEPT_AFTER
     before, after = (cut if cut >= SHORTEST_CUT else 0 for cut in (before, after))

@@ -1,12 +1,14 @@
 """A demonstration as it was recorded: each channel with its own uneven times."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from sctrnn_ros.data.channels import Kinds
 from sctrnn_ros.errors import SctrnnError
 
+COMMAND_SUFFIX = "_command"
 LARGEST_VALUE = 1e30
 GAP_PERIODS = 4.5
 SHORTEST_GAP = 0.15
@@ -31,18 +33,23 @@ class Track:
     values: np.ndarray
     held: bool = False
 
+    def latest(self, times: np.ndarray) -> np.ndarray:
+        """Return the last reading at or before each time, or else the first reading."""
+        return self.values[np.maximum(np.searchsorted(self.times, times + 1e-9, "right") - 1, 0)]
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Recording:
-    """One bag or CSV file, not yet resampled.
+    """One bag, file or episode, not yet resampled.
 
     Attributes:
-        source: The path it was read from, for messages.
+        source: Where it was read from, for messages.
         tracks: The readings of each channel.
         timed: Whether times are seconds. If not, they count rows or messages.
         is_bag: Whether it came from a bag, whose rate is the driver's choice and not the user's.
         setup: What the recorder noted, such as `robot` and `camera`.
         notes: What was repaired or left out.
+        kinds: The kind of each channel that is known not to be linear.
     """
 
     source: str
@@ -51,10 +58,11 @@ class Recording:
     is_bag: bool
     setup: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    kinds: Kinds = field(default_factory=dict)
 
     @property
     def measured(self) -> dict[str, Track]:
-        """The tracks that need readings throughout: all but commands."""
+        """The tracks that need readings throughout: all but the held ones."""
         return {name: track for name, track in self.tracks.items() if not track.held} or dict(
             self.tracks
         )
@@ -73,6 +81,17 @@ class Recording:
     def times(self) -> np.ndarray:
         """The times of the channel that was read most often."""
         return max((track.times for track in self.measured.values()), key=len)
+
+    def rows(self, channels: Sequence[str]) -> np.ndarray:
+        """Return the latest readings at each of `times`, in the shape (times, channels)."""
+        times = self.times
+        return np.column_stack([self.tracks[name].latest(times) for name in channels])
+
+    def too_short(self) -> EmptyRecordingError:
+        """Return the complaint about a recording that does not fill two steps."""
+        return EmptyRecordingError(
+            f"{self.source} is shorter than two steps. Record for longer, or raise --rate."
+        )
 
 
 def finite_tracks(

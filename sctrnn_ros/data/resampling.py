@@ -8,15 +8,10 @@ import math
 
 import numpy as np
 
+from sctrnn_ros.data.channels import Kind
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.recording import (
-    EmptyRecordingError,
-    Recording,
-    Track,
-    gaps,
-    listing,
-    typical_period,
-)
+from sctrnn_ros.data.recording import Recording, Track, gaps, listing, typical_period
+from sctrnn_ros.data.stillness import moves, sensor_noise
 from sctrnn_ros.errors import SctrnnError
 
 MAX_VALUES = 50_000_000
@@ -36,7 +31,7 @@ def own_rate(recording: Recording) -> float | None:
         return None
     times = recording.times
     if len(times) < 2:
-        raise EmptyRecordingError(f"{recording.source} has one reading. Record a longer motion.")
+        raise recording.too_short()
     exact = (len(times) - 1) / (times[-1] - times[0])
     candidates = [float(f"{exact:.{digits}g}") for digits in range(1, 10)]
     for fits in (_is_exactly_even, _is_even):
@@ -52,7 +47,7 @@ def resample(recording: Recording, rate: float | None) -> Demonstration:
     start, end = _shared_span(recording, notes)
     _check_gaps(recording, notes)
     if late := [name for name, track in recording.tracks.items() if track.times[0] > start + 1]:
-        notes.append(f"Until the first command to {listing(late)}, that command stands in.")
+        notes.append(f"Until the first value of {listing(late)}, that value stands in.")
     own = own_rate(recording)
     times = recording.times
     if own is None or rate is None:
@@ -75,25 +70,25 @@ def resample(recording: Recording, rate: float | None) -> Demonstration:
             spacing = f"{own:g} Hz" if _is_even(times, own) else "uneven times"
             notes.append(f"Resampled from {spacing} to {rate:g} Hz.")
     if len(grid) < 2:
-        raise EmptyRecordingError(
-            f"{recording.source} is shorter than two steps. Record for longer, or raise --rate."
-        )
+        raise recording.too_short()
+    kinds = recording.kinds
+    columns = [_values_at(track, grid, kinds.get(name)) for name, track in recording.tracks.items()]
     return Demonstration(
         source=recording.source,
         channels=tuple(recording.tracks),
-        values=np.column_stack([values_at(track, grid) for track in recording.tracks.values()]),
+        values=np.column_stack(columns),
         rate=rate,
         setup=recording.setup,
         notes=tuple(notes),
+        kinds=kinds,
     )
 
 
-def values_at(track: Track, times: np.ndarray) -> np.ndarray:
-    """Interpolate a measurement; hold a command until the next one."""
-    if not track.held:
-        return np.interp(times, track.times, track.values)
-    latest = np.searchsorted(track.times, times + 1e-9) - 1
-    return track.values[np.maximum(latest, 0)]
+def _values_at(track: Track, times: np.ndarray, kind: Kind | None) -> np.ndarray:
+    """Interpolate a measurement. A command or a switch stands until its next value."""
+    if track.held or kind == "switch":
+        return track.latest(times)
+    return np.interp(times, track.times, track.values)
 
 
 def _is_exactly_even(times: np.ndarray, rate: float) -> bool:
@@ -136,14 +131,22 @@ def _shared_span(recording: Recording, notes: list[str]) -> tuple[float, float]:
     return start, end
 
 
+def _rest_tolerance(signal: np.ndarray) -> float:
+    """Return how far a (readings, 1) signal may stray while it still counts as at rest."""
+    if not moves([signal])[0]:
+        return math.inf
+    return max(REST_SHARE * np.ptp(signal), 8 * sensor_noise([signal], robust=True)[0])
+
+
 def _check_gaps(recording: Recording, notes: list[str]) -> None:
     """Refuse a gap in which motion may have been lost, and note the others."""
     tracks = {name: track for name, track in recording.tracks.items() if not track.held}
     unit = "s" if recording.timed else "rows"
-    at_rest = REST_SHARE * max((np.ptp(track.values) for track in tracks.values()), default=0)
     bridged: dict[float, float] = {}
     for name, track in tracks.items():
-        for index in gaps(track.times):
+        silences = gaps(track.times)
+        at_rest = _rest_tolerance(track.values[:, None]) if len(silences) else 0
+        for index in silences:
             before, after = track.times[index : index + 2]
             when, length = before - recording.start, after - before
             first, last = np.searchsorted(

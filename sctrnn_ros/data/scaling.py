@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.stillness import moves, sensor_noise, varies
+from sctrnn_ros.data.idle import moving_channels
+from sctrnn_ros.data.stillness import sensor_noise, varies
 
 LIMIT = 0.8
 """The scaled value of a moving channel's largest reading, well inside the range of tanh."""
 
 RESTING_NOISE = 0.01
 """The largest standard deviation, in scaled units, of the noise of a channel at rest."""
+
+RESTING_HALF_RANGE = 0.5
+"""The least half range of a channel that never changes, so that it may rest elsewhere later."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +35,18 @@ class Scaling:
     def fit(cls, demonstrations: Sequence[Demonstration]) -> "Scaling":
         """Stretch each moving channel to ±0.8, and keep the noise of the others small.
 
-        A channel that never moves takes the scale of a typical moving one. One that rests at
-        another value in each demonstration is stretched only as far as its noise allows.
+        One that rests at another value in each demonstration is stretched only as far as its
+        noise allows. No channel's scale depends on another's unit.
         """
         sequences = [demonstration.values for demonstration in demonstrations]
         values = np.concatenate(sequences)
         low, high = values.min(axis=0), values.max(axis=0)
         own = (high - low) / 2
-        moving = moves(sequences)
-        typical = np.median(own[moving]) if moving.any() else 1.0
+        first = demonstrations[0]
+        switches = np.array([first.kinds.get(name) == "switch" for name in first.channels])
+        moving = np.isin(first.channels, moving_channels(demonstrations)) | (switches & (own > 0))
         quiet = np.maximum(own, sensor_noise(sequences) * LIMIT / RESTING_NOISE)
-        resting = np.where(varies(sequences), quiet, np.maximum(quiet, typical))
+        resting = np.where(varies(sequences), quiet, np.maximum(quiet, RESTING_HALF_RANGE))
         return cls(centre=(low + high) / 2, half_range=np.where(moving, own, resting))
 
     def scale(self, values: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 from sctrnn_ros.errors import SctrnnError
@@ -11,11 +12,16 @@ ROS2_SUFFIXES = (".db3", ".mcap", ".db3.zstd", ".mcap.zstd")
 BAG_SUFFIXES = (*ROS2_SUFFIXES, ".bag", ".bag.active")
 TABLE_SUFFIXES = (".csv", ".tsv")
 
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
-def find_sources(paths: Iterable[Path | str]) -> list[Path]:
-    """Return a path for each demonstration: in the order given, and by name within a folder."""
+
+def find_sources(paths: Paths) -> list[Path]:
+    """Return each bag, table and data set: in the order given, and by name within a folder."""
     sources = []
-    for path in map(Path, paths):
+    for given in [paths] if isinstance(paths, str | PathLike) else paths:
+        if not given:
+            raise SctrnnError("A path is empty. Give bags, CSV files or folders of them.")
+        path = Path(given).expanduser()
         if not path.exists():
             raise SctrnnError(f"{path} does not exist. Give bags, CSV files or folders of them.")
         if path.name == METADATA:

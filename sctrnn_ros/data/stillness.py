@@ -1,26 +1,31 @@
-"""Telling a channel that moves from one whose sensor only flickers, in any unit.
+"""Telling a channel that moves from one whose sensor only flickers, whatever the units.
 
-Size alone cannot tell them apart, since a gripper's metres may stand beside a hand's millimetres.
-Nor can roughness alone, since babbling is as rough as noise. A still channel is small and rough.
+A gripper's metres may stand beside a hand's millimetres, so no channel's size is compared with
+another's. A channel moves if it changes by much more than its own noise. Babbling is as rough as
+noise, and is known by what follows from it.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from sctrnn_ros.data.dependence import takes_part_in_dynamics
+
 ROUND_OFF = 1e-6
-"""A range below this share of the largest reading is lost in single precision."""
+"""A range below this share of a channel's size is lost in single precision."""
 
 FAINT_RANGE = 0.015
-"""Under this range, about a degree or a finger's width in ROS units, motion must be smooth."""
+"""About a degree, or a finger's width, in ROS units. It settles only what the shape leaves open."""
 
-FAINT_SIGNAL_TO_NOISE = 8.0
-SMALL_SHARE = 0.01
-"""With a standard deviation under this share of the widest range, motion must exceed noise."""
+FAINT_SHARE = 0.01
+"""The same, as a share of the channel's own largest reading."""
 
-SMALL_SIGNAL_TO_NOISE = 2.5
-QUANTUM_SHARE = 0.005
-"""A jump above this share of the widest range is a switch, not the last bit of an encoder."""
+ROUGH = 2.5
+SMOOTH = 8.0
+"""Ratios of a channel's standard deviation to its noise."""
+
+NORMAL_LOWER_QUARTILE = 0.3186
+"""The lower quartile of |x| for a standard normal x."""
 
 
 def jitter(values: np.ndarray) -> np.ndarray:
@@ -41,36 +46,49 @@ def quantum(values: np.ndarray) -> np.ndarray:
     return sizes
 
 
-def sensor_noise(sequences: Sequence[np.ndarray]) -> np.ndarray:
-    """Estimate the standard deviation of each channel's noise from (steps, channels) arrays."""
+def is_encoder_step(step: np.ndarray, largest: np.ndarray) -> np.ndarray:
+    """Tell the last bit of an encoder from a deliberate jump, given the largest reading."""
+    return step < np.maximum(FAINT_RANGE, FAINT_SHARE * largest)
+
+
+def white_noise(sequences: Sequence[np.ndarray], *, robust: bool = False) -> np.ndarray:
+    """Estimate the standard deviation of each channel's noise from (steps, channels) arrays.
+
+    The robust estimate passes over sudden moves, and with them over spikes.
+    """
+    jitters = np.abs(np.concatenate([jitter(sequence) for sequence in sequences]))
+    if robust and len(jitters):
+        return np.quantile(jitters, 0.25, axis=0) / NORMAL_LOWER_QUARTILE
+    return np.sqrt(np.square(jitters).sum(axis=0) / max(len(jitters), 1))
+
+
+def sensor_noise(sequences: Sequence[np.ndarray], *, robust: bool = False) -> np.ndarray:
+    """Return each channel's white noise, or its encoder's step if that is larger."""
     values = np.concatenate(sequences)
-    jitters = np.concatenate([jitter(sequence) for sequence in sequences])
-    white = np.sqrt(np.square(jitters).sum(axis=0) / max(len(jitters), 1))
-    steps = quantum(values)
-    return np.maximum(white, np.where(steps < QUANTUM_SHARE * _widest_range(values), steps, 0))
+    white, steps = white_noise(sequences, robust=robust), quantum(values)
+    return np.maximum(white, steps * is_encoder_step(steps, np.abs(values).max(axis=0)))
 
 
 def varies(sequences: Sequence[np.ndarray]) -> np.ndarray:
     """Return which channels change by more than noise, within or between the sequences."""
-    return _exceeds_noise(np.concatenate(sequences), sequences)
+    return _exceeds_noise(sequences, sequences)
 
 
 def moves(sequences: Sequence[np.ndarray]) -> np.ndarray:
     """Return which channels change by more than noise within a sequence."""
-    centred = [sequence - np.median(sequence, axis=0) for sequence in sequences]
-    return _exceeds_noise(np.concatenate(centred), sequences)
+    return _exceeds_noise([rows - np.median(rows, axis=0) for rows in sequences], sequences)
 
 
-def _exceeds_noise(changes: np.ndarray, sequences: Sequence[np.ndarray]) -> np.ndarray:
-    values = np.concatenate(sequences)
-    extent, spread, noise = np.ptp(changes, axis=0), changes.std(axis=0), sensor_noise(sequences)
-    largest = float(np.abs(values).max())
-    constant = extent <= ROUND_OFF * min(largest, 10.0)
-    faint = (extent < FAINT_RANGE) & (spread < FAINT_SIGNAL_TO_NOISE * noise)
-    small = spread < SMALL_SHARE * max(_widest_range(values), largest)
-    return ~(constant | faint | (small & (spread < SMALL_SIGNAL_TO_NOISE * noise)))
-
-
-def _widest_range(values: np.ndarray) -> float:
-    """Return the widest channel's range, or one unit if nothing moves that far."""
-    return max(float(np.ptp(values, axis=0).max()), 1.0)
+def _exceeds_noise(changes: Sequence[np.ndarray], sequences: Sequence[np.ndarray]) -> np.ndarray:
+    pooled = np.concatenate(changes)
+    extent, spread = np.ptp(pooled, axis=0), pooled.std(axis=0)
+    size = np.maximum(np.abs(np.concatenate(sequences)).max(axis=0), 1.0)
+    alive = extent > ROUND_OFF * np.minimum(size, 10.0)
+    is_clean = spread > SMOOTH * sensor_noise(sequences, robust=True)
+    is_large = (extent > FAINT_RANGE) & (spread > FAINT_SHARE * size)
+    moving = alive & (spread > ROUGH * sensor_noise(sequences)) & (is_clean | is_large)
+    if not moving.any() and 2 * is_large.sum() > alive.sum():
+        return is_large
+    if (alive & ~moving).any():
+        moving[alive] |= takes_part_in_dynamics([rows[:, alive] for rows in changes])
+    return moving

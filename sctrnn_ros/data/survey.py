@@ -1,5 +1,6 @@
 """What a set of recordings holds, and what would keep it from being learned."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -7,10 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from sctrnn_ros.data.agreement import disagreements, find_copies
+from sctrnn_ros.data.continuity import describe_kinds, make_continuous, unwrap_recordings
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels, trim_idle
 from sctrnn_ros.data.outliers import unlike_the_rest
-from sctrnn_ros.data.reader import disagreements, read_recording
+from sctrnn_ros.data.reader import read_recordings
 from sctrnn_ros.data.recording import Recording
 from sctrnn_ros.data.resampling import own_rate, resample
 from sctrnn_ros.data.sources import find_sources
@@ -45,37 +48,62 @@ def survey(
 ) -> Survey:
     """Read every recording as training would, but carry on past the ones that it would refuse."""
     found = Survey()
-    usable = []
     for source in find_sources(paths):
         try:
-            recording = read_recording(source, channels=channels, topics=topics)
-            found.rates[recording.source] = own_rate(recording)
+            for recording in read_recordings(source, channels=channels, topics=topics):
+                found.rates[recording.source] = own_rate(recording)
+                found.recordings.append(recording)
         except SctrnnError as error:
             found.unreadable.append(str(error))
-            continue
-        found.recordings.append(recording)
-        try:
-            demonstration = trim_idle(resample(recording, found.rates[recording.source]))
-        except SctrnnError as error:
-            moving = [name for name, t in recording.tracks.items() if moves([t.values[:, None]])[0]]
-            found.remarks += [*(f"{source}: {note}" for note in recording.notes), str(error)]
-        else:
-            usable.append(demonstration)
-            moving = list(moving_channels([demonstration]))
-            found.remarks += [f"{source}: {note}" for note in demonstration.notes]
-        if not moving:
-            found.remarks.append(
-                f"{source}: no channel ever moves. "
-                "Make the arm limp and record again, or leave this one out."
-            )
-        found.varying.update(moving)
-    found.remarks += disagreements(found.recordings)
+    if not found.recordings:
+        return found
+    conflicts = disagreements(found.recordings, {})
+    sets = [[each] for each in found.recordings] if conflicts else [found.recordings]
+    found.recordings = [each for alike in sets for each in unwrap_recordings(alike, {})]
+    kinds = {name: kind for each in found.recordings for name, kind in each.kinds.items()}
+    found.remarks += describe_kinds(kinds, {})
+    usable = [each for recording in found.recordings if (each := _examine(recording, found))]
+    found.remarks += conflicts
     if comparable := _on_shared_channels(usable):
-        differing = varies([each.values for each in comparable])
-        found.varying.update(compress(comparable[0].channels, differing))
-        odd = unlike_the_rest(comparable)
-        found.remarks += [f"{source} is unlike the rest: {why}." for source, why in odd.items()]
+        _compare(make_continuous(comparable), found)
     return found
+
+
+def _examine(recording: Recording, found: Survey) -> Demonstration | None:
+    """Note what training would do to one recording, and return it unless it would be refused."""
+    source, demonstration = recording.source, None
+    try:
+        demonstration = trim_idle(resample(recording, found.rates[source]))
+    except SctrnnError as error:
+        moving = list(compress(recording.tracks, moves([recording.rows(list(recording.tracks))])))
+        found.remarks += [*(f"{source}: {note}" for note in recording.notes), str(error)]
+    else:
+        moving = list(moving_channels([demonstration]))
+        found.remarks += [f"{source}: {note}" for note in demonstration.notes]
+    if not moving:
+        found.remarks.append(
+            f"{source}: no channel ever moves. "
+            "Make the arm limp and record again, or leave this one out."
+        )
+    found.varying.update(moving)
+    return demonstration
+
+
+def _compare(demonstrations: list[Demonstration], found: Survey) -> None:
+    differing = varies([each.values for each in demonstrations])
+    found.varying.update(compress(demonstrations[0].channels, differing))
+    copies = find_copies(demonstrations)
+    found.remarks += [
+        f"{demonstrations[copy].source} is a copy of {demonstrations[original].source}, "
+        "so they count as one."
+        for copy, original in copies.items()
+    ]
+    skills = defaultdict(list)
+    for index, each in enumerate(demonstrations):
+        if index not in copies:
+            skills[each.setup.get("skill")].append(each)
+    for odd in map(unlike_the_rest, skills.values()):
+        found.remarks += [f"{source} is unlike the rest: {why}." for source, why in odd.items()]
 
 
 def _on_shared_channels(demonstrations: list[Demonstration]) -> list[Demonstration]:

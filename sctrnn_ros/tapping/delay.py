@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sctrnn_ros.data.formats.bag_messages import COMMAND_SUFFIX
+from sctrnn_ros.data.recording import COMMAND_SUFFIX
 from sctrnn_ros.tapping.discovery import Discovery
 
 

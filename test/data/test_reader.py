@@ -74,3 +74,19 @@ def test_a_path_with_no_data_is_refused(tmp_path):
         read_demonstrations([tmp_path / "typo"])
     with pytest.raises(SctrnnError, match="no bag and no CSV"):
         read_demonstrations([tmp_path])
+
+
+def test_a_string_is_one_path(bags):
+    assert len(read_demonstrations(str(bags.write(bags.motion())))) == 1
+
+
+@pytest.mark.parametrize("topic", ["/joint_states", "/arm/states"])
+def test_a_sensed_thing_joins_the_joints_and_keeps_its_last_value(bags, topic):
+    seen = bags.motion(np.array([0.2, 0.4, 2.0]), topic="/recorder/sensed")
+    for message, distance in zip(seen, (0.3, 0.31, 0.35), strict=True):
+        message["joints"] = {"SphereDistance": distance}
+    messages = sorted(bags.motion(topic=topic) + seen, key=lambda each: each["arrival"])
+    setup = {"joints": "a,b", "sensed": "SphereDistance", "skill": "reach"}
+    (found,) = read_demonstrations(bags.write(messages, setup=setup), rate=2)
+    assert (found.channels, found.setup) == (("a", "b", "SphereDistance"), setup)
+    assert found.values[:, 2].tolist() == [0.3, *[0.31] * 3, *[0.35] * 5]

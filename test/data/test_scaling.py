@@ -26,7 +26,7 @@ def demonstration(*columns):
         (WAVE, NAO_STEP * np.round(0.6 * NOISE)),
         (WAVE, NAO_STEP * (STEPS > 170)),
         (0.1 * WAVE, NAO_STEP * np.round(0.6 * NOISE)),
-        (45 * WAVE, 0.088 * (STEPS // 40 % 3)),
+        (45 * WAVE, 30 + 0.088 * (STEPS // 40 % 3)),
         (300 * WAVE, 0.5 * NOISE),
     ],
 )
@@ -75,3 +75,20 @@ def test_unscaling_undoes_scaling_for_values_and_variances():
     scaled = scaling.scale(values)
     np.testing.assert_allclose(scaling.unscale(scaled), values)
     np.testing.assert_allclose(scaling.unscale_variance(scaled.var(axis=0)), values.var(axis=0))
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 57.3, 1e3])
+@pytest.mark.parametrize("other_unit", [1e-3, 1, 1e3])
+def test_no_unit_changes_what_moves_or_how_it_is_scaled(unit, other_unit):
+    gripper = 1.0 * (abs(STEPS - 150) < 30) + 0.01 * DRIFT
+    taught = demonstration(other_unit * WAVE, unit * gripper, unit * 0.01 * NOISE)
+    scaled = Scaling.fit([taught]).scale(taught.values)
+    assert moving_channels([taught]) == ("a", "b")
+    np.testing.assert_allclose(np.abs(scaled[:, :2]).max(axis=0), 0.8)
+    assert scaled[:, 2].std() < 0.011
+
+
+def test_a_rough_channel_moves_if_another_follows_it_or_it_is_periodic():
+    follower = np.convolve(NOISE, [0, 0, *0.95 ** np.arange(60)])[:300]
+    assert moving_channels([demonstration(WAVE, NOISE, follower)]) == ("a", "b", "c")
+    assert moving_channels([demonstration(WAVE, np.sin(2.0 * STEPS))]) == ("a", "b")

@@ -24,8 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Record a babbling arm, and scan the bag as `tapping discover` would."""
-    from sctrnn_ros.data.formats.bag_messages import COMMAND_SUFFIX
     from sctrnn_ros.data.reader import read_demonstrations
+    from sctrnn_ros.data.recording import COMMAND_SUFFIX
     from sctrnn_ros.experiments.babbling.experiment import record_babbling
     from sctrnn_ros.nodes.host import Host
     from sctrnn_ros.tapping.delay import delay_of

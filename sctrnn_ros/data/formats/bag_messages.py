@@ -13,7 +13,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from sctrnn_ros.data.formats.bag_storage import StoredMessage
-from sctrnn_ros.data.recording import LARGEST_VALUE
+from sctrnn_ros.data.recording import COMMAND_SUFFIX, LARGEST_VALUE
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
 TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
@@ -25,7 +25,7 @@ float32[] joint_angles
 float32 speed
 uint8 relative
 """
-COMMAND_SUFFIX = "_command"
+SENSED_TOPIC = "/recorder/sensed"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,7 +37,7 @@ class Stream:
         positions: Shape (messages, channels), in written order. May hold NaN.
         stamps: Shape (messages,): each header's time in nanoseconds.
         arrivals: Shape (messages,): when the recorder got each, in nanoseconds.
-        held: Whether these are commands, which stand until the next.
+        held: Whether these are commands or sensed things, which stand until the next.
     """
 
     channels: tuple[str, ...]
@@ -49,7 +49,7 @@ class Stream:
 
 def decode(messages: Sequence[StoredMessage]) -> tuple[list[Stream], list[str]]:
     """Return the streams among the messages, and a note if any message had to be skipped."""
-    orders: dict[tuple[frozenset[str], bool], list[str]] = {}
+    orders: dict[tuple[frozenset[str], str, bool], list[str]] = {}
     positions: dict[object, array] = defaultdict(lambda: array("d"))
     times: dict[object, array] = defaultdict(lambda: array("q"))
     skipped = 0
@@ -58,16 +58,17 @@ def decode(messages: Sequence[StoredMessage]) -> tuple[list[Stream], list[str]]:
         if not angles or stored.arrival >= 2**63:
             skipped += 1
             continue
-        key = (frozenset(angles), stored.type != JOINT_STATE)
+        suffix = "" if stored.type == JOINT_STATE else COMMAND_SUFFIX
+        key = (frozenset(angles), suffix, bool(suffix) or stored.topic == SENSED_TOPIC)
         positions[key].extend([angles[name] for name in orders.setdefault(key, list(angles))])
         times[key].extend((stamp, stored.arrival))
     streams = [
         Stream(
-            channels=tuple(name + COMMAND_SUFFIX * key[1] for name in names),
+            channels=tuple(name + key[1] for name in names),
             positions=_plausible(np.asarray(positions[key])).reshape(-1, len(names)),
             stamps=np.asarray(times[key])[0::2],
             arrivals=np.asarray(times[key])[1::2],
-            held=key[1],
+            held=key[2],
         )
         for key, names in orders.items()
     ]

@@ -1,4 +1,4 @@
-"""Reading the joint positions of one bag."""
+"""Reading the joint positions of one bag, with the other things that the recorder sensed."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -8,23 +8,30 @@ import yaml
 
 from sctrnn_ros.data.formats.bag_clock import NANOSECONDS, time_streams
 from sctrnn_ros.data.formats.bag_messages import (
-    COMMAND_SUFFIX,
     JOINT_STATE,
     NAOQI_COMMAND,
+    SENSED_TOPIC,
     TRAJECTORY,
     Stream,
     decode,
 )
 from sctrnn_ros.data.formats.bag_storage import CutShortError, StoredMessage, stored_messages
 from sctrnn_ros.data.formats.bag_writer import METADATA_ROOT
-from sctrnn_ros.data.recording import EmptyRecordingError, Recording, Track, finite_tracks, listing
+from sctrnn_ros.data.recording import (
+    COMMAND_SUFFIX,
+    EmptyRecordingError,
+    Recording,
+    Track,
+    finite_tracks,
+    listing,
+)
 from sctrnn_ros.data.sources import METADATA, storage_files
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
 USUAL_TOPIC = "/joint_states"
 MAX_MESSAGES = 2_000_000
 MAX_MESSAGE_BYTES = 1_000_000_000
-SETUP_KEYS = ("robot", "camera")
+SETUP_KEYS = ("robot", "camera", "joints", "sensed", "skill")
 
 
 def read_bag(
@@ -48,14 +55,18 @@ def read_bag(
     types = (JOINT_STATE, TRAJECTORY, NAOQI_COMMAND) if commands else (JOINT_STATE,)
     messages = _gather(path, files, types, notes)
     chosen = _choose_topics(path, {m.topic for m in messages if m.type == JOINT_STATE}, topics)
-    streams, skipped = decode([m for m in messages if m.type != JOINT_STATE or m.topic in chosen])
+    wanted = {*chosen, SENSED_TOPIC}
+    streams, skipped = decode([m for m in messages if m.type != JOINT_STATE or m.topic in wanted])
     if all(stream.held for stream in streams):
         raise SctrnnError(
             f"{path}: no message on {listing(chosen)} has one position for each joint name. "
             "Record a topic that carries positions, or choose it with --topic."
         )
     available = list(dict.fromkeys(name for stream in streams for name in stream.channels))
-    names = list(channels or sorted(available, key=lambda name: name.endswith(COMMAND_SUFFIX)))
+    held = {name for stream in streams if stream.held for name in stream.channels}
+    names = list(
+        channels or sorted(available, key=lambda x: (x.endswith(COMMAND_SUFFIX), x in held))
+    )
     if missing := [name for name in names if name not in available]:
         raise UnknownNameError("joint", missing[0], available, where=path)
 
@@ -113,7 +124,7 @@ def _gather(
                     f"{path}: {file.name} is named like a part of a split bag, but does not follow "
                     f"the part before it. Give separate recordings as {path}/*{file.suffix}."
                 )
-    if sum(message.type == JOINT_STATE for message in messages) < 2:
+    if sum(each.type == JOINT_STATE and each.topic != SENSED_TOPIC for each in messages) < 2:
         raise EmptyRecordingError(
             " ".join([f"{path} holds no run of sensor_msgs/JointState messages.", *notes])
             + f" Record it again, with {USUAL_TOPIC} being published."
@@ -127,7 +138,8 @@ def _choose_topics(path: Path, found: set[str], wanted: Sequence[str] | None) ->
     if missing := [name for name in names if name not in by_name]:
         raise UnknownNameError("JointState topic", missing[0], by_name, where=path)
     if not names:
-        names = [USUAL_TOPIC] if USUAL_TOPIC in by_name else list(by_name)
+        names = [USUAL_TOPIC] if USUAL_TOPIC in by_name else [*by_name]
+        names = [name for name in names if name != SENSED_TOPIC]
         if len(names) > 1:
             raise SctrnnError(
                 f"{path} has several JointState topics: {', '.join(names)}. "
