@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from sctrnn_ros.data.channels import Kind
+
 MAX_UNITS = 1024
 
 TimeConstant = Annotated[float, Field(ge=1)]
@@ -16,6 +18,7 @@ class Settings(BaseModel):
 
     joints: tuple[str, ...] | None = None
     sensed: tuple[str, ...] = ()
+    kinds: dict[str, Kind] = {}
     rate: float | None = Field(default=None, gt=0)
 
     units: int = Field(default=48, ge=1, le=MAX_UNITS)
