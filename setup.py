@@ -77,6 +77,7 @@ setup(
         "scipy>=1.13",
         "threadpoolctl>=3",
         "tqdm>=4.60",
+        "urdfdom-py",
         "zstandard",
     ],
     extras_require={

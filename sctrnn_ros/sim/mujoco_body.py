@@ -13,7 +13,7 @@ from sctrnn_ros.sim.camera import RayCamera
 from sctrnn_ros.sim.scene import Scene
 
 MOTORS, GRIP, TWIST = slice(0, 6), slice(6, 9), 9  # Of the model's actuators.
-TORQUES = np.array([JOINTS[name].torque for name in MOVING])
+TORQUES = np.array([JOINTS[name].effort for name in MOVING])
 GRIP_FORCE = 15.0  # The most that a teacher pulls along each axis, in newtons.
 GRIP_TORQUE = 0.3  # The most that it twists the hand, in newton metres.
 HELD_ROLL = 0.7  # The hand's roll about the forward axis while it is held, in radians.

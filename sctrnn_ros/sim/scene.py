@@ -2,34 +2,26 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import yaml
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.errors import UnknownNameError
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.description import Box, Robot, Section
 from sctrnn_ros.robot.nao.joints import NAMES
-from sctrnn_ros.robot.nao.kinematics import Vector
+from sctrnn_ros.robot.urdf import Vector
 
 FARTHEST = 1.0  # Metres from the torso. A NAO's arm is 0.22 m long.
 MOST_PLACES = 200
 
-Length = Annotated[float, Field(gt=0)]
 
-
-class Box(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
-    """A box by its centre and the full length of its edges."""
-
-    centre: Vector
-    size: tuple[Length, Length, Length]
-
-
-class Scene(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+class Scene(Section):
     """The simulated workplace. What a file leaves out is as in the package's own scene.
 
     Attributes:
@@ -83,6 +75,13 @@ class Scene(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     def positions(self) -> tuple[Vector, ...]:
         """The taught and the untaught positions, from the robot's right to its left."""
         return _from_right_to_left(self.taught + self.untaught)
+
+    def around(self, robot: Robot) -> Robot:
+        """Return a simulated NAO with the bench among its obstacles, and another robot as it is."""
+        if not (robot.simulator and robot.driver == "naoqi"):
+            return robot
+        obstacles = {"bench": self.bench, **(robot.obstacles or {})}
+        return robot.model_copy(update={"obstacles": obstacles})
 
 
 def read_scene(path: Path | str | None = None) -> Scene:

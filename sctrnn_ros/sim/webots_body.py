@@ -17,7 +17,7 @@ from sctrnn_ros.sim.webots_guidance import give_way
 
 LOW, HIGH = limits(MOVING)
 IS_ARM = np.isin(MOVING, ARM)
-TORQUES = np.array([JOINTS[name].torque for name in MOVING])
+TORQUES = np.array([JOINTS[name].effort for name in MOVING])
 FRICTION = np.array([0.1, 0.4, 0.7, 0.7, 0.3, 0.3])  # Newton metres: a little more than gravity's.
 CLOSING = 0.8  # The share of its error that a motor removes in one step.
 

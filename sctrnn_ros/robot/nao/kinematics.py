@@ -1,7 +1,7 @@
 """Where the NAO's right hand and cameras are, given its joint angles.
 
 Everything is in the torso frame: x forward, y left, z up, in metres. All joint frames are parallel
-to it at zero, where the arm points straight ahead. The figures are the V5 URDF's.
+to it at zero, where the arm points straight ahead. The figures are resource/nao.urdf's.
 """
 
 import math
@@ -11,17 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from sctrnn_ros.robot.nao.joints import HEAD, RIGHT_ARM
+from sctrnn_ros.robot.nao.joints import HEAD, RIGHT_ARM, URDF
+from sctrnn_ros.robot.urdf import Vector
 
-Vector = tuple[float, float, float]
-X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
-
-
-class Link(NamedTuple):
-    """A joint's offset from the joint before it, and the axis it turns about."""
-
-    offset: Vector
-    axis: Vector
+Y = (0.0, 1.0, 0.0)
 
 
 class Camera(NamedTuple):
@@ -32,21 +25,14 @@ class Camera(NamedTuple):
     frame: str
 
 
-LINKS = {
-    "HeadYaw": Link((0.0, 0.0, 0.1265), Z),
-    "HeadPitch": Link((0.0, 0.0, 0.0), Y),
-    "RShoulderPitch": Link((0.0, -0.098, 0.100), Y),
-    "RShoulderRoll": Link((0.0, 0.0, 0.0), Z),
-    "RElbowYaw": Link((0.105, -0.015, 0.0), X),
-    "RElbowRoll": Link((0.0, 0.0, 0.0), Z),
-    "RWristYaw": Link((0.05595, 0.0, 0.0), X),
-}
-GRIP = (0.05775, 0.0, -0.01213)
+LINKS = URDF.joints
+"""Each joint's `offset` from the one before it, and the `axis` that it turns about."""
+GRIP = LINKS["RPalm"].offset
 """The middle of the hand, in the wrist's frame."""
 
 CAMERAS = {
-    "front": Camera((0.05871, 0.0, 0.06364), 0.0209435, "CameraTop_optical_frame"),
-    "bottom": Camera((0.05071, 0.0, 0.01774), 0.692896, "CameraBottom_optical_frame"),
+    name: Camera(LINKS[mount].offset, LINKS[mount].rpy[1], f"{mount}_optical_frame")
+    for name, mount in {"front": "CameraTop", "bottom": "CameraBottom"}.items()
 }
 FIELD_OF_VIEW = math.radians(60.9)
 """The width of both cameras' view on a V4 or V5. A V6 has 56.3 degrees."""

@@ -1,0 +1,158 @@
+"""A robot file: what is driven and sensed, through which driver, and what stands around it."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from sctrnn_ros.data.formats.yaml_file import read_yaml
+from sctrnn_ros.errors import SctrnnError, UnknownNameError
+from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.nao import joints as nao
+from sctrnn_ros.robot.sensor import Sensor
+from sctrnn_ros.robot.urdf import Urdf, Vector, read_urdf
+
+
+def _absolute(topic: str) -> str:
+    parts = topic.removeprefix("/").split("/")
+    if not (topic.isascii() and all(part.isidentifier() for part in parts)):
+        raise ValueError("that is no ROS name. Copy it from 'ros2 topic list'")
+    return "/" + "/".join(parts)
+
+
+Topic = Annotated[str, AfterValidator(_absolute)]
+Positive = Annotated[float, Field(gt=0)]
+NAO_LIMITS = {"max_speed": 0.2, "max_acceleration": math.inf}  # NAOqi smooths a step itself.
+
+
+class Section(BaseModel):
+    """A part of a file that a person writes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Box(Section):
+    """A box by its centre and the full length of its edges, in the frame of the URDF's root."""
+
+    centre: Vector
+    size: tuple[Positive, Positive, Positive]
+
+
+class Gripper(Section):
+    """A joint that may stall on what it holds. With no topic or action, it moves with the arm.
+
+    Attributes:
+        joint: Its name in the joint states.
+        trajectory_topic: That of a trajectory controller of its own.
+        command_topic: That of a forward command controller.
+        action: A GripperCommand or ParallelGripperCommand action.
+        max_effort: The action's limit on force; 0 leaves it to the controller.
+        squeeze: Added to each target, as fingers that stop just where they touch grip nothing.
+    """
+
+    joint: str
+    trajectory_topic: Topic | None = None
+    command_topic: Topic | None = None
+    action: Topic | None = None
+    max_effort: float = Field(0.0, ge=0)
+    squeeze: float = 0.0
+
+    @model_validator(mode="after")
+    def _has_one_controller(self) -> "Gripper":
+        if sum(map(bool, (self.trajectory_topic, self.command_topic, self.action))) > 1:
+            raise ValueError("give only one of trajectory_topic, command_topic and action")
+        return self
+
+
+class Teaching(Section):
+    """The `joints` that a teacher guides and a model drives by default, if not all of them."""
+
+    joints: tuple[str, ...] = ()
+
+
+class Robot(Section):
+    """A robot's description. docs/arms.md explains each key."""
+
+    driver: Literal["ros2_control", "naoqi"]
+    joints: tuple[str, ...] = Field(min_length=1)
+    name: str = ""
+    physical: bool = True
+    simulator: Literal["bridge", "webots", "arm_bridge"] | None = None
+    urdf: Path | None = None
+    description_topic: Topic = "/robot_description"
+    joint_states_topic: Topic = "/joint_states"
+    trajectory_topic: Topic | None = None
+    speed_scaling_topic: Topic | None = None
+    max_speed: float = Field(1.0, gt=0, le=1)
+    max_acceleration: float = Field(2.5, gt=0, allow_inf_nan=True)
+    grippers: tuple[Gripper, ...] = Field((), alias="gripper")
+    sensed: dict[str, Sensor] = Field(default_factory=dict)
+    obstacles: dict[str, Box] | None = None
+    teaching: Teaching = Teaching()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_a_naos_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("driver") != "naoqi":
+            return given
+        arms = {"joints": nao.ARMS, "gripper": [{"joint": hand} for hand in nao.HANDS]}
+        return NAO_LIMITS | ({} if "joints" in given else arms) | given
+
+    @field_validator("grippers", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: Any) -> Any:
+        return [given] if isinstance(given, dict) else given
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> "Robot":
+        if twice := [name for name in self.joints if self.joints.count(name) > 1]:
+            raise ValueError(f"joints names {twice[0]} twice. Remove one")
+        if self.driver == "ros2_control" and not self.trajectory_topic:
+            raise ValueError("add trajectory_topic, such as /arm_controller/joint_trajectory")
+        if self.simulator and self.physical:
+            raise ValueError("a robot with a simulator is not physical. Add 'physical: false'")
+        arms = nao.ARMS if self.driver == "naoqi" else self.driven
+        for names, valid in ((self.driven, arms), (self.taught, self.driven)):
+            if unknown := [name for name in names if name not in valid]:
+                raise ValueError(str(UnknownNameError("joint", unknown[0], valid)))
+        return self
+
+    @property
+    def driven(self) -> tuple[str, ...]:
+        """Every joint that may be commanded, the grippers' too."""
+        return tuple(dict.fromkeys((*self.joints, *(each.joint for each in self.grippers))))
+
+    @property
+    def taught(self) -> tuple[str, ...]:
+        """The joints that a teacher guides."""
+        return self.teaching.joints or self.driven
+
+    def stored_urdf(self) -> Urdf | None:
+        """Return the URDF, or None if it has to come from `description_topic`."""
+        if self.urdf is None:
+            return nao.URDF if self.driver == "naoqi" else None
+        urdf = read_urdf(self.urdf)
+        urdf.check(self.driven)
+        return urdf
+
+
+def shipped_robots() -> dict[str, Path]:
+    """Return the package's own robot files by name."""
+    return {path.stem: path for path in sorted(share_path("config", "robots").glob("*.yaml"))}
+
+
+def read_robot(robot: Path | str) -> Robot:
+    """Return a shipped robot by its name, or the one in a YAML file. Its name is the file's."""
+    path = shipped_robots().get(str(robot), Path(robot).expanduser())
+    if not path.is_file():
+        if path.suffix or len(path.parts) > 1:
+            raise SctrnnError(f"there is no robot file {path}. Check the path.")
+        raise UnknownNameError("robot", str(robot), [*shipped_robots(), "YOUR_ROBOT.yaml"])
+    given = read_yaml(path, Robot)
+    urdf = given.urdf and (path.parent / given.urdf.expanduser()).resolve()
+    if urdf and not urdf.is_file():
+        raise SctrnnError(
+            f"{path}: there is no URDF {urdf}. Give its path from this file's folder."
+        )
+    return given.model_copy(update={"name": given.name or path.stem, "urdf": urdf})
