@@ -114,7 +114,6 @@ class Gaze:
             self._distances.append(sighting.distance)
         self.sight, self.distance = Sight.TRACKING, median(self._distances)
         self._missing_since = self._searching_since = None
-        self._parallax.cancel()
         self._aim(np.clip(self.target, sighting.low, sighting.high))
 
     def _locate(self, circle: Circle, poses: np.ndarray, size: tuple[int, int]) -> Sighting:
@@ -149,6 +148,8 @@ class Gaze:
                 return nearest
             if self._has_double and self._is_patient(now):
                 return None
+        elif self._parallax.target is not None:
+            return None
         elif not likely:  # An arm that was stopped in front of the sphere will not move aside.
             likely = [each for each in sightings if each.misfit <= 1 and self._is_behind_hand(each)]
         return likely[0] if len(likely) == 1 else None

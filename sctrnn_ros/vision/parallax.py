@@ -36,10 +36,6 @@ class Parallax:
         self._rejected = [(at, each) for at, each in self._rejected if 0 <= now - at < MEMORY]
         return any(sighting.is_at(each.head, each.distance) for _, each in self._rejected)
 
-    def cancel(self) -> None:
-        """End an examination."""
-        self.target, self._first = None, ()
-
     def examine(
         self, now: float, sightings: Sequence[Sighting], *, head: np.ndarray, still: bool
     ) -> list[Sighting]:
@@ -48,15 +44,17 @@ class Parallax:
             self.target = head if sightings else None
         if self.target is None or not still:
             return []
+        if not any(self._first and self._size(each) > 0 for each in sightings):
+            self._first = ()  # The things in view have changed.
         if not sightings:
-            self.cancel()
+            self.target, self._first = None, ()
         elif not self._first:
-            turn = min(sightings, key=lambda each: each.misfit).head[0] - head[0]
+            turn = np.mean([each.head[0] for each in sightings]) - head[0]
             self._first, self.target = sightings, np.add(head, (math.copysign(GLANCE, turn), 0))
         elif abs(head[0] - self.target[0]) < GLANCE / 3:
             sizes = [(each, self._size(each)) for each in sightings]
             self._rejected += [(now, each) for each, size in sizes if size >= TOO_LARGE]
-            self.cancel()
+            self.target, self._first = None, ()
             return [each for each, size in sizes if size < TOO_LARGE]
         return []
 
