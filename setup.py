@@ -64,7 +64,7 @@ setup(
         "llvmlite",
         "matplotlib>=3.8",
         "mcap>=1.2",
-        "mujoco>=3.3",
+        "mujoco>=3.4",
         "numba>=0.61",
         "numpy>=1.26",
         "pillow>=10",

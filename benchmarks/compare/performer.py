@@ -4,13 +4,14 @@ import numpy as np
 
 from benchmarks.compare.player import Policy
 from sctrnn_ros.experiments.reach.trial import Tick
-from sctrnn_ros.robot.nao.joints import HEAD
+from sctrnn_ros.robot.nao.joints import HEAD, top_speeds
 from sctrnn_ros.robot.nao.kinematics import look_at
 from sctrnn_ros.sim.body import ARM, MOVING, Body
-from sctrnn_ros.sim.motion import IS_ARM, TOP_SPEEDS, Motion
+from sctrnn_ros.sim.motion import Motion
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import Scene
 
+IS_ARM = np.isin(MOVING, ARM)
 SLOW = 0.1  # Of top speed, for the head and for the way to the start.
 SETTLING_TICKS = 8
 CONTACT_CHECKS = 2  # In each tick.
@@ -36,9 +37,9 @@ class PolicyPerformer:
 
     def tick(self) -> Tick:
         """Give the policy the measured head and its own last command, and carry out the next."""
-        before = np.where(IS_ARM, self._row, self._motion.readings())
+        before = np.where(IS_ARM, self._row, self._motion.readings()[: len(MOVING)])
         self._row = np.where(IS_ARM, self._player(before[None])[0], before)
-        speed = np.max(np.abs(self._row - before) * self.rate / TOP_SPEEDS)
+        speed = np.max(np.abs(self._row - before) * self.rate / top_speeds(MOVING))
         return Tick(self._row, np.zeros(len(MOVING)), self._move(float(np.clip(speed, 0.01, 1))))
 
     def _move(self, speed: float) -> bool:

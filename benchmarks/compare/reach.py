@@ -9,7 +9,7 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from benchmarks.compare.networks import networks
-from benchmarks.compare.performer import PolicyPerformer
+from benchmarks.compare.performer import IS_ARM, PolicyPerformer
 from benchmarks.compare.player import Policy, best
 from benchmarks.compare.rivals import RIVALS
 from sctrnn_ros.data.formats.yaml_file import read_yaml
@@ -20,7 +20,6 @@ from sctrnn_ros.experiments.reach.trial import run_trial
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.robot.nao.joints import HEAD
 from sctrnn_ros.robot.nao.kinematics import hand_position, look_at
-from sctrnn_ros.sim.motion import IS_ARM
 from sctrnn_ros.sim.scene import Scene, read_scene
 from sctrnn_ros.sim.teacher import HOME, touch_point
 from sctrnn_ros.training.settings import Settings

@@ -6,6 +6,7 @@ stamped late, delivery is uneven, and the head's pads count from 0.
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from sctrnn_ros.nodes.simulation.stiffness import StiffnessServer
 from sctrnn_ros.nodes.simulation.world import World
 from sctrnn_ros.robot.nao.joints import JOINTS, NAMES
 from sctrnn_ros.robot.nao.kinematics import CAMERAS
-from sctrnn_ros.sim.body import MOVING, Body
+from sctrnn_ros.sim.body import Body
 from sctrnn_ros.sim.link import Link
 from sctrnn_ros.sim.motion import Motion
 from sctrnn_ros.sim.scene import Scene, read_scene
@@ -35,23 +36,28 @@ LONGEST_STEP = 0.25  # After a longer stall in wall time, the simulation drops t
 COOL, HOT = 38.0, 75.0  # Degrees Celsius.
 FRONT_PAD = 0  # The driver's number for it. HeadTouch.BUTTON_FRONT is 1.
 
+Seating = Callable[[Scene], Body]
+
 
 class BridgeNode(LeadingNode):
     """Runs MuJoCo, or serves another simulator's `body`, which calls `step` every `step` seconds.
 
-    With `use_sim_time` or `lockstep`, it publishes /clock.
+    `body` may also be a function that makes one for the scene. With `use_sim_time` or
+    `lockstep`, the bridge publishes /clock.
     """
 
-    def __init__(self, *, body: Body | None = None, step: float = 0.0, **options: Any) -> None:
+    def __init__(
+        self, *, body: Body | Seating | None = None, step: float = 0.0, **options: Any
+    ) -> None:
         super().__init__("bridge", **options)
         declare = self.parameter
         scene = read_scene(declare("scene", "", "A YAML file with what differs in your scene."))
         joint_rate = declare("joint_rate", 50.0, "Joint states a second.", bounds=(4, 200))
         image_rate = declare("image_rate", 10.0, "Images a second.", bounds=(0.1, 200))
         seed = declare("seed", 0, "Seeds losses and delays.", bounds=(0, math.inf))
-        self.body = body or self._embedded_body(scene)
+        self.body: Body = body(scene) if callable(body) else body or self._embedded_body(scene)
         self.motion = Motion(self.body)
-        self.world = World(self, self.body, scene)
+        self.world = World(self, self.body, self.motion, scene)
         self._stiffness = StiffnessServer(self, self.motion)
         self._link = Link(np.random.default_rng(seed))
         self._faults = Faults(self, self._link, self.motion)
@@ -62,7 +68,7 @@ class BridgeNode(LeadingNode):
         self._due = {self._send_joints: EPOCH, self._send_images: EPOCH, self._send_health: EPOCH}
         self._periods = dict(zip(self._due, (1 / joint_rate, 1 / image_rate, 1.0), strict=True))
         self._angles = np.array([scene.posture.get(name, 0.0) for name in NAMES])
-        self._moving = [NAMES.index(name) for name in MOVING]
+        self._moving = [NAMES.index(name) for name in JOINTS]
         self._connect()
         self._viewer = None
         if declare("viewer", False, "Open MuJoCo's window, to teach with the mouse and to watch."):
@@ -160,15 +166,14 @@ class BridgeNode(LeadingNode):
 
     def _send_health(self) -> None:
         array = DiagnosticArray(header=Header(stamp=to_stamp(self._stamp())))
-        levels = dict(zip(MOVING, self.motion.stiffness, strict=True))
-        for name in JOINTS:
+        for name, level in zip(JOINTS, self.motion.stiffness, strict=True):
             hot = name == self._faults.hot_joint
             entry = status(
                 f"naoqi_driver_joints:{name}",
                 DiagnosticStatus.ERROR if hot else DiagnosticStatus.OK,
                 "Too hot" if hot else "OK",
                 Temperature=HOT if hot else COOL,
-                Stiffness=levels.get(name, levels["RElbowRoll"]),  # Wrist and hand go with the arm.
+                Stiffness=level,
             )
             entry.hardware_id = name
             array.status.append(entry)

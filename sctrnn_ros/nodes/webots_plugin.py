@@ -12,7 +12,6 @@ from typing import Any
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.host import Host
-from sctrnn_ros.sim.scene import read_scene
 from sctrnn_ros.sim.webots_body import WebotsBody
 
 
@@ -23,11 +22,11 @@ class WebotsPlugin:
         """Seat the robot and start the bridge, with the parameters given to the driver."""
         self._robot, self._parent = webots_node.robot, os.getppid()
         with self._fatal_errors():
-            body = WebotsBody(self._robot, read_scene())
             # An embedded interpreter has no sys.argv.
             command_line = Path("/proc/self/cmdline").read_text().split("\0")[:-1]
             self._host = Host(private=False, args=command_line)
-            bridge = partial(BridgeNode, body=body, step=body.step)
+            seat, step = partial(WebotsBody, self._robot), self._robot.getBasicTimeStep() / 1000
+            bridge = partial(BridgeNode, body=seat, step=step)
             self._bridge = self._host.add(bridge, use_sim_time=True)
 
     def step(self) -> None:

@@ -13,8 +13,10 @@ from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.robot.urdf import MOVABLE, Urdf
 
 COMPILER = {
+    "discardvisual": "false",
     "fusestatic": "false",
     "strippath": "false",
+    "inertiafromgeom": "false",
     "balanceinertia": "true",
     "boundmass": "1e-6",
     "boundinertia": "1e-9",

@@ -4,8 +4,8 @@ import mujoco
 import numpy as np
 
 from sctrnn_ros.robot.nao.kinematics import focal_length
+from sctrnn_ros.sim.stage import SKY
 
-SKY = (0.87, 0.9, 0.93)
 BLOCKS = 40  # Across the image. The sphere spans at least six of them wherever the arm reaches.
 ALL_BUT_THE_HEAD = np.array([1, 0, 0, 0, 0, 0], dtype=np.uint8)  # MuJoCo's geom groups.
 

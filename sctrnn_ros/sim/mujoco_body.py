@@ -1,40 +1,22 @@
-"""The embedded simulator: the NAO of resource/nao.xml in MuJoCo."""
+"""The embedded simulator: a seated NAO in MuJoCo."""
 
 import math
-from itertools import product
+from collections.abc import Mapping
 
 import mujoco
 import numpy as np
 
-from sctrnn_ros.resources import share_path
 from sctrnn_ros.robot.nao.joints import JOINTS
-from sctrnn_ros.sim.body import MOVING
 from sctrnn_ros.sim.camera import RayCamera
+from sctrnn_ros.sim.nao_model import build_model
 from sctrnn_ros.sim.scene import Scene
 
-MOTORS, GRIP, TWIST = slice(0, 6), slice(6, 9), 9  # Of the model's actuators.
-TORQUES = np.array([JOINTS[name].effort for name in MOVING])
+MOTORS, GRIP, TWIST = slice(0, -4), slice(-4, -1), -1  # Of the model's actuators.
+TORQUES = np.array([joint.effort for joint in JOINTS.values()])
 GRIP_FORCE = 15.0  # The most that a teacher pulls along each axis, in newtons.
 GRIP_TORQUE = 0.3  # The most that it twists the hand, in newton metres.
 HELD_ROLL = 0.7  # The hand's roll about the forward axis while it is held, in radians.
 CONTACT_INTERVAL = 0.025  # Seconds between looks at the contacts.
-
-
-def build_model(scene: Scene) -> mujoco.MjModel:
-    """Return the robot's model with the scene's floor, bench and sphere."""
-    spec = mujoco.MjSpec.from_string(share_path("resource", "nao.xml").read_text())
-    spec.geom("floor").pos = (0, 0, scene.floor)
-    centre, half = np.array(scene.bench.centre), np.array(scene.bench.size) / 2
-    bench = spec.geom("bench")
-    bench.pos, bench.size = centre, half
-    for corner in product((-0.9, 0.9), (-0.9, 0.9), [-1]):
-        top = centre + half * corner
-        leg = [*top, *top[:2], scene.floor]
-        spec.worldbody.add_geom(fromto=leg, size=(0.007, 0, 0), rgba=bench.rgba)
-    spec.body("sphere").pos = scene.taught[0]
-    spec.geom("sphere").size = (scene.sphere_radius, 0, 0)
-    spec.geom("stand").fromto = (0, 0, 0, 0, 0, min(centre[2] - z for *_, z in scene.taught))
-    return spec.compile()
 
 
 class MujocoBody:
@@ -43,17 +25,39 @@ class MujocoBody:
     def __init__(self, scene: Scene, *, image_width: int = 320) -> None:
         self.model = build_model(scene)
         self.data = mujoco.MjData(self.model)
-        self.data.qpos = [scene.posture.get(name, 0.0) for name in MOVING]
-        mujoco.mj_forward(self.model, self.data)
+        self.place(scene.posture)
         self._camera = RayCamera(self.model, width=image_width)
         self._grip = self.data.site("grip").xpos
-        self._pair = {self.model.geom("hand").id, self.model.geom("sphere").id}
+        self._sphere = self.model.geom("sphere").id
+        hands = (self.model.body(name).geomadr.item() for name in ("right_hand", "left_hand"))
+        self._touches = [{hand, self._sphere} for hand in hands]
         self._gain = self.model.actuator_gainprm[:, :1].copy()
         self._bias = self.model.actuator_biasprm.copy()
         self._goal = self.data.actuator_length.copy()
         self._goal[TWIST] = HELD_ROLL
         self._limit = np.zeros(self.model.nu)
         self._touching = False
+
+    def place(self, pose: Mapping[str, float]) -> None:
+        """Put the named joints somewhere else, at once and at rest."""
+        self.data.qpos = list(map(pose.get, JOINTS, self.data.qpos))
+        self.data.qvel = 0
+        mujoco.mj_forward(self.model, self.data)
+        self.data.act = self.data.actuator_length
+
+    def collisions(self) -> dict[tuple[str, str], float]:
+        """Return the newtons with which links press on each other or on the bench just now.
+
+        The keys are pairs of names in alphabetical order, such as ("bench", "right_hand").
+        """
+        forces: dict[tuple[str, str], float] = {}
+        wrench = np.zeros(6)
+        for index, geoms in enumerate(self.data.contact.geom):
+            if self._sphere not in geoms:
+                one, other = sorted(self.model.body(n).name for n in self.model.geom_bodyid[geoms])
+                mujoco.mj_contactForce(self.model, self.data, index, wrench)
+                forces[one, other] = forces.get((one, other), 0.0) + float(wrench[0])
+        return forces
 
     def angles(self) -> np.ndarray:
         """See `Body`."""
@@ -106,4 +110,4 @@ class MujocoBody:
         self._touching = False
         for done in range(0, steps, stride):
             mujoco.mj_step(model, data, min(stride, steps - done))
-            self._touching |= self._pair in map(set, data.contact.geom.tolist())
+            self._touching |= any(set(pair) in self._touches for pair in data.contact.geom.tolist())

@@ -3,11 +3,11 @@
 import io
 from collections.abc import Sequence
 
-import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from sctrnn_ros.robot.nao.joints import JOINTS
 from sctrnn_ros.sim.camera import cast, palette, pixel_rays
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import Scene
@@ -30,10 +30,10 @@ class Portraitist:
         self._rays = pixel_rays(width, width * 3 // 4, 1.25 * width) @ axes
 
     def draw(self, angles: ArrayLike, sphere: ArrayLike) -> Image.Image:
-        """Return the picture of the six moving joints' angles and the sphere's centre."""
+        """Return the picture of the first few `JOINTS`' angles and the sphere's centre."""
         model, data = self._body.model, self._body.data
-        data.qpos, data.mocap_pos[0] = angles, sphere
-        mujoco.mj_forward(model, data)
+        self._body.move_sphere(np.asarray(sphere))
+        self._body.place(dict(zip(JOINTS, np.asarray(angles), strict=False)))
         rays = self._rays.reshape(-1, 3)
         normals = np.empty_like(rays)
         geoms = cast(model, data, EYE, rays, normals=normals)

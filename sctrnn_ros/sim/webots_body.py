@@ -4,21 +4,24 @@ Its joints have no friction, so a limp one is a weak motor that is always told t
 """
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.robot.nao.joints import JOINTS, limits
+from sctrnn_ros.robot.nao.joints import HANDS, JOINTS, limits
 from sctrnn_ros.robot.nao.kinematics import hand_position
-from sctrnn_ros.sim.body import ARM, MOVING
+from sctrnn_ros.sim.body import ARM
 from sctrnn_ros.sim.scene import Scene
 from sctrnn_ros.sim.webots_guidance import give_way
 
-LOW, HIGH = limits(MOVING)
-IS_ARM = np.isin(MOVING, ARM)
-TORQUES = np.array([JOINTS[name].effort for name in MOVING])
-FRICTION = np.array([0.1, 0.4, 0.7, 0.7, 0.3, 0.3])  # Newton metres: a little more than gravity's.
+LOW, HIGH = limits(list(JOINTS))
+IS_ARM = np.isin(list(JOINTS), ARM)
+WITH_WRIST = np.isin(list(JOINTS), (*ARM, "RWristYaw"))
+TORQUES = np.array([joint.effort for joint in JOINTS.values()])
+FRICTION = np.array([0.1, 0.4, *[0.7, 0.7, 0.3, 0.3, 0.1, 0.1] * 2])  # N m: just over gravity's.
+PHALANXES = 8  # Webots has a motor for each joint of the fingers, where a NAO has one for the hand.
 CLOSING = 0.8  # The share of its error that a motor removes in one step.
 
 KNEES = {"LKneePitch": 1.5, "RKneePitch": 1.5}  # Straight legs would stick through the bench.
@@ -37,14 +40,14 @@ class WebotsBody:
     def __init__(self, robot: Any, scene: Scene) -> None:
         self._robot = robot
         self.step = robot.getBasicTimeStep() / 1000
-        self._motors = [found(robot.getDevice, name) for name in MOVING]
-        self._sensors = [found(robot.getDevice, f"{name}S") for name in MOVING]
+        self._motors = [self._motors_of(name) for name in JOINTS]
+        self._sensors = [found(robot.getDevice, f"{_devices(name)[0]}S") for name in JOINTS]
         self._cameras = {name: found(robot.getDevice, CAMERAS[name]) for name in CAMERAS}
         self._first_frame_at: dict[str, float] = {}
         self._sphere = found(robot.getFromDef, "SPHERE")
         self._furnish(scene)
         self._seat(scene.posture | KNEES)
-        self._targets, self._stiffness = self.angles(), np.zeros(len(MOVING))
+        self._targets, self._stiffness = self.angles(), np.zeros(len(JOINTS))
         self._grip: np.ndarray | None = None
 
     def angles(self) -> np.ndarray:
@@ -53,14 +56,14 @@ class WebotsBody:
 
     def hand(self) -> np.ndarray:
         """See `Body`."""
-        return hand_position(self.angles()[IS_ARM])
+        return hand_position(self.angles()[WITH_WRIST])
 
     def sphere(self) -> np.ndarray:
         """See `Body`."""
         return self._centre.copy()
 
     def touching(self) -> bool:
-        """See `Body`. Only the right arm can come near the sphere."""
+        """See `Body`. Any part of an arm counts."""
         return bool(self._sphere.getContactPoints())
 
     def image(self, camera: str) -> np.ndarray | None:
@@ -96,9 +99,13 @@ class WebotsBody:
             targets[IS_ARM] = give_way(measured[IS_ARM], self._grip)
             torques[IS_ARM] = TORQUES[IS_ARM]
         targets = np.clip(targets, LOW, HIGH)  # Webots warns of the least excess, at every step.
-        for motor, target, torque in zip(self._motors, targets, torques, strict=True):
-            motor.setPosition(float(target))
-            motor.setAvailableTorque(float(torque))
+        for motors, target, torque in zip(self._motors, targets, torques, strict=True):
+            for motor in motors:
+                motor.setPosition(float(target))
+                motor.setAvailableTorque(float(torque))
+
+    def _motors_of(self, joint: str) -> list[Any]:
+        return [found(self._robot.getDevice, name) for name in _devices(joint)]
 
     def _furnish(self, scene: Scene) -> None:
         """Place the bench and the sphere. Webots ignores a vector that is not a list."""
@@ -114,15 +121,21 @@ class WebotsBody:
     def _seat(self, posture: dict[str, float]) -> None:
         """Run the world until the robot, which starts at all zeros, is in `posture`."""
         for name, angle in posture.items():
-            motor = found(self._robot.getDevice, name)
-            motor.setVelocity(SEATING_SPEED)
-            motor.setPosition(angle)
+            for motor in self._motors_of(name):
+                motor.setVelocity(SEATING_SPEED)
+                motor.setPosition(angle)
         for sensor in self._sensors:
             sensor.enable(round(1000 * self.step))
         self._robot.step(SEATING_MS)
-        for motor in self._motors:
+        for motor in chain(*self._motors):
             motor.setVelocity(motor.getMaxVelocity())
             motor.setControlPID(CLOSING / self.step, 0.0, 0.0)
+
+
+def _devices(joint: str) -> list[str]:
+    if joint not in HANDS:
+        return [joint]
+    return [f"{joint[0]}Phalanx{number + 1}" for number in range(PHALANXES)]
 
 
 def found(look_up: Callable[[str], Any], name: str) -> Any:

@@ -68,7 +68,7 @@ def test_the_first_tap_readies_head_and_arm_and_nothing_moves_before_it(host, op
     assert lab.said() == []
     lab.tap()
     host.run_for(3)
-    assert [level > 0 for level in lab.bridge.motion.stiffness] == [True] * 2 + [False] * 4
+    assert [level > 0 for level in lab.bridge.motion.stiffness] == [True] * 2 + [False] * 12
     lab.tap()
     assert [line.partition(".")[0] for line in lab.said()] == ["One moment", "Ready", "Recording"]
 

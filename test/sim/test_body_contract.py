@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from webots_stand_in import SteppedBody
 
-from sctrnn_ros.robot.nao.joints import limits, top_speeds
+from sctrnn_ros.robot.nao.joints import ARMS, JOINTS, limits, top_speeds
 from sctrnn_ros.robot.nao.kinematics import hand_position, look_at
 from sctrnn_ros.sim.body import ARM, MOVING
 from sctrnn_ros.sim.motion import Motion
@@ -15,6 +15,7 @@ from sctrnn_ros.sim.teacher import HOME, Move, path, touch_point
 SCENE = read_scene()
 STEP = 0.02
 RAISED = [0.0, -0.6, 1.0, 0.8]
+BOTH_RAISED = [*RAISED, 1.2, 0.7, -0.2, 0.5, -0.9, -0.6, -0.8, 0.4]
 
 
 @pytest.fixture(params=[MujocoBody, SteppedBody], ids=["mujoco", "webots"])
@@ -33,7 +34,7 @@ def run(motion, seconds):
 
 
 def move(motion, names, angles):
-    motion.stiffen(dict.fromkeys(MOVING, 1.0), ramp=False)
+    motion.stiffen(dict.fromkeys(JOINTS, 1.0), ramp=False)
     motion.command(names, angles, 0.3)
     run(motion, 2.0)
 
@@ -45,14 +46,31 @@ def lead(body, motion, goal):
 
 
 def test_it_starts_in_the_scenes_posture_with_no_nan(body):
-    assert body.angles() == pytest.approx([SCENE.posture[name] for name in MOVING], abs=1e-3)
+    assert body.angles() == pytest.approx([SCENE.posture.get(name, 0) for name in JOINTS], abs=1e-3)
     assert not body.touching()
 
 
 def test_stiff_joints_reach_their_targets_and_the_hand_is_where_kinematics_says(body, motion):
     move(motion, MOVING, [0.4, 0.2, *RAISED])
-    assert body.angles() == pytest.approx([0.4, 0.2, *RAISED], abs=0.01)
+    assert body.angles()[:6] == pytest.approx([0.4, 0.2, *RAISED], abs=0.01)
     assert body.hand() == pytest.approx(hand_position(RAISED), abs=0.003)
+
+
+def test_both_arms_move_with_wrists_and_hands(body, motion):
+    move(motion, ARMS, BOTH_RAISED)
+    assert body.angles()[2:] == pytest.approx(BOTH_RAISED, abs=0.01)
+    assert body.hand() == pytest.approx(hand_position(BOTH_RAISED[:5]), abs=0.003)
+
+
+def test_a_teacher_poses_limp_joints_and_a_wrist_stays_as_it_was_left(body, motion):
+    motion.guide(dict(zip(ARMS, BOTH_RAISED, strict=True)), seconds=1.5)
+    run(motion, 2.0)
+    assert body.angles()[2:] == pytest.approx(BOTH_RAISED, abs=0.01)
+    assert not motion.stiffness.any()
+    motion.guide({}, seconds=STEP)
+    motion.command(["LWristYaw"], [1.0], 0.5)
+    run(motion, 1.0)
+    assert body.angles()[-2:] == pytest.approx(BOTH_RAISED[-2:], abs=0.03)
 
 
 def test_a_joint_moves_at_the_commanded_speed(body, motion):
@@ -71,7 +89,7 @@ def test_targets_at_the_very_limits_are_taken(body, motion):
 def test_a_limp_joint_ignores_its_target(body):
     start = body.angles()
     for _ in range(25):
-        body.drive(start + 0.5, np.zeros(len(MOVING)))
+        body.drive(start + 0.5, np.zeros(len(JOINTS)))
         body.advance(STEP)
     assert body.angles()[0] == pytest.approx(start[0], abs=0.01)
 
@@ -96,7 +114,7 @@ def test_a_guided_arm_stiffens_where_it_is_and_not_at_its_old_target(body, motio
     motion.stiffen(dict.fromkeys(ARM, 1.0), ramp=False)
     body.guide(None)
     run(motion, 1.0)
-    assert body.angles() == pytest.approx(guided, abs=0.02)
+    assert body.angles()[:8] == pytest.approx(guided[:8], abs=0.02)
 
 
 @pytest.mark.parametrize(

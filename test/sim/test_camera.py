@@ -16,7 +16,7 @@ AWAY, TOUCHING = (0.1, -0.7, 1.3, 1.3), (0.425, -0.238, 0.766, 0.968)
 
 def posed(head, arm, sphere):
     body = MujocoBody(read_scene())
-    body.data.qpos = (*head, *arm)
+    body.data.qpos[:6] = (*head, *arm)
     body.move_sphere(sphere)
     mujoco.mj_forward(body.model, body.data)
     return body

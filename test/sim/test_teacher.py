@@ -27,7 +27,7 @@ def test_the_teacher_touches_precisely_and_retreats_loosely(sphere):
     for point in path(body.hand(), lift(rng) + reaching(sphere, reaches=12, rng=rng), step=0.1):
         body.guide(point)
         motion.step(0.1)
-        rows.append((body.hand(), body.angles(), body.touching()))
+        rows.append((body.hand(), body.angles()[:6], body.touching()))
     hand, angles, touching = map(np.array, zip(*rows, strict=True))
     onsets = 1 + np.flatnonzero(np.diff(touching.astype(int)) > 0)
     assert len(onsets) == 12
@@ -37,4 +37,4 @@ def test_the_teacher_touches_precisely_and_retreats_loosely(sphere):
     assert min(cycle.max() for cycle in cycles) > 0.07
     assert np.std([cycle.max() for cycle in cycles]) > 0.006
     assert len(set(onsets % 5)) >= 4, "the touches are locked to the 2 Hz samples"
-    assert np.all((angles[touching] > LOW + 0.02) & (angles[touching] < HIGH - 0.02))
+    assert np.all((angles[touching] > LOW[:6] + 0.02) & (angles[touching] < HIGH[:6] - 0.02))

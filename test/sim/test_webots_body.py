@@ -14,7 +14,7 @@ from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.nodes.teacher import TeacherNode
 from sctrnn_ros.nodes.tracker import TrackerNode
-from sctrnn_ros.sim.body import MOVING
+from sctrnn_ros.robot.nao.joints import JOINTS
 from sctrnn_ros.sim.scene import Box, read_scene
 from sctrnn_ros.sim.webots_body import WebotsBody
 
@@ -23,7 +23,7 @@ SCENE = read_scene()
 
 def hold(body, angles, stiffness):
     for _ in range(50):
-        body.drive(np.array(angles), np.full(len(MOVING), stiffness))
+        body.drive(np.array(angles), np.full(len(JOINTS), stiffness))
         body.advance(body.step)
 
 
@@ -32,9 +32,17 @@ def hold(body, angles, stiffness):
 )
 def test_a_limp_body_stays_where_it_is_put_even_where_gravity_is_worst(pose):
     body = SteppedBody(SCENE)
+    pose = (*pose, 1, 0.5, *np.multiply(pose[2:], (1, -1, -1, -1)), -1, 0.5)
     hold(body, pose, 1.0)
-    hold(body, np.zeros(len(MOVING)), 0.0)
+    hold(body, np.zeros(len(JOINTS)), 0.0)
     assert body.angles() == pytest.approx(pose, abs=1e-3)
+
+
+def test_a_hand_moves_every_joint_of_its_fingers():
+    body = SteppedBody(SCENE)
+    hold(body, [*body.angles()[:-1], 0.8], 1.0)
+    fingers = {name: motor.angle for name, motor in body.robot.motors.items() if "Phal" in name}
+    assert fingers == pytest.approx({name: 0.8 * (name[0] == "L") for name in fingers}, abs=1e-3)
 
 
 def test_a_stiff_arm_does_not_give_way_to_the_teacher():

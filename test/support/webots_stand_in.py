@@ -21,7 +21,7 @@ import mujoco
 import numpy as np
 
 from sctrnn_ros.resources import share_path
-from sctrnn_ros.sim.body import MOVING
+from sctrnn_ros.robot.nao.joints import JOINTS
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import read_scene
 from sctrnn_ros.sim.webots_body import WebotsBody
@@ -39,9 +39,12 @@ MOTORS = {  # From Nao.proto: lowest and highest angle, top speed, top torque.
     "LShoulderRoll": (-0.314159, 1.32645, 7.19407, 5),
     "LElbowYaw": (-2.08567, 2.08567, 8.26797, 4),
     "LElbowRoll": (-1.54462, 0, 7.19407, 5),
+    **{f"{side}WristYaw": (-1.82387, 1.82387, 24.6229, 1.5) for side in "LR"},
+    **{f"{side}Phalanx{number}": (0, 1, 10, 10) for side in "LR" for number in range(1, 9)},
     **{f"{side}HipPitch": (-1.77378, 0.48398, 6.40239, 9.8) for side in "LR"},
     **{f"{side}KneePitch": (-0.0923279, 2.11255, 6.40239, 9.8) for side in "LR"},
 }
+DEVICES = [name.replace("Hand", "Phalanx1") for name in JOINTS]
 FALLING = 3.0  # Radians a second, for a joint that gravity overpowers.
 
 
@@ -168,10 +171,10 @@ class Supervisor:
         assert (type(time_step), time_step % self.basic_step) == (int, 0)
         model, data, sphere = self.physics.model, self.physics.data, self.nodes["SPHERE"]
         for _ in range(time_step // self.basic_step):
-            loads = dict(zip(MOVING, -data.qfrc_bias, strict=True))
+            loads = dict(zip(DEVICES, -data.qfrc_bias, strict=True))
             for name, motor in self.motors.items():
                 motor.move(self.basic_step / 1000, loads.get(name, 0.0))
-            data.qpos = [self.motors[name].angle for name in MOVING]
+            data.qpos = [self.motors[name].angle for name in DEVICES]
             data.mocap_pos[0] = sphere.getField("translation").value or (1, 0, 0)
             mujoco.mj_forward(model, data)
             ball = model.geom("sphere").id

@@ -10,7 +10,7 @@ from sctrnn_ros.experiments.reach.figures import Column, Example
 from sctrnn_ros.experiments.reach.run import Run
 from sctrnn_ros.experiments.reach.score import Trial
 from sctrnn_ros.robot.nao.kinematics import hand_position
-from sctrnn_ros.sim.mujoco_body import build_model
+from sctrnn_ros.sim.nao_model import build_model
 from sctrnn_ros.sim.portrait import Portraitist
 from sctrnn_ros.sim.scene import Scene
 

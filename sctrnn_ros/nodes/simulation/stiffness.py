@@ -9,21 +9,21 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
 from sctrnn_ros.nodes.runtime.base import BaseNode
-from sctrnn_ros.robot.nao.joints import HEAD
-from sctrnn_ros.sim.body import ARM, MOVING
-from sctrnn_ros.sim.motion import Motion
+from sctrnn_ros.robot.nao.joints import PARTS
+from sctrnn_ros.sim.motion import ORDER, Motion
 
 SOFTEST = 0.1  # As on a robot, the topic can soften a stiff joint but never drop it.
 
 
 class StiffnessServer:
-    """Serves /stiffness/arm and /stiffness/head, and obeys /joint_stiffness."""
+    """Serves a service under /stiffness for each of `PARTS`, and obeys /joint_stiffness."""
 
     def __init__(self, node: BaseNode, motion: Motion) -> None:
         self._motion = motion
         self._waiting: dict[Future, Sequence[str]] = {}
-        for part, joints in {"arm": ARM, "head": HEAD}.items():
-            name = node.parameter(f"{part}_service", f"/stiffness/{part}", f"Stiffens the {part}.")
+        for part, joints in PARTS.items():
+            purpose = f"Stiffens the {part.replace('_', ' ')}."
+            name = node.parameter(f"{part}_service", f"/stiffness/{part}", purpose)
             serve = partial(self._serve, joints)
             node.create_service(SetBool, name, serve, callback_group=ReentrantCallbackGroup())
         levels = node.parameter("joint_stiffness_topic", "/joint_stiffness", "Levels, in `effort`.")
@@ -51,9 +51,9 @@ class StiffnessServer:
         levels = {
             name: min(max(level, SOFTEST), 1.0)
             for name, level in zip(message.name, message.effort, strict=False)
-            if name in MOVING and self._is_stiff(name) and not self._motion.ramping([name])
+            if name in ORDER and self._is_stiff(name) and not self._motion.ramping([name])
         }
         self._motion.stiffen(levels, ramp=False)
 
     def _is_stiff(self, joint: str) -> bool:
-        return bool(self._motion.stiffness[MOVING.index(joint)] > 0)
+        return bool(self._motion.stiffness[ORDER.index(joint)] > 0)

@@ -8,7 +8,8 @@ from rclpy.parameter import Parameter
 
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.simulation.world import World
-from sctrnn_ros.sim.motion import IS_ARM, Motion
+from sctrnn_ros.sim.body import ARM
+from sctrnn_ros.sim.motion import ORDER, Motion
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.viewer import Viewer
 
@@ -42,7 +43,7 @@ class Window:
         if not self.viewer.is_open:
             self._node.finished = True
             return
-        stiff = self._motion.stiffness[IS_ARM].any()
+        stiff = self._motion.stiffness[ORDER.index(ARM[0])] > 0
         match self.viewer.dragged():
             case ("hand", point):
                 self._held = point

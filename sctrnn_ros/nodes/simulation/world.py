@@ -1,11 +1,15 @@
 """The /sim topics: what only a simulator can do and know. Points are in the torso frame."""
 
+import math
+
 import numpy as np
 from geometry_msgs.msg import Point, PointStamped
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Header
 
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_stamp
 from sctrnn_ros.sim.body import Body
+from sctrnn_ros.sim.motion import Motion
 from sctrnn_ros.sim.scene import Scene
 
 GRIP_PERIOD = 0.1
@@ -26,10 +30,10 @@ def to_point(coordinates: np.ndarray) -> Point:
 
 
 class World:
-    """Takes the teacher's grip and the sphere's moves; tells of hand, sphere and touch."""
+    """Takes the teacher's grip or pose and the sphere's moves; tells of hand, sphere and touch."""
 
-    def __init__(self, node: BaseNode, body: Body, scene: Scene) -> None:
-        self._body = body
+    def __init__(self, node: BaseNode, body: Body, motion: Motion, scene: Scene) -> None:
+        self._body, self._motion = body, motion
         place = node.parameter(
             "position",
             len(scene.positions) // 2,
@@ -41,9 +45,11 @@ class World:
         self._grip: np.ndarray | None = None
         self._grip_goal = np.zeros(3)
         self._grip_age = 0.0
+        self._pose_age = math.inf
         self._touching = False
         node.create_subscription(Point, "/sim/move_sphere", self._on_move, 10)
         node.create_subscription(PointStamped, "/sim/grip", self._on_grip, 10)
+        node.create_subscription(JointState, "/sim/pose", self._on_pose, 10)
         self._touch = node.create_publisher(Bool, "/sim/touch", 10)
         self._points = {
             node.create_publisher(PointStamped, "/sim/hand", 10): body.hand,
@@ -59,6 +65,9 @@ class World:
 
     def act(self, seconds: float) -> None:
         """Prepare the body for a step of this length."""
+        if self._pose_age <= GRIP_LAPSE < self._pose_age + seconds:
+            self._motion.guide({}, seconds=seconds)
+        self._pose_age += seconds
         if self._grip_age > GRIP_LAPSE:
             self._grip = None
         if self._grip is not None:
@@ -80,6 +89,11 @@ class World:
     def _on_move(self, centre: Point) -> None:
         if np.linalg.norm(to_array(centre)) < WORLD_RADIUS:
             self._body.move_sphere(to_array(centre))
+
+    def _on_pose(self, message: JointState) -> None:
+        pose = dict(zip(message.name, message.position, strict=False))
+        self._motion.guide(pose, seconds=GRIP_PERIOD)
+        self._pose_age = 0.0
 
     def _on_grip(self, message: PointStamped) -> None:
         self.pull(to_array(message.point))
