@@ -59,6 +59,7 @@ setup(
         *shared_files("config", "launch", "models", "resource"),
     ],
     install_requires=[
+        "charset-normalizer>=3.4",
         "glfw",
         "jinja2>=3",
         "llvmlite",
@@ -83,8 +84,9 @@ setup(
     extras_require={
         "ros": ROS_WHEELS + MESSAGE_GENERATORS,
         "nao": ["qi; python_version < '3.13' and platform_machine == 'x86_64'"],
+        "lerobot": ["pyarrow>=16"],
         "torch": ["torch"],
-        "test": ["hypothesis", "pytest>=8,<9", "pytest-timeout"],
+        "test": ["hypothesis", "pyarrow>=16", "pytest>=8,<9", "pytest-timeout"],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
         "compare": ["gmr", "movement-primitives"],
     },

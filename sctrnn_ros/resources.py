@@ -1,6 +1,7 @@
 """Where the package's config, models and resources are, in a checkout or an installation."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 from sctrnn_ros.errors import SctrnnError
 
@@ -12,3 +13,8 @@ def share_path(*parts: str) -> Path:
         if (folder / "package.xml").is_file():
             return folder.joinpath(*parts)
     raise SctrnnError("share/sctrnn_ros is missing from this installation. Reinstall the package.")
+
+
+def version() -> str:
+    """Return the package's version, as package.xml states it."""
+    return ElementTree.parse(share_path("package.xml")).findtext("version", "")

@@ -1,43 +1,41 @@
-"""`sctrnn export`: write one demonstration as CSV."""
+"""`sctrnn export`: write demonstrations as CSV or as a LeRobot data set."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_output, add_topic, names
-from sctrnn_ros.data.outputs import DEMONSTRATION
-from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.cli.arguments import add_topic, names
+
+LEROBOT_VERSIONS = {"lerobot": "v3.0", "lerobot-v2.1": "v2.1"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
-    parser.add_argument("data", type=Path, metavar="DATA", help="one bag or CSV file")
-    add_output(parser, DEMONSTRATION, required=True, metavar="OUT.csv")
-    parser.add_argument("--joints", type=names, metavar="A,B", help="default: all")
-    parser.add_argument("--rate", type=float, metavar="HZ", help="default: the data's own")
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="a bag, CSV file, LeRobot data set or folder")
+    add("-o", "--out", type=Path, required=True, help="a CSV file, or a folder for anything more")
+    add("--format", choices=["csv", *LEROBOT_VERSIONS], default="csv", help="default: csv")
+    add("--joints", type=names, metavar="A,B", help="default: all")
+    add("--rate", type=float, metavar="HZ", help="default: the data's own")
     add_topic(parser)
 
 
 def run(args: Namespace) -> None:
-    """Resample the demonstration and write every step of it."""
+    """Resample the demonstrations and write every step of them."""
     from sctrnn_ros.cli.tables import print_notes
-    from sctrnn_ros.data.formats.csv_file import write_csv
+    from sctrnn_ros.data.export import export_csv, export_lerobot
     from sctrnn_ros.data.reader import read_demonstrations
-    from sctrnn_ros.data.sources import find_sources
+    from sctrnn_ros.data.sources import find_sources, is_lerobot
 
-    source, *others = find_sources([args.data])
-    if others:
-        raise SctrnnError(
-            f"{args.data} holds {1 + len(others)} demonstrations, and a CSV file holds one. "
-            f"Export each in turn, starting with {source}."
-        )
-    (demonstration,) = read_demonstrations(
-        [source], channels=args.joints, rate=args.rate, topics=args.topic
+    version = LEROBOT_VERSIONS.get(args.format)
+    commands = bool(version) and all(map(is_lerobot, find_sources(args.data)))
+    found = read_demonstrations(
+        args.data, channels=args.joints, rate=args.rate, topics=args.topic, commands=commands
     )
-    print_notes([demonstration])
-    header, rows, rate = demonstration.channels, demonstration.values, demonstration.rate
-    if rate is None:
-        write_csv(args.out, header, (row.tolist() for row in rows))
+    if version:
+        export_lerobot(args.out, found, version=version)
     else:
-        timed_rows = ([step / rate, *row.tolist()] for step, row in enumerate(rows))
-        write_csv(args.out, ("time", *header), timed_rows)
-    print(f"Wrote {len(rows)} steps of {len(header)} channel(s) to {args.out}.")
+        export_csv(args.out, found)
+    print_notes(found)
+    several = f"{len(found)} demonstrations, " if len(found) > 1 else ""
+    steps = sum(len(each.values) for each in found)
+    print(f"Wrote {several}{steps} steps of {len(found[0].channels)} channel(s) to {args.out}.")

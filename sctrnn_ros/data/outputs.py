@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from sctrnn_ros.data.sources import is_part_of_bag, search
+from sctrnn_ros.data.sources import is_part_of_bag, search, split_episode
 from sctrnn_ros.errors import SctrnnError
 
 HEAD_BYTES = 200_000
@@ -42,7 +42,8 @@ def check_output(out: Path, kind: FileKind, *, inputs: Iterable[Path] = ()) -> N
     if not out.is_file():
         what = "a folder" if out.is_dir() else "not an ordinary file"
         raise SctrnnError(f"{out} is {what}. Name the file to write.")
-    read = (file for path in inputs for file in (search(path) if path.is_dir() else [path]))
+    paths = (split_episode(path)[0] for path in inputs)
+    read = (file for path in paths for file in (search(path) if path.is_dir() else [path]))
     if any(file.exists() and out.samefile(file) for file in read):
         raise SctrnnError(f"{out} is being read. Write to another file.")
     with out.open("rb") as file:

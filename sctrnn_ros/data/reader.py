@@ -11,9 +11,9 @@ from sctrnn_ros.data.continuity import describe_kinds, make_continuous, unwrap_r
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.csv_reader import read_csv
 from sctrnn_ros.data.kind_detection import check_kinds
-from sctrnn_ros.data.recording import EmptyRecordingError, Recording
+from sctrnn_ros.data.recording import EmptyRecordingError, Recording, listing
 from sctrnn_ros.data.resampling import own_rate, resample
-from sctrnn_ros.data.sources import Paths, find_sources, is_bag
+from sctrnn_ros.data.sources import Paths, find_sources, is_bag, is_lerobot, split_episode
 from sctrnn_ros.errors import SctrnnError
 
 
@@ -34,7 +34,7 @@ def read_demonstrations(
         channels: The joints or columns to read, in this order. The default is all.
         rate: Steps a second. The default is the slowest recording's own. Data with no clock is
             taken to be at this rate already.
-        max_rate: A cap on the default rate of bags.
+        max_rate: A cap on the default rate of bags and LeRobot data sets.
         topics: The JointState topics of a bag. The default is /joint_states, or the only one.
         commands: Whether to add a channel `<joint>_command` for each commanded joint.
         kinds: The kinds of some channels. Those of the others are told from their readings.
@@ -88,11 +88,23 @@ def read_recordings(
     """Read each demonstration of one source, without resampling it."""
     if channels and len(set(channels)) < len(channels):
         raise SctrnnError(f"A channel is named twice in {', '.join(channels)}. Name each once.")
-    if not is_bag(source):
-        return [read_csv(source, channels=channels)]
-    from sctrnn_ros.data.formats.bag_reader import read_bag  # Its libraries are slow to import.
+    path, label = split_episode(source)
+    if is_lerobot(path):
+        from sctrnn_ros.data.formats.lerobot_reader import read_lerobot  # It needs an extra.
 
-    return [read_bag(source, channels=channels, topics=topics, commands=commands)]
+        found = read_lerobot(path, channels=channels, commands=commands)
+    elif is_bag(path):
+        from sctrnn_ros.data.formats.bag_reader import read_bag  # Its libraries load slowly.
+
+        found = [read_bag(path, channels=channels, topics=topics, commands=commands)]
+    else:
+        found = read_csv(path, channels=channels)
+    if not label:
+        return found
+    if not (chosen := [each for each in found if each.source == str(source)]):
+        sources = listing([each.source for each in found])
+        raise SctrnnError(f"{path} has no episode {label!r}. Choose from: {sources}.")
+    return chosen
 
 
 def _shared_rate(recordings: Sequence[Recording], max_rate: float | None) -> float | None:

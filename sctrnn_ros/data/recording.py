@@ -46,7 +46,7 @@ class Recording:
         source: Where it was read from, for messages.
         tracks: The readings of each channel.
         timed: Whether times are seconds. If not, they count rows or messages.
-        is_bag: Whether it came from a bag, whose rate is the driver's choice and not the user's.
+        is_bag: Whether it is a bag or the like, whose rate a driver or a camera chose.
         setup: What the recorder noted, such as `robot` and `camera`.
         notes: What was repaired or left out.
         kinds: The kind of each channel that is known not to be linear.

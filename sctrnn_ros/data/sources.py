@@ -11,6 +11,7 @@ METADATA = "metadata.yaml"
 ROS2_SUFFIXES = (".db3", ".mcap", ".db3.zstd", ".mcap.zstd")
 BAG_SUFFIXES = (*ROS2_SUFFIXES, ".bag", ".bag.active")
 TABLE_SUFFIXES = (".csv", ".tsv")
+LEROBOT_INFO = "meta/info.json"
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
@@ -22,7 +23,7 @@ def find_sources(paths: Paths) -> list[Path]:
         if not given:
             raise SctrnnError("A path is empty. Give bags, CSV files or folders of them.")
         path = Path(given).expanduser()
-        if not path.exists():
+        if not split_episode(path)[0].exists():
             raise SctrnnError(f"{path} does not exist. Give bags, CSV files or folders of them.")
         if path.name == METADATA:
             path = path.parent
@@ -35,8 +36,24 @@ def find_sources(paths: Paths) -> list[Path]:
     return sources
 
 
+def episode_source(path: Path, label: object) -> str:
+    """Return the name of one episode of a source. It can be given wherever a path can."""
+    return f"{path}#{label}"
+
+
+def split_episode(source: Path) -> tuple[Path, str]:
+    """Undo `episode_source`. The label is empty if a whole source is meant."""
+    path, _, label = str(source).rpartition("#")
+    return (Path(path), label) if path and not source.exists() else (source, "")
+
+
+def is_lerobot(source: Path) -> bool:
+    """Tell whether a source is a LeRobot data set, or an episode of one."""
+    return (split_episode(source)[0] / LEROBOT_INFO).is_file()
+
+
 def is_bag(source: Path) -> bool:
-    """Tell whether a source is a bag. Anything else is read as CSV."""
+    """Tell a bag from a table."""
     return source.is_dir() or source.name.lower().endswith(BAG_SUFFIXES)
 
 
@@ -55,8 +72,8 @@ def storage_files(folder: Path) -> list[Path]:
 
 
 def search(folder: Path) -> list[Path]:
-    """Return the bags and tables in a folder and below it."""
-    if _is_one_bag(folder):
+    """Return the bags, tables and data sets in a folder and below it."""
+    if is_lerobot(folder) or _is_one_bag(folder):
         return [folder]
     found = []
     for path in _entries(folder):
@@ -64,7 +81,16 @@ def search(folder: Path) -> list[Path]:
             found += search(path)
         elif _is_file_of(path, (*BAG_SUFFIXES, *TABLE_SUFFIXES)):
             found.append(path)
-    return found
+    return found or [path for path in _entries(folder) if _is_table_as_text(path)]
+
+
+def _is_table_as_text(path: Path) -> bool:
+    """Excel's "Unicode text" ends in .txt, but so do notes, which have more letters than digits."""
+    if not _is_file_of(path, (".txt",)):
+        return False
+    with path.open("rb") as file:
+        head = file.read(100_000)
+    return len(re.findall(rb"\d", head)) > len(re.findall(rb"[A-Za-z]", head))
 
 
 def _is_one_bag(folder: Path) -> bool:

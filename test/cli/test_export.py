@@ -18,10 +18,23 @@ def test_export_keeps_every_row_and_writes_what_it_reads(tmp_path):
     assert twice.read_text() == once.read_text()
 
 
-def test_export_neither_overwrites_its_source_nor_picks_one_of_several(tmp_path, capsys):
-    for name in ("1.csv", "2.csv"):
-        (tmp_path / name).write_text(IDLE_THEN_MOVING)
-    assert main(["export", str(tmp_path / "1.csv"), "-o", str(tmp_path / "1.csv")]) == 1
-    assert main(["export", str(tmp_path), "-o", str(tmp_path / "out.csv")]) == 1
-    assert "holds 2 demonstrations" in capsys.readouterr().err
-    assert (tmp_path / "1.csv").read_text() == IDLE_THEN_MOVING
+def test_export_does_not_overwrite_its_source(tmp_path):
+    (source := tmp_path / "1.csv").write_text(IDLE_THEN_MOVING)
+    assert main(["export", str(source), "-o", str(source)]) == 1
+    assert source.read_text() == IDLE_THEN_MOVING
+
+
+def test_several_demonstrations_make_a_folder_that_holds_nothing_else(tmp_path, capsys):
+    data, out = tmp_path / "data", tmp_path / "out"
+    for name in ("monday", "tuesday"):
+        (data / name).mkdir(parents=True)
+        (data / name / "take.csv").write_text("episode,a\n4,1\n4,2\n7,3\n7,4\n")
+    for _ in range(2):
+        assert main(["export", str(data / "monday"), "-o", str(out)]) == 0
+    written = {path.name: path.read_text() for path in out.iterdir()}
+    assert written == {"take_4.csv": "a\n1.0\n2.0\n", "take_7.csv": "a\n3.0\n4.0\n"}
+    assert main(["export", str(out), "-o", str(out)]) == 1
+    assert main(["export", str(data), "-o", str(out)]) == 1
+    assert "holds other recordings" in capsys.readouterr().err
+    assert main(["export", str(data), "-o", str(tmp_path / "all")]) == 0
+    assert len(list((tmp_path / "all").iterdir())) == 4

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import median_filter
 
-from sctrnn_ros.data.formats.bag_messages import Stream
+from sctrnn_ros.data.formats.bag_messages import JointStream
 from sctrnn_ros.data.recording import GAP_PERIODS, SHORTEST_GAP, listing
 from sctrnn_ros.errors import SctrnnError
 
@@ -35,7 +35,7 @@ class Timing(NamedTuple):
     notes: list[str]
 
 
-def time_streams(source: object, streams: Sequence[Stream]) -> Timing:
+def time_streams(source: object, streams: Sequence[JointStream]) -> Timing:
     """Time the busiest well-stamped stream, and bring the others on to its clock."""
     main = max(streams, key=lambda each: (not each.held, _stamped(each), len(each.stamps)))
     notes: list[str] = []
@@ -80,14 +80,14 @@ def _seconds(nanoseconds: np.ndarray, origin: int) -> np.ndarray:
     return (nanoseconds - origin) / NANOSECONDS
 
 
-def _stamps(stream: Stream, origin: int) -> np.ndarray:
+def _stamps(stream: JointStream, origin: int) -> np.ndarray:
     """Return header times, NaN where unset. A simulation's very first stamp may truly be zero."""
     unset = stream.stamps == 0
     unset[0] &= not (len(unset) > 1 and 0 < stream.stamps[1] <= NANOSECONDS)
     return np.where(unset, np.nan, _seconds(stream.stamps, origin))
 
 
-def _stamped(stream: Stream) -> bool:
+def _stamped(stream: JointStream) -> bool:
     """Tell whether nearly all stamps are set, and they advance about as often as messages come."""
     stamps = stream.stamps
     are_set = np.count_nonzero(stamps[1:]) >= 0.9 * len(stamps[1:])
@@ -100,7 +100,7 @@ def _agree(stamps: np.ndarray, estimate: np.ndarray) -> bool:
     return bool(np.quantile(error, 0.9) < LARGEST_DISAGREEMENT and error.max() < 2.0)
 
 
-def _mend(source: object, stream: Stream, times: np.ndarray, notes: list[str]) -> np.ndarray:
+def _mend(source: object, stream: JointStream, times: np.ndarray, notes: list[str]) -> np.ndarray:
     """Drop stray stamps, and close up jumps of the clock that the motion ran straight through."""
     known = np.flatnonzero(np.isfinite(times))
     intervals = np.diff(times[known])

@@ -4,9 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-import yaml
-
-from sctrnn_ros.data.formats.bag_writer import METADATA_ROOT
+from sctrnn_ros.data.formats.bag_metadata import read_metadata
 from sctrnn_ros.errors import SctrnnError
 
 DISCARDED = ".discarded"
@@ -49,10 +47,8 @@ def check_setup(folder: Path, setup: Mapping[str, str]) -> None:
     Bags that are damaged or state no set-up are no obstacle: training will name them.
     """
     for path in folder.glob("demo_*/metadata.yaml"):
-        try:
-            stored = dict(yaml.safe_load(path.read_bytes())[METADATA_ROOT]["custom_data"])
-        except (yaml.YAMLError, KeyError, TypeError):
-            continue
+        metadata = read_metadata(path)
+        stored = metadata.custom_data if metadata else {}
         for key, value in setup.items():
             if stored.get(key, value) != value:
                 raise SctrnnError(

@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -26,10 +27,11 @@ float32 speed
 uint8 relative
 """
 SENSED_TOPIC = "/recorder/sensed"
+SPARE_BYTES = range(0, 20, 4)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Stream:
+class JointStream:
     """The messages that name one set of joints, which in practice is one publisher's.
 
     Attributes:
@@ -47,7 +49,7 @@ class Stream:
     held: bool
 
 
-def decode(messages: Sequence[StoredMessage]) -> tuple[list[Stream], list[str]]:
+def decode(messages: Sequence[StoredMessage]) -> tuple[list[JointStream], list[str]]:
     """Return the streams among the messages, and a note if any message had to be skipped."""
     orders: dict[tuple[frozenset[str], str, bool], list[str]] = {}
     positions: dict[object, array] = defaultdict(lambda: array("d"))
@@ -63,7 +65,7 @@ def decode(messages: Sequence[StoredMessage]) -> tuple[list[Stream], list[str]]:
         positions[key].extend([angles[name] for name in orders.setdefault(key, list(angles))])
         times[key].extend((stamp, stored.arrival))
     streams = [
-        Stream(
+        JointStream(
             channels=tuple(name + key[1] for name in names),
             positions=_plausible(np.asarray(positions[key])).reshape(-1, len(names)),
             stamps=np.asarray(times[key])[0::2],
@@ -83,11 +85,7 @@ def _plausible(positions: np.ndarray) -> np.ndarray:
 
 def _read(stored: StoredMessage) -> tuple[int, dict[str, float]]:
     """Return a message's stamp and its position for each joint: none if they cannot be told."""
-    store = _typestore(is_ros1=stored.is_ros1)
-    deserialize = store.deserialize_ros1 if stored.is_ros1 else store.deserialize_cdr
-    try:
-        message: Any = deserialize(stored.data, stored.type)
-    except SerdeError:
+    if (message := _deserialize(stored)) is None:
         return 0, {}
     if stored.type == JOINT_STATE:
         names, angles = message.name, message.position
@@ -101,6 +99,16 @@ def _read(stored: StoredMessage) -> tuple[int, dict[str, float]]:
         return 0, {}
     stamp = message.header.stamp
     return stamp.sec * 10**9 + stamp.nanosec, dict(zip(names, angles.tolist(), strict=True))
+
+
+def _deserialize(stored: StoredMessage) -> Any:
+    """Rclpy's `serialize_message` leaves spare bytes for empty arrays, which `rosbags` refuses."""
+    store = _typestore(is_ros1=stored.is_ros1)
+    deserialize = store.deserialize_ros1 if stored.is_ros1 else store.deserialize_cdr
+    for spare in SPARE_BYTES:
+        with suppress(SerdeError):
+            return deserialize(stored.data[: len(stored.data) - spare], stored.type)
+    return None
 
 
 @cache

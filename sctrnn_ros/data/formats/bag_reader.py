@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from sctrnn_ros.data.formats.bag_clock import NANOSECONDS, time_streams
 from sctrnn_ros.data.formats.bag_messages import (
@@ -12,11 +11,11 @@ from sctrnn_ros.data.formats.bag_messages import (
     NAOQI_COMMAND,
     SENSED_TOPIC,
     TRAJECTORY,
-    Stream,
+    JointStream,
     decode,
 )
+from sctrnn_ros.data.formats.bag_metadata import read_metadata
 from sctrnn_ros.data.formats.bag_storage import CutShortError, StoredMessage, stored_messages
-from sctrnn_ros.data.formats.bag_writer import METADATA_ROOT
 from sctrnn_ros.data.recording import (
     COMMAND_SUFFIX,
     EmptyRecordingError,
@@ -51,7 +50,7 @@ def read_bag(
     """
     commands = commands or any(name.endswith(COMMAND_SUFFIX) for name in channels or ())
     files = storage_files(path) if path.is_dir() else [path]
-    setup, notes = _read_metadata(path, files)
+    setup, notes = _setup(path, files)
     types = (JOINT_STATE, TRAJECTORY, NAOQI_COMMAND) if commands else (JOINT_STATE,)
     messages = _gather(path, files, types, notes)
     chosen = _choose_topics(path, {m.topic for m in messages if m.type == JOINT_STATE}, topics)
@@ -80,22 +79,19 @@ def read_bag(
     )
 
 
-def _read_metadata(path: Path, files: list[Path]) -> tuple[dict[str, str], list[str]]:
+def _setup(path: Path, files: list[Path]) -> tuple[dict[str, str], list[str]]:
     """Return the set-up, and notes. Nothing else in the metadata is relied on."""
     folder = path if path.is_dir() else path.parent
     if not (folder / METADATA).is_file():
         return {}, []
-    try:
-        metadata = yaml.safe_load((folder / METADATA).read_bytes())[METADATA_ROOT]
-        custom = dict(metadata.get("custom_data") or {})
-        listed = [Path(name).name for name in metadata.get("relative_file_paths", ())]
-    except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError):
+    if not (metadata := read_metadata(folder / METADATA)):
         return {}, [f"{METADATA} is damaged, so the set-up is unknown."]
+    custom, listed = metadata
     notes = [f"The recorder noted: {custom['note']}"] if custom.get("note") else []
     if path.is_dir() and len(files) < len(listed):
         absent = sorted(set(listed) - {file.name for file in files})
         notes.append(f"{listing(absent)} is missing, and with it part of the recording.")
-    return {key: str(custom[key]) for key in SETUP_KEYS if key in custom}, notes
+    return {key: custom[key] for key in SETUP_KEYS if key in custom}, notes
 
 
 def _gather(
@@ -149,7 +145,7 @@ def _choose_topics(path: Path, found: set[str], wanted: Sequence[str] | None) ->
 
 
 def _track(
-    path: Path, name: str, streams: list[Stream], clocks: list[np.ndarray], notes: list[str]
+    path: Path, name: str, streams: list[JointStream], clocks: list[np.ndarray], notes: list[str]
 ) -> Track:
     """Merge one joint's readings from every stream that names it."""
     parts = [pair for pair in zip(streams, clocks, strict=True) if name in pair[0].channels]

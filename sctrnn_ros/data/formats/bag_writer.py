@@ -16,11 +16,11 @@ import yaml
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
+from sctrnn_ros.data.formats.bag_metadata import METADATA_ROOT
 from sctrnn_ros.files import write_atomically
 
 _TYPESTORE = get_typestore(Stores.ROS2_HUMBLE)
 COMMAND_TYPE = "trajectory_msgs/msg/JointTrajectory"
-METADATA_ROOT = "rosbag2_bagfile_information"
 
 
 class BagWriter:

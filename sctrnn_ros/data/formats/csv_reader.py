@@ -1,112 +1,131 @@
-"""Reading one demonstration from a CSV file."""
+"""Reading the demonstrations of a CSV file."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from sctrnn_ros.data.formats.csv_table import Table, read_table
+from sctrnn_ros.data.formats.csv_clock import EPISODE, TIME, bookkeeping, read_clock
+from sctrnn_ros.data.formats.csv_layouts import Layout, layout_of
+from sctrnn_ros.data.formats.csv_rows import read_sheet
+from sctrnn_ros.data.formats.csv_table import Table, fill_table
 from sctrnn_ros.data.recording import (
     LARGEST_VALUE,
     EmptyRecordingError,
     Recording,
     Track,
     finite_tracks,
+    listing,
 )
+from sctrnn_ros.data.sources import episode_source
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
-TIME = re.compile(r"time[\s_(\[]*(?P<unit>s|secs?|seconds|ms|us|ns)?[\s)\]]*", re.IGNORECASE)
-SECONDS_IN = {"ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-LIKE_TIME = re.compile(r"t|.*time.*|.*stamp|sec(ond)?s?|step|index|frame", re.IGNORECASE)
+SHORTEST_EPISODE = 5
+"""Rows. A clock that goes back to its start sooner is out of order, and starts no episode."""
 
 
-def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> Recording:
-    """Read the given channels (default: all). Without a `time` column, a row is a step."""
-    table = read_table(path)
-    if not len(table.values):
+def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> list[Recording]:
+    """Read the given channels (default: all) of each episode. With no clock, a row is a step."""
+    sheet = read_sheet(path)
+    layout, notes = layout_of(sheet), sheet.notes
+    labels = [x for x in sheet.header if EPISODE.fullmatch(x) and x not in (channels or ())]
+    episode = labels[0] if labels else None
+    table = fill_table(layout.records(sheet), delimiter=sheet.delimiter, episode=episode)
+    if not table.lines:
         raise EmptyRecordingError(f"{path} has no whole row of numbers. Record a longer motion.")
-    keys = ["time" if TIME.fullmatch(name) else name for name in table.names]
-    if repeated := [name for name, count in Counter(keys).items() if name and count > 1]:
-        raise SctrnnError(f"{path}: two columns are named {repeated[0]!r}. Rename or delete one.")
-    available = [name for name in keys if name not in ("", "time")]
-    if not available:
-        raise SctrnnError(f"{path} has no column but time. Add one for each channel.")
-    if missing := [name for name in channels or () if name not in available]:
-        raise UnknownNameError("column", missing[0], available, where=path)
+    if layout.name:
+        notes.insert(0, f"Read as {layout.name}.")
+    names = list(channels or _default_channels(path, table, layout, notes))
+    for name in names:
+        _check_column(path, table, name)
+    clock = read_clock(path, table, notes)
+    if clock is None and not layout.name and (np.diff(table.lines) > 1).any():
+        notes.append("Skipped the blank rows between steps.")
 
-    timed = "time" in keys
-    times = _times(path, table, keys.index("time")) if timed else np.arange(len(table.values))
-    latest = np.append(np.diff(times) > 0, True)
-    if latest.mean() < 0.9:
+    recordings = []
+    episodes = _episodes(table, clock)
+    for label, rows in episodes.items():
+        source = episode_source(path, label) if len(episodes) > 1 else str(path)
+        times = np.arange(len(rows)) if clock is None else clock[rows] - clock[rows[0]]
+        tracks = {name: _track(path, table, name, rows, times, notes) for name in names}
+        tracks, nan_notes = finite_tracks(source, tracks, required=channels is not None)
+        told, notes = tuple(dict.fromkeys([*notes, *nan_notes])), []
+        timed = clock is not None
+        recordings.append(
+            Recording(source=source, tracks=tracks, timed=timed, is_bag=False, notes=told)
+        )
+    return recordings
+
+
+def _default_channels(path: Path, table: Table, layout: Layout, notes: list[str]) -> list[str]:
+    """Leave out bookkeeping, and remarks. A column of numbers that cannot be read stays in."""
+    counting = bookkeeping(table)
+    names = [x for x in table.columns if x not in counting and re.fullmatch(layout.default, x)]
+    if not names:
+        raise SctrnnError(f"{path} has no column but time. Add one for each channel.")
+    words = [x for x in names if table.columns[x].fault and not table.columns[x].is_numeric]
+    notes += [f"Left out column {name!r}, which holds text." for name in words]
+    if (unusual := [x for x in counting if not TIME.fullmatch(x)]) and not layout.name:
+        notes.append(f"Took {listing(unusual)} for a clock or counter, and not for a channel.")
+    return [name for name in names if name not in words] or names
+
+
+def _check_column(path: Path, table: Table, name: str) -> None:
+    available = [each for each in table.columns if not TIME.fullmatch(each)]
+    if name not in available:
+        raise UnknownNameError("column", name, available, where=path)
+    column = table.columns[name]
+    if column.fault:
+        raise SctrnnError(
+            f"{path}, {column.fault} (column {name!r}). Write plain numbers with one kind "
+            "of decimal mark, or choose other columns with --joints."
+        )
+    if (huge := np.isfinite(column.values) & (np.abs(column.values) > LARGEST_VALUE)).any():
+        raise SctrnnError(
+            f"{path}, line {table.lines[column.rows[huge.argmax()]]}: {name!r} is over "
+            f"{LARGEST_VALUE:g}. If that marks a missing reading, leave the cell empty."
+        )
+
+
+def _episodes(table: Table, clock: np.ndarray | None) -> dict[str, np.ndarray]:
+    """Return the rows of each episode: by its label, or wherever the clock starts again."""
+    if table.episodes:
+        return {label: np.asarray(rows) for label, rows in table.episodes.items()}
+    rows = np.arange(len(table.lines))
+    counters = (np.asarray(table.columns[name].values) for name in bookkeeping(table))
+    count = clock if clock is not None else next(counters, rows)
+    if all(len(column.rows) == len(rows) for column in table.columns.values()):
+        falls = np.flatnonzero(np.diff(count) < 0) + 1
+        parts = np.split(rows, falls)
+        if (
+            min(map(len, parts)) >= SHORTEST_EPISODE
+            and (count[falls] < count[min(1, rows[-1])]).all()
+        ):
+            return {str(label): part for label, part in enumerate(parts)}
+    return {"": rows}
+
+
+def _track(
+    path: Path, table: Table, name: str, rows: np.ndarray, times: np.ndarray, notes: list[str]
+) -> Track:
+    """Return a column's readings in the given rows, which are at the given times."""
+    column = table.columns[name]
+    present = np.asarray(column.rows)
+    cells = np.minimum(np.searchsorted(present, rows), len(present) - 1)
+    is_read = present[cells] == rows
+    rows, times, values = rows[is_read], times[is_read], np.asarray(column.values)[cells[is_read]]
+    if (back := np.diff(times) < 0).any():
+        at = back.argmax()
+        raise SctrnnError(
+            f"{path}, line {table.lines[rows[at + 1]]}: time jumps back from {times[at]:g} to "
+            f"{times[at + 1]:g} s. Sort the rows, or number each take in a column 'episode'."
+        )
+    latest = np.diff(times, append=np.inf) > 0
+    if (shared := np.count_nonzero(~latest)) > 0.1 * len(latest):
         raise SctrnnError(
             f"{path}: many rows share a time. Save the time with more digits, or delete its column."
         )
-    words = [name for name in available if channels is None and _is_text(table, keys.index(name))]
-    tracks = {
-        name: Track(times[latest], _column(path, table, keys.index(name))[latest])
-        for name in channels or [name for name in available if name not in words] or available
-    }
-    tracks, nan_notes = finite_tracks(path, tracks, required=channels is not None)
-    notes = [*table.notes, *nan_notes]
-    if not latest.all():
-        notes.append(f"Dropped {np.count_nonzero(~latest)} row(s) with the next row's time.")
-    if not timed and (np.diff(table.lines) > 1).any():
-        notes.append("Skipped the blank rows between steps.")
-    if channels is None:
-        notes += [f"Left out column {name!r}, which holds text." for name in words]
-        notes += _doubtful_columns(table, tracks)
-    return Recording(source=str(path), tracks=tracks, timed=timed, is_bag=False, notes=tuple(notes))
-
-
-def _is_text(table: Table, column: int) -> bool:
-    """Tell a column of remarks from one of numbers in a form that cannot be read."""
-    return column in table.faults and column not in table.numeric
-
-
-def _column(path: Path, table: Table, column: int) -> np.ndarray:
-    name, values = table.names[column], table.values[:, column]
-    if column in table.faults:
-        raise SctrnnError(
-            f"{path}, {table.faults[column]} (column {name!r}). Write plain numbers with one kind "
-            "of decimal mark, or choose other columns with --joints."
-        )
-    if (huge := np.isfinite(values) & (np.abs(values) > LARGEST_VALUE)).any():
-        raise SctrnnError(
-            f"{path}, line {table.lines[huge.argmax()]}: {name!r} is over {LARGEST_VALUE:g}. "
-            "If that marks a missing reading, leave the cell empty."
-        )
-    return values
-
-
-def _times(path: Path, table: Table, column: int) -> np.ndarray:
-    """Return seconds from the first row."""
-    if column in table.faults:
-        raise SctrnnError(f"{path}, {table.faults[column]}. Write time as plain seconds.")
-    times = table.values[:, column]
-    if not np.isfinite(times).all():
-        line = table.lines[np.isfinite(times).argmin()]
-        raise SctrnnError(f"{path}, line {line} has no time. Fill it in, or delete the row.")
-    if (back := np.diff(times) < 0).any():
-        row = back.argmax()
-        raise SctrnnError(
-            f"{path}, line {table.lines[row + 1]}: time jumps back from {times[row]:g} to "
-            f"{times[row + 1]:g}. Sort the rows, or give each demonstration a file of its own."
-        )
-    unit = TIME.sub(r"\g<unit>", table.names[column]).lower()
-    return (times - times[0]) * SECONDS_IN.get(unit, 1.0)
-
-
-def _doubtful_columns(table: Table, tracks: dict[str, Track]) -> list[str]:
-    notes = [
-        f"Left out column {column + 1}, which has no name."
-        for column, name in enumerate(table.names)
-        if not name and np.isfinite(table.values[:, column]).any()
-    ]
-    return notes + [
-        f"Column {name!r} only counts up, yet is read as a channel. If it is the time in seconds, "
-        "name it 'time'."
-        for name, track in tracks.items()
-        if LIKE_TIME.fullmatch(name) and (np.diff(track.values) > 0).all()
-    ]
+    if shared:
+        notes.append(f"Dropped {shared} row(s) with the next row's time.")
+    return Track(times[latest], values[latest])

@@ -1,31 +1,15 @@
 """Reading a YAML file that a person wrote into a validated pydantic model."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
+from sctrnn_ros.data.formats.yaml_loader import load_yaml
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
-MAX_BYTES = 200_000
-
 Schema = TypeVar("Schema", bound=BaseModel)
-
-
-class _Loader(yaml.SafeLoader):
-    """A safe loader that refuses a repeated key, of which PyYAML would keep only the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
 
 
 def read_yaml(path: Path | str, schema: type[Schema]) -> Schema:
@@ -55,20 +39,7 @@ def explain(error: ValidationError, schema: type[BaseModel], *, where: object) -
 
 
 def _parse(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise SctrnnError(f"{path} is over {MAX_BYTES // 1000} kB. Is it the right YAML file?")
-    try:
-        content = yaml.load(path.read_bytes(), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise SctrnnError(
-            f"{path}{line}: {error.problem}. Mend the YAML there; indent with spaces."
-        ) from None
-    except yaml.YAMLError:
-        raise SctrnnError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise SctrnnError(f"{path}: {cause}. Write plain keys, numbers and lists.") from None
+    content = load_yaml(path)
     if not isinstance(content, dict | None):
         raise SctrnnError(f"{path} holds no keys. Write one 'key: value' on each line.")
     return content or {}

@@ -196,3 +196,18 @@ def test_the_recorders_note_is_shown_and_is_no_part_of_the_setup(bags):
     (demonstration,) = read_demonstrations([path])
     assert demonstration.setup == {"camera": "front"}
     assert "lost the sphere" in demonstration.notes[0]
+
+
+@pytest.mark.parametrize("frame", ["", "base", "base_link"])
+@pytest.mark.parametrize("velocity", [[], [0.0, 0.0]])
+def test_messages_from_rclpys_serialiser_are_read(bags, frame, velocity):
+    from rclpy.serialization import serialize_message
+    from sensor_msgs.msg import JointState
+
+    messages = bags.motion()
+    for each in messages:
+        state = JointState(name=["a", "b"], position=[*each["joints"].values()], velocity=velocity)
+        state.header.frame_id = frame
+        each["data"] = serialize_message(state)
+    (found,) = read_demonstrations(bags.write(messages))
+    np.testing.assert_allclose(found.values, bags.truth(np.arange(201) / 50), atol=1e-5)

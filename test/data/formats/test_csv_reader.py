@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from sctrnn_ros.data.formats import csv_table
+from sctrnn_ros.data.formats import csv_rows
 from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
@@ -28,6 +28,9 @@ def read(tmp_path):
     [
         CLEAN,
         GERMAN,
+        CLEAN.replace(",", "  "),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        ("Größe in °\n" + GERMAN).encode("cp1252"),
         GERMAN.replace(";", "\t"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
@@ -79,7 +82,7 @@ def test_a_single_column_may_have_decimal_commas(read):
         ("time,x\n12:00:01,1\n12:00:02,2\n", "plain seconds"),
         ("time,x\n0,1\n0,2\n1,3\n1,4\n", "share a time"),
         ("time,x\n0,1\n1,2\n2,3\n3,4\n60,9\n", "gap of 57 s"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (b"PK\x03\x04\x00\x81\xff\n" * 9, "(no rows of numbers|nor text)"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_file_and_cause(read, text, message):
@@ -97,7 +100,7 @@ def test_a_doubtful_table_is_refused_with_file_and_cause(read, text, message):
         ("x\n1\n\n2\n", [[1], [2]], "blank rows"),
         ("x,remark\n1,take 2\n2,\n", [[1], [2]], "'remark', which holds text"),
         (",x\n0,5\n1,6\n", [[5], [6]], "no name"),
-        ("t,x\n0,5\n1,6\n", [[0, 5], [1, 6]], "name it 'time'"),
+        ("t,x\n0,5\n1,6\n", [[5], [6]], "for a clock or counter"),
         ("time,x\n0,0\n0.4,4\n1.0,10\n", [[0], [5], [10]], "uneven"),
     ],
 )
@@ -123,7 +126,7 @@ def test_even_times_keep_their_rows_exactly_even_when_rounded(read, rate, digits
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(csv_table, "MAX_BYTES", 10)
+    monkeypatch.setattr(csv_rows, "MAX_BYTES", 10)
     with pytest.raises(SctrnnError, match="is over"):
         read(CLEAN)
 

@@ -1,0 +1,81 @@
+"""The ways in which programs lay a recording out as a table. A new one is an entry in LAYOUTS."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sctrnn_ros.data.formats.csv_clock import CLOCK, COUNTER, EPISODE
+from sctrnn_ros.data.formats.csv_records import (
+    JOINT,
+    POSITION,
+    bagpy_records,
+    echoed_records,
+    long_records,
+    plain_records,
+    plotjuggler_joints_records,
+    plotjuggler_records,
+)
+from sctrnn_ros.data.formats.csv_rows import Sheet
+from sctrnn_ros.data.formats.csv_table import Record
+
+BESIDE_POSITION = (
+    rf"vel\w*|effort|torque|current|{CLOCK.pattern}|{COUNTER.pattern}|{EPISODE.pattern}"
+)
+
+
+class Layout(NamedTuple):
+    """One layout.
+
+    Attributes:
+        name: What the user is told that the file was taken for.
+        signature: Matches the start of the header, or of the first row, with a tab after each cell.
+        records: Goes through the rows.
+        default: Matches the columns that are read unless others are asked for.
+    """
+
+    name: str
+    signature: str
+    records: Callable[[Sheet], Iterator[Record]]
+    default: str = ".*"
+
+
+def layout_of(sheet: Sheet) -> Layout:
+    """Return the first layout that fits."""
+    cells = "".join(f"{cell}\t" for cell in (sheet.header if sheet.header[1:] else sheet.first))
+    return next(each for each in LAYOUTS if re.match(each.signature, cells, re.IGNORECASE))
+
+
+LAYOUTS = [
+    Layout(
+        "the output of 'rostopic echo -p'",
+        r"%time\t.*\tfield\.name0\t.*field\.position0\t",
+        echoed_records("%time", "header.seq", "header.stamp_ns"),
+    ),
+    Layout(
+        "the output of 'ros2 topic echo --csv'",
+        r"\d+\t\d+\t([a-z/_][^\t]*)?\t([a-z/_][^\t]*\t)+(-?\d|nan)",
+        echoed_records("header.stamp.sec", "header.stamp.nanosec"),
+    ),
+    Layout("a file of bagpy", r"Time\t.*\t(?-i:name)\tposition_0\t", bagpy_records),
+    Layout(
+        "an export of PlotJuggler",
+        r"__time\t.*/position\t",
+        plotjuggler_joints_records,
+        r"[^/]*|.*/position",
+    ),
+    Layout(
+        "an export of PlotJuggler",
+        r"__time\t.*/position[.\[/]0",
+        plotjuggler_records,
+        r".*/position[.\[/]\d+\]?",
+    ),
+    Layout("an export of PlotJuggler", r"__time\t", plotjuggler_records),
+    Layout("a UR robot's RTDE log", r"(.*\t)?actual_q_?0\t", plain_records, r"actual_q_?\d"),
+    Layout(
+        "a table with a row for each joint",
+        rf"(?=(.*\t)?({JOINT})\t)(?=(.*\t)?({POSITION})\t)"
+        rf"(?!(.*\t)?(?!({JOINT}|{POSITION}|{BESIDE_POSITION})\t)(?<![^\t])[^\t])",
+        long_records,
+    ),
+    Layout("", "", plain_records),
+]
