@@ -21,7 +21,12 @@ DATA_PATHS = {
 }
 CHUNK = 1000
 DEFAULT_TASK = "default"
-TASK_AS_INDEX = {"index_columns": ["task"], "columns": [], "column_indexes": []}
+TASK_AS_INDEX = {
+    "index_columns": ["task"],
+    "columns": [
+        {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
+    ],
+}
 """What pandas needs to be told, so that it reads the wording of a task as the frame's index."""
 
 Columns = dict[str, np.ndarray]
