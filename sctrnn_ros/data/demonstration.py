@@ -20,6 +20,7 @@ class Demonstration:
         channels: The name of each column.
         values: Shape (steps, channels), finite, in the data's own units.
         rate: Steps a second, or None if the data has no clock.
+        raw_rate: Whether a driver or a camera set that rate. Training then lowers it by default.
         setup: What the recorder noted, such as `robot`, `camera` and `skill`. Empty if unknown.
         notes: What was repaired or left out on the way here, for the user to read.
         kinds: The kind of each channel that is known not to be linear.
@@ -29,6 +30,7 @@ class Demonstration:
     channels: tuple[str, ...]
     values: np.ndarray
     rate: float | None = None
+    raw_rate: bool = False
     setup: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     kinds: Kinds = field(default_factory=dict)

@@ -1,18 +1,13 @@
 """The one reader behind every verb: bags, tables and data sets in, like demonstrations out."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from sctrnn_ros.data.agreement import disagreements
 from sctrnn_ros.data.channels import Kinds
-from sctrnn_ros.data.continuity import describe_kinds, make_continuous, unwrap_recordings
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.csv_reader import read_csv
-from sctrnn_ros.data.kind_detection import check_kinds
 from sctrnn_ros.data.recording import EmptyRecordingError, Recording, listing
-from sctrnn_ros.data.resampling import own_rate, resample
+from sctrnn_ros.data.selection import make_alike
 from sctrnn_ros.data.sources import Paths, find_sources, is_bag, is_lerobot, split_episode
 from sctrnn_ros.errors import SctrnnError
 
@@ -39,12 +34,9 @@ def read_demonstrations(
         commands: Whether to add a channel `<joint>_command` for each commanded joint.
         kinds: The kinds of some channels. Those of the others are told from their readings.
     """
-    if rate is not None and not 0 < rate < math.inf:
-        raise SctrnnError(f"The rate is {rate:g}. Give a positive number of steps a second.")
     channels, topics = (
         [names] if isinstance(names, str) else names for names in (channels, topics)
     )
-    kinds = kinds or {}
     recordings, empty = [], []
     for source in find_sources(paths):
         try:
@@ -53,29 +45,7 @@ def read_demonstrations(
             )
         except EmptyRecordingError as error:
             empty.append(error)
-    empty += [each.too_short() for each in recordings if len(each.times) < 2]
-    recordings = [each for each in recordings if len(each.times) >= 2]
-    if not recordings:
-        raise empty[0] if empty else SctrnnError("No data was given. Name a bag or a CSV file.")
-    order = list(recordings[0].tracks)
-    check_kinds(kinds, order)
-    if disagreement := disagreements(recordings, kinds):
-        raise SctrnnError(disagreement[0])
-    rate = rate or _shared_rate(recordings, max_rate)
-
-    demonstrations = []
-    for recording in unwrap_recordings(recordings, kinds):
-        tracks = {name: recording.tracks[name] for name in order}
-        try:
-            demonstrations.append(resample(replace(recording, tracks=tracks), rate))
-        except EmptyRecordingError as error:
-            empty.append(error)
-    if not demonstrations:
-        raise empty[0]
-    first, *others = make_continuous(demonstrations)
-    skipped = [f"This one is read, but another is skipped: {error}" for error in empty]
-    notes = (*first.notes, *describe_kinds(first.kinds, kinds), *skipped)
-    return [replace(first, notes=notes), *others]
+    return make_alike(recordings, rate=rate, max_rate=max_rate, kinds=kinds or {}, empty=empty)
 
 
 def read_recordings(
@@ -105,17 +75,3 @@ def read_recordings(
         sources = listing([each.source for each in found])
         raise SctrnnError(f"{path} has no episode {label!r}. Choose from: {sources}.")
     return chosen
-
-
-def _shared_rate(recordings: Sequence[Recording], max_rate: float | None) -> float | None:
-    timed = {each.source: rate for each in recordings if (rate := own_rate(each))}
-    untimed = [each.source for each in recordings if not each.timed]
-    if not timed:
-        return None
-    if untimed:
-        raise SctrnnError(
-            f"{untimed[0]} has no clock, but {next(iter(timed))} has. Add a 'time' column, or give "
-            "the rate of its rows with --rate."
-        )
-    capped = max_rate is not None and any(each.is_bag for each in recordings)
-    return min(*timed.values(), max_rate if capped and max_rate else math.inf)

@@ -46,7 +46,7 @@ class Recording:
         source: Where it was read from, for messages.
         tracks: The readings of each channel.
         timed: Whether times are seconds. If not, they count rows or messages.
-        is_bag: Whether it is a bag or the like, whose rate a driver or a camera chose.
+        raw_rate: Whether a driver or a camera set its rate, as in a bag, and not the user.
         setup: What the recorder noted, such as `robot` and `camera`.
         notes: What was repaired or left out.
         kinds: The kind of each channel that is known not to be linear.
@@ -55,7 +55,7 @@ class Recording:
     source: str
     tracks: Mapping[str, Track]
     timed: bool
-    is_bag: bool
+    raw_rate: bool
     setup: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     kinds: Kinds = field(default_factory=dict)

@@ -66,7 +66,7 @@ def resample(recording: Recording, rate: float | None) -> Demonstration:
             notes.append(
                 f"It was recorded at {own:g} Hz, so steps at {rate:g} Hz are interpolated."
             )
-        elif not recording.is_bag:
+        elif not recording.raw_rate:
             spacing = f"{own:g} Hz" if _is_even(times, own) else "uneven times"
             notes.append(f"Resampled from {spacing} to {rate:g} Hz.")
     if len(grid) < 2:

@@ -19,7 +19,9 @@ Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 def find_sources(paths: Paths) -> list[Path]:
     """Return each bag, table and data set: in the order given, and by name within a folder."""
     sources = []
-    for given in [paths] if isinstance(paths, str | PathLike) else paths:
+    for given in paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]:
+        if not isinstance(given, str | PathLike):
+            raise SctrnnError(f"expected a path, but got a {type(given).__name__}. Name files.")
         if not given:
             raise SctrnnError("A path is empty. Give bags, CSV files or folders of them.")
         path = Path(given).expanduser()

@@ -75,7 +75,7 @@ def read_bag(
     tracks, nan_notes = finite_tracks(path, tracks, required=channels is not None)
     notes += [*skipped, *dict.fromkeys(clock_notes), *nan_notes]
     return Recording(
-        source=str(path), tracks=tracks, timed=timed, is_bag=True, setup=setup, notes=tuple(notes)
+        source=str(path), tracks=tracks, timed=timed, raw_rate=True, setup=setup, notes=tuple(notes)
     )
 
 

@@ -53,7 +53,7 @@ def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> list[Recor
         told, notes = tuple(dict.fromkeys([*notes, *nan_notes])), []
         timed = clock is not None
         recordings.append(
-            Recording(source=source, tracks=tracks, timed=timed, is_bag=False, notes=told)
+            Recording(source=source, tracks=tracks, timed=timed, raw_rate=False, notes=told)
         )
     return recordings
 

@@ -76,7 +76,7 @@ def _episodes(path: Path, channels: Sequence[str] | None, commands: bool) -> Ite
             source=source,
             tracks=tracks,
             timed=True,
-            is_bag=True,
+            raw_rate=True,
             setup={key: str(value) for key, value in setup.items() if value},
             notes=(*notes, *nan_notes),
         )
