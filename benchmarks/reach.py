@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.workers import worker_pool
-from sctrnn_ros.cli import demo
+from sctrnn_ros.experiments.reach import demo
 from sctrnn_ros.experiments.reach.experiment import learn, perform, teach
 from sctrnn_ros.experiments.reach.score import Score, Trial, describe, score
 

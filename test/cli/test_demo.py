@@ -6,9 +6,8 @@ import re
 import pytest
 from PIL import Image
 
-from sctrnn_ros.cli import demo
 from sctrnn_ros.cli.main import main
-from sctrnn_ros.experiments.reach import trial
+from sctrnn_ros.experiments.reach import demo, trial
 from sctrnn_ros.network.model import Model
 
 
