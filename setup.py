@@ -8,7 +8,17 @@ from setuptools import find_packages, setup
 PACKAGE = "sctrnn_ros"
 MANIFEST = ElementTree.parse("package.xml")
 MARKER = Path("resource", PACKAGE)
-NODES = ["bridge", "controller", "recorder", "session", "stiffness", "teacher", "tracker"]
+NODES = [
+    "arm_bridge",
+    "arm_teacher",
+    "bridge",
+    "controller",
+    "recorder",
+    "session",
+    "stiffness",
+    "teacher",
+    "tracker",
+]
 
 # Wheels of ROS 2 Kilted for a machine that has no distribution of it.
 ROS_WHEELS = [

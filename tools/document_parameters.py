@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sctrnn_ros.nodes.arm_bridge import ArmBridgeNode
+from sctrnn_ros.nodes.arm_teacher import ArmTeacherNode
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.host import Host
@@ -36,6 +38,8 @@ def survey() -> tuple[str, set[str]]:
             StiffnessNode: {},
             BridgeNode: {},
             TeacherNode: {},
+            ArmBridgeNode: {},
+            ArmTeacherNode: {},
         }
         for node_class, parameters in nodes.items():
             rows: dict[str, str] = {}

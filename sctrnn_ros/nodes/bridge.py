@@ -5,14 +5,12 @@ stamped late, delivery is uneven, and the head's pads count from 0.
 """
 
 import math
-import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from naoqi_bridge_msgs.msg import HeadTouch, JointAnglesWithSpeed
-from rclpy.clock import Clock, ClockType
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
@@ -20,8 +18,8 @@ from std_srvs.srv import Trigger
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import status, to_stamp
-from sctrnn_ros.nodes.runtime.lockstep import LeadingNode
 from sctrnn_ros.nodes.simulation.faults import Faults
+from sctrnn_ros.nodes.simulation.simulator import EPOCH, SimulatorNode
 from sctrnn_ros.nodes.simulation.stiffness import StiffnessServer
 from sctrnn_ros.nodes.simulation.world import World
 from sctrnn_ros.robot.nao.joints import JOINTS, NAMES
@@ -31,28 +29,24 @@ from sctrnn_ros.sim.link import Link
 from sctrnn_ros.sim.motion import Motion
 from sctrnn_ros.sim.scene import Scene, read_scene
 
-EPOCH = 1000.0  # Simulated time starts here, as 0 means "not set" and a clock may be put back.
-LONGEST_STEP = 0.25  # After a longer stall in wall time, the simulation drops the rest.
 COOL, HOT = 38.0, 75.0  # Degrees Celsius.
 FRONT_PAD = 0  # The driver's number for it. HeadTouch.BUTTON_FRONT is 1.
 
 Seating = Callable[[Scene], Body]
 
 
-class BridgeNode(LeadingNode):
+class BridgeNode(SimulatorNode):
     """Runs MuJoCo, or serves another simulator's `body`, which calls `step` every `step` seconds.
 
-    `body` may also be a function that makes one for the scene. With `use_sim_time` or
-    `lockstep`, the bridge publishes /clock.
+    `body` may also be a function that makes one for the scene.
     """
 
     def __init__(
         self, *, body: Body | Seating | None = None, step: float = 0.0, **options: Any
     ) -> None:
-        super().__init__("bridge", **options)
+        super().__init__("bridge", step=step, **options)
         declare = self.parameter
         scene = read_scene(declare("scene", "", "A YAML file with what differs in your scene."))
-        joint_rate = declare("joint_rate", 50.0, "Joint states a second.", bounds=(4, 200))
         image_rate = declare("image_rate", 10.0, "Images a second.", bounds=(0.1, 200))
         seed = declare("seed", 0, "Seeds losses and delays.", bounds=(0, math.inf))
         self.body: Body = body(scene) if callable(body) else body or self._embedded_body(scene)
@@ -62,11 +56,8 @@ class BridgeNode(LeadingNode):
         self._link = Link(np.random.default_rng(seed))
         self._faults = Faults(self, self._link, self.motion)
 
-        self._simulated = self.get_parameter("use_sim_time").value
-        self._period = step or 1 / joint_rate
-        self._time, self._stepped_at = EPOCH, time.monotonic()
         self._due = {self._send_joints: EPOCH, self._send_images: EPOCH, self._send_health: EPOCH}
-        self._periods = dict(zip(self._due, (1 / joint_rate, 1 / image_rate, 1.0), strict=True))
+        self._periods = dict(zip(self._due, (self.joint_period, 1 / image_rate, 1.0), strict=True))
         self._angles = np.array([scene.posture.get(name, 0.0) for name in NAMES])
         self._moving = [NAMES.index(name) for name in JOINTS]
         self._connect()
@@ -78,29 +69,20 @@ class BridgeNode(LeadingNode):
 
             parts: dict[str, Any] = {"body": self.body, "motion": self.motion, "world": self.world}
             self._viewer = Window(self, tap_head=self.tap_head, **parts).viewer
-        if not (body or self.lockstep):
-            self.create_timer(
-                self._period, self.step, clock=Clock(clock_type=ClockType.STEADY_TIME)
-            )
 
     def step(self) -> None:
         """Obey the commands that have arrived, advance the body and publish what is due."""
-        seconds = self._period
-        if not self._simulated:
-            before, self._stepped_at = self._stepped_at, time.monotonic()
-            seconds = min(self._stepped_at - before, LONGEST_STEP)
-        self._link.deliver(self._time + seconds / 2)
+        seconds = self.begin_step()
+        self._link.deliver(self.time + seconds / 2)
         self.world.act(seconds)
         self.motion.step(seconds)
-        self._time += seconds
-        if self._simulated:
-            self.leader.announce(self._stamp())
+        self.end_step(seconds)
         for send, due in self._due.items():
-            if due < self._time + seconds / 2:
-                self._due[send] = max(due + self._periods[send], self._time + seconds / 2)
+            if due < self.time + seconds / 2:
+                self._due[send] = max(due + self._periods[send], self.time + seconds / 2)
                 send()
-        self._link.deliver(self._time + seconds / 2)
-        self.world.show(self._stamp())
+        self._link.deliver(self.time + seconds / 2)
+        self.world.show(self.stamp())
         self._stiffness.answer()
 
     def tap_head(self) -> None:
@@ -136,36 +118,33 @@ class BridgeNode(LeadingNode):
         subscribe(String, topic("speech", "/speech"), self._on_speech, 10)
         self.create_service(Trigger, "/sim/head_tap", self._on_tap)
 
-    def _stamp(self) -> float:
-        return (self._time if self._simulated else self.now()) + self._faults.clock_offset
-
     def _send_joints(self) -> None:
         if self._faults.stale_joints:
             return
         self._angles[self._moving] = self.motion.readings()
-        state = JointState(header=Header(stamp=to_stamp(self._stamp())), name=NAMES)
+        state = JointState(header=Header(stamp=to_stamp(self.stamp())), name=NAMES)
         state.position.extend(self._angles.tolist())
         state.velocity.extend([math.nan] * len(NAMES))
         state.effort.extend(state.velocity)
-        self._link.send(state, self._joints.publish, due=self._time)
+        self._link.send(state, self._joints.publish, due=self.time)
 
     def _send_images(self) -> None:
         for name, publisher in self._cameras.items():
             wanted = publisher.get_subscription_count() and not self._faults.no_images
             if wanted and (rgb := self.body.image(name)) is not None:
-                due = self._time + self._faults.image_delay
+                due = self.time + self._faults.image_delay
                 self._link.send((name, rgb), self._publish_image, due=due)
 
     def _publish_image(self, shot: tuple[str, np.ndarray]) -> None:
         camera, rgb = shot
         height, width, _ = rgb.shape
-        header = Header(stamp=to_stamp(self._stamp()), frame_id=CAMERAS[camera].frame)
+        header = Header(stamp=to_stamp(self.stamp()), frame_id=CAMERAS[camera].frame)
         image = Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width)
         image.data.frombytes(rgb.tobytes())
         self._cameras[camera].publish(image)
 
     def _send_health(self) -> None:
-        array = DiagnosticArray(header=Header(stamp=to_stamp(self._stamp())))
+        array = DiagnosticArray(header=Header(stamp=to_stamp(self.stamp())))
         for name, level in zip(JOINTS, self.motion.stiffness, strict=True):
             hot = name == self._faults.hot_joint
             entry = status(
@@ -180,7 +159,7 @@ class BridgeNode(LeadingNode):
         self._diagnostics.publish(array)
 
     def _on_command(self, command: JointAnglesWithSpeed) -> None:
-        self._link.send(command, self._obey, due=self._time + self._faults.command_delay)
+        self._link.send(command, self._obey, due=self.time + self._faults.command_delay)
 
     def _obey(self, command: JointAnglesWithSpeed) -> None:
         names, angles = command.joint_names, command.joint_angles

@@ -58,6 +58,11 @@ class Gripper(Section):
     max_effort: float = Field(0.0, ge=0)
     squeeze: float = 0.0
 
+    @property
+    def has_controller(self) -> bool:
+        """Whether it has a controller of its own."""
+        return bool(self.trajectory_topic or self.command_topic or self.action)
+
     @model_validator(mode="after")
     def _has_one_controller(self) -> "Gripper":
         if sum(map(bool, (self.trajectory_topic, self.command_topic, self.action))) > 1:
@@ -83,7 +88,7 @@ class Robot(Section):
     description_topic: Topic = "/robot_description"
     joint_states_topic: Topic = "/joint_states"
     trajectory_topic: Topic | None = None
-    speed_scaling_topic: Topic | None = None
+    speed_scaling_topic: Topic = "/speed_scaling_state_broadcaster/speed_scaling"
     max_speed: float = Field(1.0, gt=0, le=1)
     max_acceleration: float = Field(2.5, gt=0, allow_inf_nan=True)
     grippers: tuple[Gripper, ...] = Field((), alias="gripper")

@@ -67,9 +67,10 @@ class Urdf:
     """
 
     def __init__(self, text: str | bytes, *, source: Path | str) -> None:
-        self.text, self.source = text, source
+        self.source = source
         try:
             root = ElementTree.fromstring(text)
+            self.text = ElementTree.tostring(root, "unicode")
             if any("xacro" in element.tag for element in root.iter()):
                 raise SctrnnError(f"{source} is a xacro file. Expand it: xacro FILE > robot.urdf")
             self.joints = {each.attrib["name"]: _joint(each) for each in root.iterfind("joint")}

@@ -1,0 +1,119 @@
+"""The simulated desk arm behind ros2_control's topics, with its controllers' bad habits.
+
+Commands are never answered, an inactive controller drops them while joint states still flow, and
+those list the joints in another order than the controller does.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Point, PointStamped
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64, Float64MultiArray, Header, String
+from trajectory_msgs.msg import JointTrajectory
+
+from sctrnn_ros.nodes.drivers.robot_description import LATCHED
+from sctrnn_ros.nodes.host import run_node
+from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
+from sctrnn_ros.nodes.simulation.simulator import SimulatorNode
+from sctrnn_ros.nodes.simulation.world import GRIP_PERIOD, WORLD_RADIUS, to_array, to_point
+from sctrnn_ros.sim.desk_arm import CUBE, ROBOT, URDF, DeskArm
+from sctrnn_ros.sim.pick_teacher import HOME, TAUGHT, pose_for
+from sctrnn_ros.sim.trajectory_controller import TrajectoryController
+
+MARKER_NOISE = 0.0005  # The standard deviation of the cube's position on each axis, in metres.
+
+
+class ArmBridgeNode(SimulatorNode):
+    """Runs the arm in MuJoCo, with a trajectory controller and a forward one for the gripper."""
+
+    speed_scaling: float
+    stale_joints: bool
+    blocked_arm: bool
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("arm_bridge", **options)
+        declare, live = self.parameter, self.live
+        seed = declare("seed", 0, "Seeds the noise on the cube's position.", bounds=(0, math.inf))
+        self._rng = np.random.default_rng(seed)
+        declare("joints", list(ROBOT.joints), "What the trajectory controller says that it drives.")
+        self.body = DeskArm(pose_for(HOME), TAUGHT.mean(axis=0))
+        self._seen = self.body.cube()
+        wraps = np.array([URDF.joints[name].kind == "continuous" for name in ROBOT.joints])
+        self._arm = TrajectoryController(ROBOT.joints, self.body.positions()[:-1], wraps=wraps)
+        self._finger = TrajectoryController(["finger"], HOME[-1:], wraps=np.zeros(1))
+        live(self._arm, "active", True, "Whether the trajectory controller obeys.")
+        live(self, "speed_scaling", 100.0, "A pendant's slider, in percent.", bounds=(0, 100))
+        live(self, "stale_joints", False, "Publish no joint states.")
+        live(self, "blocked_arm", False, "Keep the arm where it is, whatever is commanded.")
+        self._connect()
+
+    def step(self) -> None:
+        """Advance the controllers and the body, and publish the joints and the cube."""
+        seconds = self.begin_step()
+        arm = self._arm.step(seconds * self.speed_scaling / 100)
+        if self.blocked_arm:
+            arm = self.body.positions()[:-1]
+        self.body.advance(np.r_[arm, self._finger.step(seconds)], seconds)
+        self.end_step(seconds)
+        header = Header(stamp=to_stamp(self.stamp()), frame_id="base")
+        if not self.stale_joints:
+            positions = dict(sorted(zip(ROBOT.driven, self.body.positions().tolist(), strict=True)))
+            state = JointState(
+                header=header, name=list(positions), position=list(positions.values())
+            )
+            self._joints.publish(state)
+        self._scaling.publish(Float64(data=self.speed_scaling))
+        seen = to_point(self._rng.normal(self._seen, MARKER_NOISE))
+        self._cube.publish(PointStamped(header=header, point=seen))
+
+    def move_cube(self, place: np.ndarray) -> None:
+        """Set the cube down at an x and a y. Its topic gives that place from now on."""
+        self.body.move_cube(place)
+        self._seen = np.array([*place[:2], CUBE / 2])
+
+    def _connect(self) -> None:
+        publish, subscribe = self.create_publisher, self.create_subscription
+        self._joints = publish(JointState, ROBOT.joint_states_topic, 10)
+        self._scaling = publish(Float64, ROBOT.speed_scaling_topic, 1)
+        self._cube = publish(PointStamped, ROBOT.sensed["Cube"].topic, 10)
+        description = String(data=URDF.text)
+        publish(String, ROBOT.description_topic, LATCHED).publish(description)
+        arm, finger = str(ROBOT.trajectory_topic), str(ROBOT.grippers[0].command_topic)
+        subscribe(JointTrajectory, arm, self._on_trajectory, qos_profile_sensor_data)
+        subscribe(Float64MultiArray, finger, self._on_finger, qos_profile_sensor_data)
+        subscribe(JointState, "/sim/pose", self._on_pose, 10)
+        subscribe(Point, "/sim/move_cube", self._on_move, 10)
+
+    def _on_trajectory(self, message: JointTrajectory) -> None:
+        stamp = to_seconds(message.header.stamp)
+        start = stamp - self.now() if stamp else 0.0
+        times = [start + to_seconds(point.time_from_start) for point in message.points]
+        poses = [point.positions for point in message.points]
+        self._arm.accept(message.joint_names, times, poses, measured=self.body.positions()[:-1])
+
+    def _on_finger(self, message: Float64MultiArray) -> None:
+        if len(message.data) == 1:
+            self._finger.rest(np.array(message.data))
+
+    def _on_pose(self, message: JointState) -> None:
+        """Have a teacher's hands bring the joints to a pose, and leave them there."""
+        pose = dict(zip(message.name, message.position, strict=False))
+        for controller, names in ((self._arm, ROBOT.joints), (self._finger, ["finger"])):
+            goal = [pose.get(*each) for each in zip(names, controller.command, strict=True)]
+            controller.accept(names, [GRIP_PERIOD], [goal], measured=controller.command)
+
+    def _on_move(self, place: Point) -> None:
+        if np.linalg.norm(to_array(place)) < WORLD_RADIUS:
+            self.move_cube(to_array(place))
+
+
+def main() -> None:
+    """Run the desk arm's bridge."""
+    run_node(ArmBridgeNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""Straight commands as one smooth path, for a controller that would follow every corner."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.interpolate import make_interp_spline
+
+WINDOW = 0.4
+"""Seconds over which the commands are averaged."""
+DELAY = 0.2
+"""Seconds by which a command may be late before the path begins to brake."""
+LAG = DELAY + WINDOW / 2
+
+
+class SmoothPath:
+    """The moving average of the line through the commanded targets, which ends at the last one.
+
+    With that line p, the path is q(t) = mean of p over [t - DELAY - WINDOW, t - DELAY]. An average
+    never leaves the commands' range or passes their speed, and it spreads a change of speed dv over
+    the window, as an acceleration dv / WINDOW. It cuts a bend of acceleration a by a WINDOW^2 / 24.
+    """
+
+    def __init__(self, now: float, pose: np.ndarray) -> None:
+        self._times, self._poses = [now], [pose]
+
+    @property
+    def end(self) -> float:
+        """The time at which the path comes to rest."""
+        return self._times[-1] + DELAY + WINDOW
+
+    def extend(self, now: float, target: np.ndarray, duration: float) -> None:
+        """Add a command. It follows the last without a gap, unless that would alter the past."""
+        if self._times[-1] < now - DELAY:
+            self._times.append(now)
+            self._poses.append(self._poses[-1])
+        self._times.append(self._times[-1] + duration)
+        self._poses.append(target)
+        while self._times[1] < now - DELAY - WINDOW:
+            del self._times[0], self._poses[0]
+
+    def at(self, times: ArrayLike) -> np.ndarray:
+        """Return the path's poses, shape (..., joints), from the time of the last command on."""
+        ends = np.minimum(times, self.end) - DELAY - self._times[0]
+        knots = np.subtract(self._times, self._times[0])
+        line = make_interp_spline(
+            [-1.0, *knots, knots[-1] + 1.0], [self._poses[0], *self._poses, self._poses[-1]], k=1
+        )
+        integral = line.antiderivative()
+        return (integral(ends) - integral(ends - WINDOW)) / WINDOW

@@ -1,0 +1,98 @@
+"""The arm of config/robots/desk_arm.yaml in MuJoCo, with a cube that only friction holds."""
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sctrnn_ros.robot.description import read_robot
+from sctrnn_ros.robot.shapes import build_spec
+from sctrnn_ros.robot.urdf import read_urdf
+from sctrnn_ros.sim import stage
+
+ROBOT = read_robot("desk_arm")
+URDF = read_urdf(ROBOT.urdf)  # type: ignore[arg-type]
+CUBE = 0.03  # Its edge, in metres.
+CUBE_MASS = 0.03
+PAD, PAD_RADIUS = np.array([0.1, 0.25]), 0.03
+"""The disc on the table that the cube is to be put on."""
+OPEN = URDF.joints["finger"].high
+TIMESTEP = 0.004
+
+
+def build_model() -> mujoco.MjModel:
+    """Return the model. Its first joints, and its actuators, are the robot's driven joints."""
+    spec, _ = build_spec(URDF)
+    for geom in spec.geoms:
+        on_gripper = geom.parent.name.endswith("finger")
+        geom.rgba = (
+            stage.BLUE if on_gripper else stage.GREY if geom.type == stage.CYLINDER else stage.WHITE
+        )
+    for joint in spec.joints:
+        joint.armature = 0.05
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1  # As an industrial arm's own controller does.
+    stage.set_stage(spec, floor=-0.7, timestep=TIMESTEP)
+    spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10  # No creeping.
+    for name in ROBOT.driven:
+        gains = (
+            {"stiffness": 1000, "damping": 20}
+            if name == "finger"
+            else {"stiffness": 600, "damping": 12}
+        )
+        stage.add_servo(spec, trntype=mujoco.mjtTrn.mjTRN_JOINT, target=name, **gains)
+    twins = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1="other_finger", name2="finger")
+    twins.data[:5], twins.solref = (0, 1, 0, 0, 0), (2 * TIMESTEP, 1)
+    for name, box in (ROBOT.obstacles or {}).items():
+        shape = {"type": stage.BOX, "size": np.divide(box.size, 2), "rgba": stage.GREEN}
+        spec.worldbody.add_body(name=name, pos=box.centre).add_geom(**shape)
+    disc = {"type": stage.CYLINDER, "pos": (*PAD, 0), "size": (PAD_RADIUS, 2e-4, 0)}
+    stage.decorate(spec.worldbody, **disc, rgba=stage.WHITE)
+    cube = spec.worldbody.add_body(
+        name="cube", mass=CUBE_MASS, inertia=[CUBE_MASS * CUBE**2 / 6] * 3
+    )
+    cube.explicitinertial, cube.ipos = True, (0, 0, 0)
+    cube.add_freejoint(name="cube")
+    cube.add_geom(
+        type=stage.BOX, size=[CUBE / 2] * 3, rgba=stage.RED, solref=(2 * TIMESTEP, 1), priority=1
+    )
+    model = spec.compile()
+    efforts = [URDF.joints[name].effort for name in ROBOT.driven]
+    model.actuator_forcerange = np.outer(efforts, (-1, 1))
+    return model
+
+
+class DeskArm:
+    """Position servos with limited force. Arrays of joints are in the order of `ROBOT.driven`."""
+
+    def __init__(self, pose: ArrayLike, cube: ArrayLike) -> None:
+        self.model = build_model()
+        self.data = mujoco.MjData(self.model)
+        self.place(pose)
+        self.move_cube(cube)
+
+    def positions(self) -> np.ndarray:
+        """Return the joints' positions."""
+        return self.data.qpos[: self.model.nu].copy()
+
+    def cube(self) -> np.ndarray:
+        """Return the cube's centre, shape (3,)."""
+        return self.data.joint("cube").qpos[:3].copy()
+
+    def place(self, pose: ArrayLike) -> None:
+        """Put the arm in a pose, at once and at rest."""
+        self.data.act = self.data.qpos[: self.model.nu] = pose
+        self.data.joint("other_finger").qpos = self.data.joint("finger").qpos
+        self.data.qvel = 0
+        mujoco.mj_forward(self.model, self.data)
+
+    def move_cube(self, place: ArrayLike) -> None:
+        """Set the cube down at an x and a y on the table, square to those axes."""
+        cube = self.data.joint("cube")
+        cube.qpos, cube.qvel = (*np.asarray(place)[:2], CUBE / 2, 1, 0, 0, 0), 0
+        mujoco.mj_forward(self.model, self.data)
+
+    def advance(self, targets: np.ndarray, seconds: float) -> None:
+        """Take a step, at whose end the servos' set points have come to `targets`."""
+        steps = max(round(seconds / TIMESTEP), 1)
+        self.data.ctrl = np.nan_to_num(targets - self.data.act) / (steps * TIMESTEP)
+        mujoco.mj_step(self.model, self.data, steps)
