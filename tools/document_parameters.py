@@ -44,7 +44,7 @@ def survey() -> tuple[str, set[str]]:
         for node_class, parameters in nodes.items():
             rows: dict[str, str] = {}
             node = host.add(_noting(node_class, rows), **parameters)
-            del rows["lockstep"]
+            del rows["lockstep"], rows["diagnostics_topic"]
             lines += ["", f"### {node.get_name()}", "", *HEADER, *rows.values()]
             names |= {each.topic_name for each in node.publishers}
             names |= {each.topic_name for each in node.subscriptions}

@@ -10,7 +10,7 @@ from std_msgs.msg import Bool, Float64
 
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import Rig, open_rig
-from sctrnn_ros.nodes.controller import SURPRISING
+from sctrnn_ros.nodes.controlling.status import SURPRISING
 from sctrnn_ros.nodes.runtime.base import to_seconds
 
 LOSS, JITTER = 0.2, 0.15

@@ -16,11 +16,10 @@ from rclpy.parameter import Parameter
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.drivers.driver_status import joint_values, node_status, values_of
+from sctrnn_ros.nodes.drivers.naoqi.status import joint_values
 from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.resources import share_path
-from sctrnn_ros.robot.nao.joints import limits
-from sctrnn_ros.sim.body import MOVING
+from sctrnn_ros.robot.nao.joints import JOINTS, limits
 
 MODEL = share_path("models", "nao_reach.safetensors")
 MAX_STEP, MAX_SPEED = 0.6, 0.2
@@ -105,7 +104,7 @@ class Rig:
 
     def angles(self, joints: tuple[str, ...]) -> np.ndarray:
         """Return some joints' true angles."""
-        return self.bridge.body.angles()[[MOVING.index(name) for name in joints]]
+        return self.bridge.body.angles()[[list(JOINTS).index(name) for name in joints]]
 
     def out_of_bounds(self, sent: list[Sent]) -> int:
         """Count the commands of a run that break a joint limit, the taught range or a cap."""
@@ -125,10 +124,12 @@ class Rig:
             self.sent.append(Sent(self.time, np.array(command.joint_angles, float), command.speed))
 
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
-        if entry := node_status(array, "controller"):
-            self.status = values_of(entry)
-        if (entry := node_status(array, "tracker")) and values_of(entry)["state"] == "covered":
-            self.covered_at = self.time
+        for entry in array.status:
+            values = {pair.key: pair.value for pair in entry.values}
+            if entry.name == "sctrnn: controller":
+                self.status = values
+            elif values.get("state") == "covered":
+                self.covered_at = self.time
         for key, readings in self.reported.items():
             readings.update(joint_values(array, key))
 

@@ -8,11 +8,16 @@ from timeit import repeat
 import numpy as np
 
 from benchmarks.reproduce.signals import lissajous
-from sctrnn_ros.control.guards.limiter import Limiter
+from sctrnn_ros.control.commander import Commander
+from sctrnn_ros.control.guards.assembly import Guards, Thresholds
 from sctrnn_ros.control.network_source import NetworkSource
 from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.description import read_robot
+from sctrnn_ros.robot.driver import Driver
+from sctrnn_ros.robot.nao.joints import URDF
+from sctrnn_ros.sim.scene import read_scene
 
 SHIPPED = share_path("models", "nao_reach.safetensors")
 
@@ -38,14 +43,26 @@ def sampling(folder: Path) -> float:
     return command("sample", SHIPPED, "-o", folder / "sample.txt", "--steps", 100)
 
 
+class _NoDriver(Driver):
+    """Only the way to the command is timed."""
+
+    def send(self, command: object) -> None:
+        return
+
+    def hold(self, measured: np.ndarray) -> np.ndarray:
+        return measured
+
+
 def controller_step() -> tuple[float, float]:
     """Return the mean seconds from a pose to a bounded command, and the seconds of a tick."""
     model = Model.load(SHIPPED)
     source = NetworkSource(model, rng=np.random.default_rng(0))
-    limiter = Limiter(source.plan, max_step=0.6, max_speed=0.2)
-    measured, sent = dict(zip(model.channels, model.start, strict=True)), source.plan.start
+    robot = read_scene().around(read_robot("sim"))
+    guards = Guards(source.plan, robot, URDF, _NoDriver(), Thresholds(max_speed=robot.max_speed))
+    commander = Commander(source, guards.limiter, guards.obstacles)
+    measured = dict(zip(model.channels, model.start, strict=True))
 
     def step() -> None:
-        limiter.step(source.propose(sent, measured).angles, sent=sent, measured=sent)
+        commander.command(measured, duration=1 / source.plan.rate)
 
     return min(repeat(step, number=1000, repeat=3)) / 1000, 1 / source.plan.rate

@@ -8,27 +8,27 @@ Every start, the first or a later one, takes the whole way.
 """
 
 import math
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterator, Mapping
 from enum import Enum
 
 import numpy as np
 
-from sctrnn_ros.control.guards.following import SMALL_STEP, Following
-from sctrnn_ros.control.guards.limiter import Command, Limiter
-from sctrnn_ros.control.guards.watchdog import Watchdog
+from sctrnn_ros.control.commander import Commander
+from sctrnn_ros.control.guards.assembly import Guards
+from sctrnn_ros.control.schedule import Schedule
 from sctrnn_ros.control.source import Proposal, Source
+from sctrnn_ros.robot.driver import Command, Driver
 from sctrnn_ros.robot.faults import Cause, Fault
 
-CHECK_PERIOD = 0.1
-"""`update` is meant to be called about this often (s), and at least once a tick."""
 CLOCK_JUMP = 1.0
 """A longer gap (s) between two readings of the clock is a jump, or a frozen process."""
 START_TIMEOUT = 15.0
 """A start that could not be obeyed for this long (s) is dropped, so that it surprises nobody."""
-REPEAT_AFTER = 0.19
-"""Seconds after which a command that the arm shows no sign of is sent again."""
-HOLD_REPEATS = 5
-"""Checks after a hold at which it is sent again if the arm has not stopped."""
+MOVED = 0.02
+"""An arm that has moved this far (rad) while it was stiffened needs a new way to the start."""
+PASSING = (Cause.SPHERE_LOST, Cause.SENSOR_STALE, Cause.OUTSIDE)
+"""What a simulator resumes after, by itself."""
 
 
 class State(Enum):
@@ -52,139 +52,189 @@ class Loop:
 
     Attributes:
         fault: Why it holds or waits. In a dry run, also why it would.
-        ticks: Targets taken from the source so far.
-        missed_ticks: Ticks that came too late and were dropped, never made up for.
+        target: The last pose that was commanded, or in a dry run would have been.
     """
 
     def __init__(
         self,
         source: Source,
+        driver: Driver,
+        guards: Guards,
         *,
-        limiter: Limiter,
-        watchdog: Watchdog,
-        following: Following,
-        send: Callable[[Command], None],
         autostart: bool = False,
         dry_run: bool = False,
     ) -> None:
-        """With `autostart`, wait as long as it takes, and resume when the sphere is back."""
-        self._source, self._send = source, send
-        self._limiter, self.watchdog, self._following = limiter, watchdog, following
-        self._autostart, self._dry_run = autostart, dry_run
-        self._period = 1 / source.plan.rate
-        self.check_period = self._period / max(1, round(self._period / CHECK_PERIOD))
+        """With `autostart`, wait as long as it takes, and resume when what is sensed is back."""
+        self._driver, self._guards, self.watchdog = driver, guards, guards.watchdog
+        self.plan, self._autostart, self.dry_run = source.plan, autostart, dry_run
+        self._commander = Commander(source, guards.limiter, guards.obstacles)
+        self.schedule = Schedule(source.plan.rate)
         self.state = State.WAITING if autostart else State.IDLE
         self.fault: Fault | None = None
-        self.ticks = self.missed_ticks = self._hold_repeats = 0
-        self._command = limiter.hold(limiter.start)
-        self._now = self._due = self._start_by = math.inf
+        self.target: np.ndarray | None = None
+        self._route: deque[Command] = deque()
+        self._sent = guards.limiter.start
+        self._turns = np.zeros_like(self._sent)  # From the plan's angles to the robot's.
+        self._now = self._start_by = self._at_rest_by = math.inf
+
+    @property
+    def ticks(self) -> int:
+        """Targets taken from the source so far."""
+        return self._commander.ticks
+
+    @property
+    def is_engaged(self) -> bool:
+        """Whether it moves the arm, or will without being asked again."""
+        return self.state in ACTIVE or self._resumes_by_itself()
+
+    @property
+    def may_look(self) -> bool:
+        """Whether a head may turn toward what is sensed: nothing else must be wrong."""
+        only_sensing = self.fault is None or self.fault.cause in PASSING
+        return self.is_engaged and only_sensing and not self.dry_run
 
     def start(self, now: float) -> None:
-        """Begin as soon as nothing is wrong."""
+        """Begin as soon as nothing is wrong, unless a stop button is down."""
         self.read_clock(now)
         if self.state not in ACTIVE:
             self.watchdog.forget_stamps()
             self.state, self.fault, self._start_by = State.WAITING, None, now + START_TIMEOUT
-
-    def stiffened(self) -> None:
-        """Set off for the start, now that the arm is stiff."""
-        if self.state is State.STIFFENING:
-            self.state, self._due = State.APPROACHING, self._now
-            self._command = self._limiter.hold(self._arm())
-            self._following.restart()
-            self._following.expect(self._command.angles, measured=self._arm())
+            self._check()
 
     def hold(self, fault: Fault) -> None:
-        """Stop at the measured pose, and stay there until the next start."""
-        if self.state in MOVING:
-            self._command, self._hold_repeats = self._limiter.hold(self._arm()), HOLD_REPEATS
-            self._send(self._command)
-        if self.state in ACTIVE or (self.state is State.HOLDING and self._resumes_by_itself()):
+        """Stop where the arm is, and stay there until the next start."""
+        if self.state in MOVING and not self.dry_run:
+            self.target = self._driver.hold(self._arm() + self._turns)
+        self._driver.disengage()
+        if self.is_engaged:
             self.state, self.fault = State.HOLDING, fault
+            if fault.spoken and not self.dry_run:
+                self._driver.say(fault.spoken)
 
     def read_clock(self, now: float) -> None:
         """Hold if the clock has jumped. Call it often: a clock set back may stop the timers."""
         jump, self._now = now - self._now, now
-        if math.isfinite(jump) and not 0 <= jump <= CLOCK_JUMP:
+        if 0 <= jump <= CLOCK_JUMP:
+            self.schedule.advance(jump, pace=self._driver.pace)
+        elif math.isfinite(jump):
             self.watchdog.forget_times()
             if self.state in MOVING:
                 cure = "Check the time source, and that this computer is not overloaded."
                 self.hold(Fault(Cause.CLOCK, f"the clock jumped by {jump:+.1f} s. {cure}"))
 
+    def read_joints(self, now: float, positions: Mapping[str, float], *, stamp: float) -> None:
+        """Take a joint state."""
+        self.read_clock(now)
+        self.watchdog.read_joints(now, positions, stamp=stamp)
+        self._driver.read(positions)
+
     def update(self, now: float) -> Proposal | None:
         """Check the guards and, if a tick is due, take it. Returns what the source proposed."""
         self.read_clock(now)
-        if self.state is State.HOLDING:
-            self._keep_holding()
-        elif self.state in ACTIVE:
-            self.fault = next(self.watchdog.faults(now, starting=self.state is State.WAITING), None)
-            fit = self.fault is None or (self._dry_run and self.fault.cause is not Cause.STALE)
-            if self.state is State.WAITING and fit:
-                self.state = State.STIFFENING
-            elif self.fault and not fit and (self.state is not State.WAITING or self._gives_up()):
-                self.hold(self.fault)
-            elif self.state in MOVING:
-                return self._move(now)
+        if self._resumes_by_itself() and not any(map(self._forbids, self._faults(starting=True))):
+            self.state = State.WAITING
+        if self.state in ACTIVE and self._check():
+            self._guards.obstacles.others = self.watchdog.joints.positions
+            if self.state in MOVING:
+                return self._move()
+            self._prepare()
         return None
 
-    def _gives_up(self) -> bool:
-        return not self._autostart and self._now > self._start_by
+    def _faults(self, *, starting: bool) -> Iterator[Fault]:
+        yield from self.watchdog.faults(self._now, starting=starting)
+        yield from self._driver.faults()
+
+    def _forbids(self, fault: Fault) -> bool:
+        return not self.dry_run or fault.cause in (Cause.STALE, Cause.STOPPED)
+
+    def _check(self) -> bool:
+        """Return whether the arm may go on. If not, wait or hold."""
+        self.fault = min(
+            self._faults(starting=self.state is State.WAITING),
+            key=lambda fault: (fault.cause is not Cause.STOPPED, fault.cause in PASSING),
+            default=None,
+        )
+        if not (self.fault and self._forbids(self.fault)):
+            return True
+        patient = self._autostart or self._now <= self._start_by
+        if self.state is not State.WAITING or not patient or self.fault.cause is Cause.STOPPED:
+            self.hold(self.fault)
+        return False
 
     def _resumes_by_itself(self) -> bool:
-        passing = (
-            (Cause.STALE, Cause.CLOCK) if self._dry_run else (Cause.SPHERE_LOST, Cause.OUTSIDE)
-        )
-        return self._autostart and self.fault is not None and self.fault.cause in passing
+        passing = (Cause.STALE, Cause.CLOCK) if self.dry_run else PASSING
+        held = self.fault if self.state is State.HOLDING else None
+        return self._autostart and held is not None and held.cause in passing
 
-    def _keep_holding(self) -> None:
-        if self._hold_repeats:
-            self._hold_repeats -= 1
-            if not self._dry_run and np.abs(self._arm() - self._command.angles).max() > SMALL_STEP:
-                self._send(self._command)
-        elif self._resumes_by_itself():
-            faults = [each.cause for each in self.watchdog.faults(self._now, starting=True)]
-            if not faults or (self._dry_run and Cause.STALE not in faults):
-                self.state = State.WAITING
+    def _prepare(self) -> None:
+        """Find a way to the start, engage the arm, and set off if it is still where it was."""
+        guards = self._guards
+        if self.state is State.STIFFENING and not (self.dry_run or self._driver.engaged()):
+            return None
+        self._sent = guards.limiter.start
+        self._turns = self._reading() - self._arm()
+        arm = guards.limiter.within_limits(self._arm())
+        if (
+            self.state is State.STIFFENING
+            and guards.limits.apart(arm, self._route[0].origin) < MOVED
+        ):
+            self.state, self._sent = State.APPROACHING, arm
+            self.schedule.restart()
+            guards.following.restart(self.schedule.time, arm)
+            return None
+        route = guards.approach.plan(arm)
+        if isinstance(route, Fault):
+            if not self.dry_run:
+                return self.hold(route)
+            self.fault, route = route, guards.limiter.approach(arm, guards.limiter.start)
+        if self.state is State.WAITING and not self.dry_run:
+            self._driver.engage()
+        self.state, self._route = State.STIFFENING, deque(route)
+        return None
 
-    def _move(self, now: float) -> Proposal | None:
-        arm, late = self._arm(), now - self._due
-        if fault := self._following.fault(now, arm):
+    def _move(self) -> Proposal | None:
+        following, schedule = self._guards.following, self.schedule
+        if not self.dry_run and (fault := following.fault(schedule.time, self._arm())):
             self.hold(fault)
-            return None
-        if late < -self.check_period / 2:
-            waited = late + self._period >= REPEAT_AFTER
-            if waited and not self._dry_run and self._following.seems_lost(arm):
-                self._send(self._command)
-            return None
-        self.missed_ticks += int(late / self._period + 0.01)
-        self._due = (self._due if late < self._period / 4 else now) + self._period
-        if not self._dry_run:
-            self._following.check(now, arm)
-        if self.state is State.APPROACHING:
-            if not np.array_equal(self._command.angles, self._limiter.start):
-                self._order(self._limiter.approach(self._command.angles))
-                return None
-            self.state = State.RUNNING
-            self._source.restart()
-        return self._tick()
+        elif schedule.is_due and following.is_behind:
+            schedule.restart()
+            self._commander.pause()
+        elif schedule.is_due and self._route:
+            schedule.take(scaled=False)
+            self._send(self._route.popleft())
+        elif schedule.is_due:
+            return self._tick()
+        return None
 
     def _tick(self) -> Proposal | None:
-        sent = self._command.angles
-        proposal = self._source.propose(sent, self.watchdog.measured)
-        if proposal is None:
+        if self.state is State.APPROACHING:
+            self.state = State.RUNNING
+            self._commander.restart()
+        arm = zip(self._guards.limits.names, self._arm().tolist(), strict=True)
+        duration = self.schedule.take(scaled=True)
+        command = self._commander.command(self.watchdog.measured | dict(arm), duration=duration)
+        if isinstance(command, Fault):
+            self.hold(command)
+        elif command:
+            self._send(command)
+            if self._commander.proposal and not self.dry_run:
+                self._driver.comply(self._commander.proposal.precision)
+        elif self.schedule.time >= self._at_rest_by:
             self.state = State.FINISHED
-        elif not np.isfinite(proposal.angles).all():
-            self.hold(Fault(Cause.NOT_FINITE, "a target was NaN or infinite. Train again."))
-            return None
-        else:
-            self.ticks += 1
-            self._order(self._limiter.step(proposal.angles, sent=sent, measured=self._arm()))
-        return proposal
+            self._driver.disengage()
+        return self._commander.proposal
 
-    def _order(self, command: Command) -> None:
-        self._command = command
-        self._following.expect(command.angles, measured=self._arm())
-        self._send(command)
+    def _send(self, command: Command) -> None:
+        self._sent, self.target = command.target, command.target + self._turns
+        self._at_rest_by = self.schedule.time + command.duration / 2 + self._driver.lag
+        if not self.dry_run:
+            self._guards.following.expect(self.schedule.time, command)
+            self._driver.send(
+                command._replace(origin=command.origin + self._turns, target=self.target)
+            )
+
+    def _reading(self) -> np.ndarray:
+        return np.array([self.watchdog.joints.positions[n] for n in self._guards.limits.names])
 
     def _arm(self) -> np.ndarray:
-        return np.array([self.watchdog.measured[name] for name in self._source.plan.joints])
+        return self._guards.limits.nearest(self._reading(), self._sent)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from sctrnn_ros.control.source import Plan, Proposal
+from sctrnn_ros.data.region import Region
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.stepper import Prediction, Stepper, draw
@@ -32,21 +33,22 @@ class NetworkSource:
             )
         self._model, self._rng, self._noise = model, rng, noise
         self._driven = [model.channels.index(name) for name in model.driven]
+        sensed = [model.channels.index(name) for name in model.sensed]
+        rehearsals = [self._rehearse(start, model.rate) for start in model.starts[:20]]
+        poses, spreads = (np.concatenate(each) for each in zip(*rehearsals, strict=True))
         self.plan = Plan(
             joints=model.driven,
             rate=model.rate,
             start=model.start[self._driven],
             low=model.low[self._driven],
             high=model.high[self._driven],
-            sensed={
-                name: (low, high)
-                for name, low, high in zip(model.channels, model.low, model.high, strict=True)
-                if name in model.sensed
-            },
+            poses=np.vstack([model.starts[:, self._driven], poses]),
+            sensed=model.sensed,
+            region=Region(model.sensed, model.starts[:, sensed]) if sensed else None,
             setup=model.setup,
         )
         # The most exact fifth of the motion has precision 1, and the looser half has 0.
-        self._spreads = np.quantile(self._rehearse(), (0.2, 0.5))
+        self._spreads = np.quantile(spreads, (0.2, 0.5))
         self.restart()
 
     def restart(self) -> None:
@@ -85,11 +87,13 @@ class NetworkSource:
     def _spread(self, prediction: Prediction) -> float:
         return float(np.sqrt(prediction.variance[self._driven].sum()))
 
-    def _rehearse(self) -> list[float]:
-        stepper, row = Stepper(self._model), self._model.start.copy()
-        spreads = []
-        for _ in range(int(np.clip(REHEARSAL * self.plan.rate, 10, 1000))):
+    def _rehearse(self, start: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the poses of a closed loop with no noise, and the spread at each."""
+        stepper, row = Stepper(self._model), start.copy()
+        poses, spreads = [], []
+        for _ in range(int(np.clip(REHEARSAL * rate, 10, 1000))):
             prediction = stepper.step(row)
             row[self._driven] = prediction.mean[self._driven]
+            poses.append(row[self._driven])
             spreads.append(self._spread(prediction))
-        return spreads
+        return np.array(poses), np.array(spreads)

@@ -7,21 +7,29 @@ import numpy as np
 from sctrnn_ros.control.source import Plan, Proposal
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.robot.nao.joints import RIGHT_ARM
+from sctrnn_ros.robot.description import Robot
 
 RATE = 5.0
 """The rate (Hz) to read a demonstration at for playing it back."""
+MOVES = 0.1
+"""A joint with a smaller range than this (rad) took no part in the motion."""
 
 
 class Playback:
-    """Repeats the right arm's part of a demonstration once."""
+    """Repeats the part of a demonstration that the robot can drive, once.
 
-    def __init__(self, demonstration: Demonstration) -> None:
-        joints = tuple(name for name in RIGHT_ARM if name in demonstration.channels)
+    Of a recording of the whole robot, those are the taught joints and any others that move.
+    """
+
+    def __init__(self, demonstration: Demonstration, robot: Robot) -> None:
+        ranges = dict(zip(demonstration.channels, np.ptp(demonstration.values, 0), strict=True))
+        joints = tuple(name for name in robot.driven if name in ranges)
+        if joints == robot.driven:
+            joints = tuple(name for name in joints if name in robot.taught or ranges[name] > MOVES)
         if not joints or demonstration.rate is None:
             raise SctrnnError(
-                f"{demonstration.source}: playback needs times and joints of the right arm. "
-                "Give a bag that 'sctrnn record' made, or its export."
+                f"{demonstration.source}: playback needs times, and joints that the robot "
+                f"{robot.name} drives. Give a bag that 'sctrnn record' made on it, or its export."
             )
         self._rows = demonstration.values[:, [demonstration.channels.index(n) for n in joints]]
         self.plan = Plan(
@@ -30,6 +38,8 @@ class Playback:
             start=self._rows[0],
             low=self._rows.min(axis=0),
             high=self._rows.max(axis=0),
+            poses=self._rows,
+            kinds=demonstration.kinds,
             setup=demonstration.setup,
         )
         self.restart()

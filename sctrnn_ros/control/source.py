@@ -6,18 +6,25 @@ from typing import Protocol
 
 import numpy as np
 
+from sctrnn_ros.data.channels import Kinds
+from sctrnn_ros.data.region import Region
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Plan:
     """What a source means to do, known before anything moves.
 
     Attributes:
-        joints: The joints that it commands. The arrays have an angle (rad) for each.
+        joints: The joints that it commands. The arrays have a position (rad or m) for each.
         rate: Targets a second.
         start: The pose that the arm is brought to first.
-        low: The least angle that it may command.
+        low: The least position that it may command.
         high: The greatest.
-        sensed: The joints that it only reads, with the range that each was taught in.
+        poses: Poses all along the taught motions, in any order, shape (poses, joints). The arm
+            may start near one of them, and finds its way to `start` through them.
+        kinds: The kind of each channel that is not linear, such as a gripper that is a switch.
+        sensed: The channels that it only reads.
+        region: The sensed values that were taught, outside which the arm is held.
         setup: The `robot` and `camera` that it was taught with. Empty if unknown.
     """
 
@@ -26,7 +33,10 @@ class Plan:
     start: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    sensed: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    poses: np.ndarray
+    kinds: Kinds = field(default_factory=dict)
+    sensed: tuple[str, ...] = ()
+    region: Region | None = None
     setup: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -13,7 +13,8 @@ from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.runtime.keys import Keys
 
-POSITION_KEYS = "12345"
+POSITION_KEYS = "123456789"
+SPEED_KEYS = {"-": -0.1, "+": 0.1}
 
 
 class ConsoleNode(BaseNode):
@@ -23,10 +24,12 @@ class ConsoleNode(BaseNode):
         super().__init__("console", **options)
         self._controller, self._bridge = controller, bridge
         self._touches = 0
-        print("Enter starts, q ends, and any other key holds the arm.", flush=True)
+        print("Enter starts, q ends, - and + set the speed, and other keys hold.", flush=True)
+        self._places = POSITION_KEYS if bridge and bridge.has_parameter("position") else ""
         if bridge:
             domain = self.context.get_domain_id()
-            print(f"Keys 1 to 5 move the sphere. Topics are on ROS_DOMAIN_ID={domain}.", flush=True)
+            keys = "The number keys move the sphere. " if self._places else ""
+            print(f"{keys}Topics are on ROS_DOMAIN_ID={domain}.", flush=True)
             self.create_subscription(Bool, "/sim/touch", self._on_touch, 10)
         if controller.get_parameter("dry_run").value:
             self.create_subscription(JointState, "/controller/target", self._on_target, 10)
@@ -47,8 +50,12 @@ class ConsoleNode(BaseNode):
                 self._controller.start()
             elif key == "q":
                 self.finished = True
-            elif self._bridge and key in POSITION_KEYS:
+            elif self._bridge and key in self._places:
                 self._bridge.set_parameters([Parameter("position", value=POSITION_KEYS.index(key))])
+            elif key in SPEED_KEYS:
+                speed = round(self._controller.loop.schedule.speed + SPEED_KEYS[key], 2)
+                self._controller.set_parameters([Parameter("speed", value=min(max(speed, 0.1), 1))])
+                print(f"speed {self._controller.loop.schedule.speed:g}", flush=True)
             else:
                 self._controller.stop("a key was pressed. Enter resumes.")
 

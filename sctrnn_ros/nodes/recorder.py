@@ -1,26 +1,26 @@
 """The recorder: one standard rosbag2 for each demonstration, started and stopped by service."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.clock import Clock, ClockType
-from rclpy.time import Time
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from sctrnn_ros.data.formats import bag_folder
+from sctrnn_ros.data.formats.bag_messages import SENSED_TOPIC
 from sctrnn_ros.data.formats.bag_writer import COMMAND_TYPE, BagWriter, serialise_command
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nodes.drivers.driver_status import node_status, values_of
+from sctrnn_ros.nodes.drivers.choice import driver_module, robot_of
 from sctrnn_ros.nodes.host import run_node
+from sctrnn_ros.nodes.recording.sensed import STATE_TYPE, SensedLog
 from sctrnn_ros.nodes.runtime.base import BaseNode
-from sctrnn_ros.robot.nao.kinematics import CAMERAS
-from sctrnn_ros.robot.teaching.loss import LOST, SphereLoss
+from sctrnn_ros.robot.sensor import CAMERAS, gaze_joints
 
 STATES, COMMANDS = "/joint_states", "/joint_commands"  # The bag's topics, whatever the robot's are.
 COMMIT_PERIOD = 0.25  # Wall seconds. It bounds what a crash can lose.
@@ -34,28 +34,28 @@ class RecorderNode(BaseNode):
         super().__init__("recorder", **options)
         declare = self.parameter
         self._out = Path(declare("out", "demonstrations", "The folder to add to.")).expanduser()
-        self._setup = {
-            "robot": declare("robot", "nao", "Noted in bags.", choices=("sim", "webots", "nao")),
-            "camera": declare("camera", "bottom", "Noted in bags.", choices=CAMERAS),
-        }
-        self._states_topic = declare("joint_states_topic", STATES, "The joint states to record.")
-        commands = declare("command_topic", "/joint_angles", "The commands to record.")
-        health = declare("diagnostics_topic", "/diagnostics", "Where the tracker reports.")
-        self._topics = {STATES: "sensor_msgs/msg/JointState"}
+        self._robot = robot = robot_of(self)
+        self._setup = {"robot": robot.name}
+        if gaze_joints(robot.sensed):
+            self._setup["camera"] = declare("camera", "bottom", "Noted in bags.", choices=CAMERAS)
+        self._skill = declare("skill", "", "The name of the motion, noted in bags.")
+        self._topics = {STATES: STATE_TYPE} | ({SENSED_TOPIC: STATE_TYPE} if robot.sensed else {})
         if declare("record_commands", True, f"Also record the commands, as {COMMANDS}."):
             self._topics[COMMANDS] = COMMAND_TYPE
-            self.create_subscription(JointAnglesWithSpeed, commands, self._on_command, QUEUE)
+            driver_module(robot).hear_commands(self, robot, self._on_command)
         self._out.mkdir(parents=True, exist_ok=True)
         bag_folder.check_setup(self._out, self._setup)
 
         self._bag: BagWriter | None = None
         self._failure = ""
-        self._loss = SphereLoss()
+        self._sensed = SensedLog(self, robot.sensed, write=self._write_sensed)
         self.kept: list[Path] = []
         self._discarded: list[Path] = []
 
-        self.create_subscription(JointState, self._states_topic, self._on_state, QUEUE, raw=True)
-        self.create_subscription(DiagnosticArray, health, self._on_diagnostics, 100)
+        topic = robot.joint_states_topic
+        self.create_subscription(JointState, topic, self._on_state, QUEUE, raw=True)
+        self._recording = self.create_publisher(Bool, "~/recording", 10)
+        self._failures = self.create_publisher(String, "~/failure", 10)
         for action in (self.start, self.stop, self.discard, self.restore):
             self.create_service(Trigger, f"~/{action.__name__}", partial(self._serve, action))
         self.create_timer(
@@ -67,13 +67,15 @@ class RecorderNode(BaseNode):
         if self._bag:
             raise SctrnnError(f"{self._bag.path} is still being recorded. Stop it first.")
         path = bag_folder.claim_next(self._out)
+        notes = {"joints": ",".join(self._robot.taught), "skill": self._skill}
+        notes = self._setup | {key: value for key, value in notes.items() if value}
         try:
-            self._bag = BagWriter(path, topics=self._topics, custom_data=self._setup)
+            self._bag = BagWriter(path, topics=self._topics, custom_data=notes)
         except OSError:
             shutil.rmtree(path)
             raise
         self._failure = ""
-        self._loss.restart(self.now())
+        self._sensed.restart()
         return str(path)
 
     def stop(self) -> str:
@@ -84,7 +86,8 @@ class RecorderNode(BaseNode):
         bag = self._release(self._bag)
         if not bag.counts[STATES]:
             raise SctrnnError(
-                f"Nothing came on {self._states_topic}, so nothing was kept. Start the driver."
+                f"Nothing came on {self._robot.joint_states_topic}, so nothing was kept. "
+                "Start the driver."
             )
         note = bag.custom_data.get("note")
         return f"{bag.path}: {note}" if note else str(bag.path)
@@ -127,26 +130,25 @@ class RecorderNode(BaseNode):
         if self._bag:
             self._bag.write(STATES, self.get_clock().now().nanoseconds, message)
 
-    def _on_command(self, command: JointAnglesWithSpeed) -> None:
-        if self._bag and not command.relative:
+    def _on_command(self, names: Sequence[str], positions: Sequence[float], stamp: float) -> None:
+        if self._bag:
             now = self.get_clock().now().nanoseconds
-            stamp = Time.from_msg(command.header.stamp).nanoseconds or now
-            message = serialise_command(command.joint_names, command.joint_angles, stamp)
+            message = serialise_command(names, positions, round(stamp * 1e9) or now)
             self._bag.write(COMMANDS, now, message)
 
-    def _on_diagnostics(self, array: DiagnosticArray) -> None:
-        if tracker := node_status(array, "tracker"):
-            self._loss.read_tracker(self.now(), values_of(tracker)["state"])
+    def _write_sensed(self, nanoseconds: int, message: bytes) -> None:
+        if self._bag:
+            self._bag.write(SENSED_TOPIC, nanoseconds, message)
 
     def _commit(self) -> None:
         if self._bag:
-            if lost := self._loss.seconds(self.now()):
-                self._bag.custom_data["note"] = f"{LOST} for {lost:.1f} s"
+            self._bag.custom_data.update(self._sensed.notes())
             try:
                 self._bag.commit()
             except OSError as error:
                 self._failure = self._explain(error)
                 self.get_logger().error(self._failure)
+                self._failures.publish(String(data=self._failure))
                 self._release(self._bag)
         self._report()
 
@@ -167,6 +169,7 @@ class RecorderNode(BaseNode):
         )
 
     def _report(self) -> None:
+        self._recording.publish(Bool(data=bool(self._bag)))
         if self._bag:
             self.report(DiagnosticStatus.OK, str(self._bag.path), state="recording")
         elif self._failure:

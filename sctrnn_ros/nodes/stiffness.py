@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
@@ -14,11 +14,13 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.nodes.drivers.driver_status import joint_values
+from sctrnn_ros.nodes.drivers.naoqi.status import joint_values
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.runtime.sensing import CHECKLIST
+from sctrnn_ros.robot.nao.joints import PARTS
 from sctrnn_ros.robot.nao.naoqi import Naoqi
-from sctrnn_ros.robot.nao.naoqi_stiffness import LIMP, PARTS, Stiffness, qicli_lines
+from sctrnn_ros.robot.nao.naoqi_stiffness import LIMP, Stiffness, qicli_lines
 
 
 class StiffnessNode(BaseNode):
@@ -40,6 +42,7 @@ class StiffnessNode(BaseNode):
         levels = declare("joint_stiffness_topic", "/joint_stiffness", "Levels for stiff joints.")
 
         self._speech = self.create_publisher(String, speech, 10)
+        self._checklist = self.create_publisher(KeyValue, CHECKLIST, 10)
         self._worker = ThreadPoolExecutor(1)
         self._closing = threading.Event()
         self._pose: dict[str, float] = {}
@@ -61,7 +64,9 @@ class StiffnessNode(BaseNode):
         else:
             self.get_logger().warning(f"{self._obstacle}, so you will be given lines to type.")
             self.create_subscription(JointState, states, self._on_states, 1)
-            self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
+            self.create_subscription(
+                DiagnosticArray, self.diagnostics_topic, self._on_diagnostics, 10
+            )
         for part in PARTS:
             self._offer(part)
 
@@ -108,11 +113,14 @@ class StiffnessNode(BaseNode):
             raise failure
 
     async def _watch(self) -> None:
+        problem = ""
         try:
             await self._work(self._robot.check_life)
             self.report(DiagnosticStatus.OK, "Connected, and Autonomous Life is off.")
         except SctrnnError as error:
-            self.report(DiagnosticStatus.ERROR, str(error))
+            problem = str(error)
+            self.report(DiagnosticStatus.ERROR, problem)
+        self._checklist.publish(KeyValue(key="NAOqi", value=problem))
 
     async def _on_levels(self, message: JointState) -> None:
         levels = dict(zip(message.name, message.effort, strict=False))
@@ -122,7 +130,7 @@ class StiffnessNode(BaseNode):
             self.get_logger().warning(str(error), throttle_duration_sec=5.0)
 
     def _warn(self, part: str) -> None:
-        warning = f"Hold my {part}. It is about to go limp."
+        warning = f"Hold my {part.replace('_', ' ')}. It is about to go limp."
         self.get_logger().warning(warning)
         self._speech.publish(String(data=warning))
         self._sleep(self._notice)

@@ -37,6 +37,7 @@ class TeacherNode(BaseNode):
         self._reaches = declare("reaches", 15, "Reaches in each demonstration.", bounds=many)
         seed = declare("seed", 0, "Seeds the teacher's scatter.", bounds=(0, math.inf))
         self._rng = np.random.default_rng(seed)
+        self._scene = read_scene(declare("scene", "", "A YAML file with the places to teach."))
         self._sphere_topic = declare("sphere_topic", "/tracker/sphere", "The tracker's sightings.")
         self._grip = self.create_publisher(PointStamped, "/sim/grip", 10)
         self._mover = self.create_publisher(Point, "/sim/move_sphere", 10)
@@ -54,10 +55,11 @@ class TeacherNode(BaseNode):
             self._grip.publish(PointStamped(point=to_point(self._hand)))
 
     def _teach(self) -> Script:
+        yield from self._call(self.create_client(Trigger, "/tracker/start"), Trigger.Request())
         yield from self._call(self._stiffness, SetBool.Request(data=False))
         self._hand = to_array((yield from self._hear("/sim/hand")).point)
         self._holding = True
-        for sphere in read_scene().taught * self._rounds:
+        for sphere in self._scene.taught * self._rounds:
             yield from self._guide(lift(self._rng))
             self._mover.publish(to_point(np.array(sphere)))
             yield from self._guide([Move(self._hand, SETTLING)])

@@ -17,11 +17,13 @@ class Command(NamedTuple):
 
     The origin is the target of the command before, or the measured pose for the first one after
     `engage`. Angles are unwrapped: the line is the way to go, also for a continuous joint.
+    A driver that hurries a late arm keeps each joint under `max_speed`, in units a second.
     """
 
     origin: np.ndarray
     target: np.ndarray
     duration: float
+    max_speed: np.ndarray | float = np.inf
 
 
 class Driver(Protocol):
@@ -31,11 +33,13 @@ class Driver(Protocol):
     has something to say there.
 
     Attributes:
+        max_rate: The most commands a second that it takes.
         lag: Seconds by which the arm runs behind its commands on purpose, as for smoothing.
         pace: The share of the commanded speed at which the robot says that it moves, such as a
             pendant's slider. The loop's time passes at this pace, so durations take no heed of it.
     """
 
+    max_rate: float = 100.0
     lag: float = 0.0
     pace: float = 1.0
 
@@ -48,6 +52,10 @@ class Driver(Protocol):
         `measured` is the last reading. It may be stale or false, and must not move the arm.
         """
 
+    def path(self, command: Command) -> list[np.ndarray]:
+        """Return the corners of the way that the arm would really take, with both ends."""
+        return [command.origin, command.target]
+
     def engage(self) -> None:
         """Begin to make the arm ready for commands, without moving it."""
         return
@@ -55,6 +63,10 @@ class Driver(Protocol):
     def engaged(self) -> bool:
         """Return whether the arm has become ready. If it cannot, `faults` says why."""
         return True
+
+    def disengage(self) -> None:
+        """Expect nothing more of the arm, which is at rest, until the next `engage`."""
+        return
 
     def faults(self) -> Iterator[Fault]:
         """Yield each reason why the arm may not start or go on. It is asked ten times a second.

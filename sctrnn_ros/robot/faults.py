@@ -26,7 +26,11 @@ class Cause(Enum):
 
 
 class Fault(NamedTuple):
-    """A cause, and one line for the user with the particulars and the cure."""
+    """A cause, and one line for the user with the particulars and the cure.
+
+    If the cure is for someone at the robot, `spoken` has it in words that the robot can say.
+    """
 
     cause: Cause
     message: str
+    spoken: str = ""

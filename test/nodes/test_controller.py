@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool
 
 from sctrnn_ros.control.loop import State
@@ -51,13 +51,13 @@ def test_it_follows_equation_32_and_touches_the_sphere(host, listen):
     sent = np.array(unrepeated[-len(means) - 1 :])
     stepper = Stepper(Model.load(share_path("models", "nao_reach.safetensors")))
     head = bridge.motion.readings()[:2]
-    foretold = [stepper.step(np.concatenate([head, arm])).mean for arm in sent[:-1]]
-    assert positions(means) == pytest.approx(np.array(foretold), abs=0.02)
+    predicted = [stepper.step(np.concatenate([head, arm])).mean for arm in sent[:-1]]
+    assert positions(means) == pytest.approx(np.array(predicted), abs=0.02)
     noise = (sent[1:] - positions(means)[:, 2:]) / np.sqrt(positions(variances)[:, 2:])
     assert 0.7 < noise.std() < 1.3
 
 
-def test_on_a_nao_neither_arm_nor_head_moves_until_the_start(host, listen):
+def test_on_a_nao_neither_arm_nor_head_moves_until_a_start_near_a_taught_pose(host, listen):
     commands = listen(host, JointAnglesWithSpeed, "/joint_angles")
     bridge = add_bridge(host)
     host.add(TrackerNode, autostart=False)
@@ -66,6 +66,17 @@ def test_on_a_nao_neither_arm_nor_head_moves_until_the_start(host, listen):
     host.run_for(5)
     assert not commands
     assert not bridge.motion.stiffness.any()
+    speech = listen(host, String, "/speech")
+    assert host.call("/controller/start").success
+    assert host.run_until(lambda: speech, timeout=30)
+    assert controller.loop.fault.cause is Cause.FAR_FROM_TAUGHT
+    assert "centimetres up" in speech[0].data
+    assert not bridge.motion.stiffness[2:].any()
+
+    plan = controller.loop.plan
+    for _ in range(20):
+        bridge.motion.guide(dict(zip(plan.joints, plan.start + 0.1, strict=True)), seconds=0.5)
+        host.run_for(0.1)
     assert host.call("/controller/start").success
     assert host.run_until(lambda: controller.loop.ticks, timeout=30)
 
@@ -82,7 +93,7 @@ def test_a_refusal_to_stiffen_is_a_refusal_to_move(host, listen):
         ControllerNode, robot="sim", stiffness_service="/refusing", sphere_timeout=0
     ).loop
     assert host.run_until(lambda: loop.state is State.HOLDING, timeout=10)
-    assert loop.fault == (Cause.LIMP, "Autonomous Life is on.")
+    assert loop.fault[:2] == (Cause.LIMP, "Autonomous Life is on.")
     assert not targets
 
 

@@ -1,18 +1,17 @@
 import resource
 import signal
 import time
-from functools import partial
 
 import pytest
 import yaml
-from diagnostic_msgs.msg import DiagnosticStatus
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.recorder import RecorderNode
-from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds, to_stamp
+from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
 
 
 def messages(bag, topic="/joint_states"):
@@ -71,7 +70,12 @@ def test_a_replayed_burst_is_stored_whole_with_its_own_stamps(wall_host, states,
     stored = messages(out / "demo_001")
     assert [state.position[0] for state in stored] == [step / 1000 for step in range(300)]
     assert to_seconds(stored[-1].header.stamp) == pytest.approx(1000 + 299 / 50)
-    assert metadata(out / "demo_001")["custom_data"] == {"robot": "sim", "camera": "bottom"}
+    assert metadata(out / "demo_001")["custom_data"] == {
+        "robot": "sim",
+        "camera": "bottom",
+        "joints": "RShoulderPitch,RShoulderRoll,RElbowYaw,RElbowRoll",
+        "sensed": "HeadYaw,HeadPitch",
+    }
 
 
 def test_commands_are_stored_in_a_standard_type(wall_host, states, out):
@@ -112,9 +116,9 @@ def test_a_folder_of_another_setup_is_refused(wall_host, record, out):
 
 
 def test_a_demonstration_that_lost_the_sphere_is_flagged(wall_host, states, out):
-    tracker = wall_host.add(partial(BaseNode, "tracker"))
+    covered = publisher(wall_host, Bool, "/tracker/covered")
     wall_host.call("/recorder/start")
-    tracker.report(DiagnosticStatus.WARN, "", state="searching")
+    covered.publish(Bool(data=False))
     replay(wall_host, states, 5)
     wall_host.run_for(0.1)
     assert "demo_001: lost the sphere for" in wall_host.call("/recorder/stop").message

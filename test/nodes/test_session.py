@@ -95,7 +95,7 @@ def test_a_lost_sphere_is_announced_and_reaches_training_as_a_note(host, open_la
     assert "I lost the sphere" in lab.said()[-1]
     (demonstration,) = read_demonstrations([tmp_path], channels=["HeadYaw"])
     assert any("lost the sphere" in note for note in demonstration.notes)
-    assert demonstration.setup == {"robot": "sim", "camera": "bottom"}
+    assert demonstration.setup.items() >= {"robot": "sim", "camera": "bottom"}.items()
 
 
 def test_the_metronome_beats_only_while_recording(host, open_lab):

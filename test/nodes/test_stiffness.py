@@ -14,7 +14,9 @@ from std_srvs.srv import SetBool
 
 from sctrnn_ros.nodes.runtime.base import status
 from sctrnn_ros.nodes.stiffness import StiffnessNode
-from sctrnn_ros.robot.nao.joints import HEAD, JOINTS, NAMES, RIGHT_ARM
+from sctrnn_ros.robot.nao.joints import HEAD, JOINTS, NAMES, PARTS
+
+ARM = PARTS["arm"]
 
 
 class Motion:
@@ -96,7 +98,7 @@ def add(wall_host, robot):
     return run
 
 
-@pytest.mark.parametrize(("part", "names"), [("arm", RIGHT_ARM), ("head", HEAD)])
+@pytest.mark.parametrize(("part", "names"), [("arm", ARM), ("head", HEAD)])
 def test_a_part_ramps_up_where_it_is_and_no_other_joint_changes(wall_host, robot, add, part, names):
     add()
     assert wall_host.call(f"/stiffness/{part}", True).success
@@ -125,20 +127,20 @@ def test_a_warning_is_spoken_before_the_arm_drops_and_the_legs_stay(wall_host, r
     speech, asked_at = listen(wall_host, String, "/speech"), time.monotonic()
     assert wall_host.call("/stiffness/arm", False).success
     assert robot.motion._changes[0][0] > asked_at + 0.5
-    assert set(robot.stiff()) == set(NAMES) - set(RIGHT_ARM)
+    assert set(robot.stiff()) == set(NAMES) - set(ARM)
     assert wall_host.call("/stiffness/arm", False).success
     assert [line.data for line in speech] == ["Hold my arm. It is about to go limp."]
 
 
 def test_ending_the_node_during_the_warning_leaves_the_arm_stiff(wall_host, robot, add, listen):
-    robot.motion._levels.update(dict.fromkeys(RIGHT_ARM, 1.0))
+    robot.motion._levels.update(dict.fromkeys(ARM, 1.0))
     node, speech = add(notice=10.0), listen(wall_host, String, "/speech")
     client = wall_host.node.create_client(SetBool, "/stiffness/arm")
     assert client.wait_for_service(30)
     client.call_async(SetBool.Request(data=False))
     assert wall_host.run_until(lambda: speech, timeout=30)
     wall_host.remove(node)
-    assert set(robot.stiff()) == set(RIGHT_ARM)
+    assert set(robot.stiff()) == set(ARM)
 
 
 @pytest.mark.parametrize("state", ["solitary", "interactive", "safeguard"])
@@ -227,7 +229,7 @@ def test_without_qi_the_lines_to_type_do_the_same_job(wall_host, monkeypatch):
     assert life == ["qicli", "call", "ALAutonomousLife.setState", "disabled"]
     for _, _, _, method, *arguments in calls:
         getattr(motion, method.removeprefix("ALMotion."))(*map(json.loads, arguments))
-    assert ([motion._levels[name] for name in RIGHT_ARM], motion._jumps) == ([0.8] * 5, [])
+    assert ([motion._levels[name] for name in ARM], motion._jumps) == ([0.8] * 6, [])
 
     entries = [
         status(f"naoqi_driver_joints:{name}", DiagnosticStatus.OK, "", Stiffness=level)

@@ -25,5 +25,5 @@ def test_each_bag_has_the_head_on_its_sphere_and_the_hand_touching_it(tmp_path):
 def test_a_teacher_left_waiting_names_what_is_missing(host):
     host.add(BridgeNode, joint_rate=10.0)
     host.add(TeacherNode)
-    with pytest.raises(SctrnnError, match="/tracker/sphere"):
+    with pytest.raises(SctrnnError, match="/tracker/start"):
         host.run_for(100)

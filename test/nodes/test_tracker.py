@@ -6,10 +6,10 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PointStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rclpy.parameter import Parameter
+from reports import reports_of
 from sensor_msgs.msg import Image
 
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.drivers.driver_status import node_status
 from sctrnn_ros.nodes.tracker import TrackerNode
 from sctrnn_ros.robot.nao.kinematics import camera_pose, look_at
 from sctrnn_ros.sim.mujoco_body import MujocoBody
@@ -38,13 +38,13 @@ def looks_at_sphere(bridge, camera="bottom"):
 @pytest.fixture
 def said(host, listen):
     arrays = listen(host, DiagnosticArray, "/diagnostics")
-    return lambda: [s.message for a in arrays if (s := node_status(a, "tracker"))][-1]
+    return lambda: reports_of("tracker", arrays)[-1]["message"]
 
 
 @pytest.mark.parametrize(("rate", "delay"), [(3.0, 0.5), (30.0, 0.3)])
 def test_head_finds_and_follows_the_sphere_with_late_images(host, rate, delay):
     bridge = add_bridge(host, joint_rate=30.0, image_rate=rate, image_delay=delay, position=0)
-    host.add(TrackerNode)
+    host.add(TrackerNode, autostart=True)
     host.run_for(4)
     assert looks_at_sphere(bridge)
     bridge.set_parameters([Parameter("position", value=2)])
@@ -55,7 +55,7 @@ def test_head_finds_and_follows_the_sphere_with_late_images(host, rate, delay):
 def test_front_camera_tracks_and_locates_the_sphere(host, listen):
     bridge = add_bridge(host)
     bridge.body.move_sphere(np.array([0.3, -0.1, 0.15]))
-    host.add(TrackerNode, camera="front")
+    host.add(TrackerNode, camera="front", autostart=True)
     sightings = listen(host, PointStamped, "/tracker/sphere")
     host.run_for(4)
     assert looks_at_sphere(bridge, "front")
@@ -69,14 +69,14 @@ def test_front_camera_tracks_and_locates_the_sphere(host, listen):
 def test_poor_light_and_a_red_distractor_do_not_fool_it(host):
     body = PoorView(read_scene(), image_width=160)
     bridge = host.add(partial(BridgeNode, body=body), joint_rate=10.0, position=4)
-    host.add(TrackerNode)
+    host.add(TrackerNode, autostart=True)
     host.run_for(4)
     assert looks_at_sphere(bridge)
 
 
 def test_no_images_is_told_from_no_sphere_and_the_head_searches(host, said):
     bridge = add_bridge(host, no_images=True, image_rate=5.0)
-    host.add(TrackerNode)
+    host.add(TrackerNode, autostart=True)
     host.run_for(3)
     assert said().startswith("no images")
     bridge.body.move_sphere(np.array([0.1, 0.2, 0.2]))
@@ -94,9 +94,9 @@ def test_a_wrong_image_topic_is_answered_with_the_right_ones(host, said):
     assert "/camera/bottom/image_raw" in said()
 
 
-def test_without_autostart_it_watches_but_moves_nothing(host, listen):
+def test_until_it_is_started_it_watches_but_moves_nothing(host, listen):
     bridge = add_bridge(host)
-    host.add(TrackerNode, autostart=False)
+    host.add(TrackerNode)
     commands = listen(host, JointAnglesWithSpeed, "/joint_angles")
     debug = listen(host, Image, "/tracker/debug_image")
     host.run_for(2)

@@ -1,48 +1,59 @@
 """What is refused before anything moves."""
 
+from sctrnn_ros.control.guards.limits import Limits
 from sctrnn_ros.control.source import Plan
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.robot.nao.joints import HEAD, NAMES, RIGHT_ARM, limits
+from sctrnn_ros.robot.description import Robot
+from sctrnn_ros.robot.driver import Driver
+from sctrnn_ros.robot.urdf import Urdf
 
-MAX_RATE = 50.0
-"""The rate (Hz) of NAOqi's own motion loop."""
 BEYOND_LIMITS = 0.2
-"""A real joint reads up to about 0.07 rad past its limit. Much more is not a NAO's angle."""
+"""A real joint reads up to about 0.07 rad past its limit. Much more is not this robot's."""
 
 
-def check_joints(plan: Plan) -> None:
-    """Refuse a plan that commands anything but the right arm, or is not about a NAO at all."""
+def check_channels(plan: Plan, robot: Robot, urdf: Urdf) -> None:
+    """Refuse a plan that commands what may not be, or is not about this robot at all."""
     if not plan.joints:
         raise SctrnnError("the model drives no joint. Train it with fewer --sensed joints.")
-    if unknown := [name for name in (*plan.joints, *plan.sensed) if name not in NAMES]:
+    sensed = [each for name, sensor in robot.sensed.items() for each in sensor.channels(name)]
+    known = {*urdf.movable, *sensed}
+    if unknown := [name for name in (*plan.joints, *plan.sensed) if name not in known]:
         raise SctrnnError(
-            f"a NAO has no joint {', '.join(unknown)}. Run such a model with 'sctrnn sample'."
+            f"the robot {robot.name} has no joint or sensed channel {', '.join(unknown)}. "
+            "Give the --robot that it was taught on, or run the model with 'sctrnn sample'."
         )
-    if others := [name for name in plan.joints if name not in RIGHT_ARM]:
+    if others := [name for name in plan.joints if name not in robot.driven]:
         raise SctrnnError(
-            f"the model would command {', '.join(others)}, and only the right arm may be. Train "
-            f"it with --joints {','.join(HEAD + RIGHT_ARM[:4])} --sensed {','.join(HEAD)}."
+            f"the model would command {', '.join(others)}, which the robot file does not drive. "
+            f"Train it with --sensed {','.join((*others, *plan.sensed))}, or with fewer --joints."
         )
-    low, high = limits(plan.joints)
-    if (plan.low < low - BEYOND_LIMITS).any() or (plan.high > high + BEYOND_LIMITS).any():
+    limits = Limits(plan, robot, urdf)
+    beyond = BEYOND_LIMITS * limits.radian
+    outside = (plan.low < limits.low - beyond) | (plan.high > limits.high + beyond)
+    if outside.any() or "degrees" in map(plan.kinds.get, plan.joints):
         raise SctrnnError(
-            "the taught angles lie far outside the NAO's joint limits. Give the data in radians."
+            f"what was taught of {plan.joints[outside.argmax()]} lies far outside the joint's "
+            "limits. Give the data in radians and metres."
         )
-    if plan.rate > MAX_RATE:
+
+
+def check_rate(plan: Plan, driver: Driver) -> None:
+    """Refuse more commands a second than the driver takes."""
+    if plan.rate > driver.max_rate:
         raise SctrnnError(
-            f"a NAO takes at most {MAX_RATE:g} commands a second, not {plan.rate:g}. "
+            f"this robot takes at most {driver.max_rate:g} commands a second, not {plan.rate:g}. "
             "Train with a lower --rate."
         )
 
 
-def check_setup(plan: Plan, *, robot: str, camera: str) -> None:
-    """Refuse another camera's head angles, and on a NAO whatever was not taught on one."""
+def check_setup(plan: Plan, robot: Robot, *, camera: str) -> None:
+    """Refuse another camera's head angles, and on a physical robot what was not taught on it."""
     cure = "or insist with --allow-other-setup (allow_other_setup:=true)."
     taught_on = plan.setup.get("robot", "unknown")
-    if robot == "nao" and taught_on != "nao":
+    if robot.physical and taught_on != robot.name:
         raise SctrnnError(
-            f"this was not taught on a physical NAO (robot: {taught_on}). "
-            f"Teach it again with 'sctrnn record --robot nao', {cure}"
+            f"this was not taught on the physical robot {robot.name} (robot: {taught_on}). "
+            f"Teach it again there with 'sctrnn record', {cure}"
         )
     taught_with = plan.setup.get("camera", camera)
     if plan.sensed and taught_with != camera:

@@ -1,76 +1,107 @@
-"""Whether the arm does what it is told. The driver never says, so the joint angles must."""
+"""Whether the arm does what it is told. No driver says so, so the joint states must."""
 
 from collections import deque
 
 import numpy as np
 
-from sctrnn_ros.control.source import Plan
+from sctrnn_ros.control.guards.limits import Limits
+from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.faults import Cause, Fault
 
 ALLOWED_LAG = 0.5
-"""Seconds that the arm may run behind its commands, and at least one tick."""
+"""Seconds that the arm may run behind its commands."""
 CONFIRM_AFTER = 0.39
 """Seconds for which an arm that is off its commands gets the benefit of the doubt."""
-UNDER_WAY = 0.15
-"""The share of a step that shows its command arrived."""
-SMALL_STEP = 0.05
-"""A shorter step (rad) is lost in a joint's play."""
+PROGRESS = 0.01
+"""A shorter way (rad) may be a sensor's noise."""
+PLAY = 0.05
+"""A shorter way (rad) may be lost in a joint's play."""
+FROZEN_AFTER = 1.3
+"""Seconds for which the readings may stay exactly the same while the commands move on."""
 
 
 class Following:
-    """Compares the measured arm with the last few commands.
+    """Compares the measured arm with its recent commands. Times are on the loop's clock.
 
-    A lost command and a stale reading together look like a blocked arm, but not for long. So an arm
-    that is off its commands is a fault only if it is still off them after CONFIRM_AFTER, and has
-    come no nearer to the newest.
+    An arm that is off its commands is waited for as long as it comes nearer. So a lost command or
+    a slowed robot is no fault, and a blocked arm is not sent any farther.
     """
 
-    def __init__(self, plan: Plan, *, tolerance: float) -> None:
-        self._joints, self._tolerance = plan.joints, tolerance
-        self._recent: deque[np.ndarray] = deque(maxlen=1 + max(1, round(ALLOWED_LAG * plan.rate)))
-        self._origin = plan.start
+    def __init__(self, limits: Limits, *, tolerance: float, lag: float) -> None:
+        self._limits, self._tolerance, self._lag = limits, tolerance, lag
+        self._weights = ~limits.stalls / limits.radian
+        self.restart(0.0, np.zeros(len(limits.names)))
+
+    def restart(self, now: float, pose: np.ndarray) -> None:
+        """Begin with the arm at rest in a pose."""
+        self._path = deque([(now, pose)])
         self._doubt: tuple[float, np.ndarray] | None = None  # Since when, and the arm then.
+        self._reading, self._expected, self._parted_at = pose, pose, np.inf
 
-    def restart(self) -> None:
-        """Forget the commands of an earlier run."""
-        self._recent.clear()
-        self._doubt = None
+    @property
+    def is_behind(self) -> bool:
+        """Whether the arm has to be waited for."""
+        return self._doubt is not None
 
-    def expect(self, angles: np.ndarray, *, measured: np.ndarray) -> None:
-        """Note a command, and where the arm was when it went out."""
-        self._recent.append(angles)
-        self._origin = measured
-
-    def seems_lost(self, measured: np.ndarray) -> bool:
-        """Return whether the arm has yet to set off for the last command, or to pass the former."""
-        newest, before = self._recent[-1], self._recent[max(-2, -len(self._recent))]
-        ways = [way for x in (self._origin, before) if (way := _apart(newest, x)) >= SMALL_STEP]
-        return any(_apart(newest, measured) > (1 - UNDER_WAY) * way for way in ways)
-
-    def check(self, now: float, measured: np.ndarray) -> None:
-        """Begin to doubt if a joint is farther than the tolerance from its recent commands."""
-        if self._doubt is None and self._errors(measured).max() > self._tolerance:
-            self._doubt = now, measured
+    def expect(self, now: float, command: Command) -> None:
+        """Note a command."""
+        begins = max(now + self._lag, self._path[-1][0])
+        self._path += [
+            (begins, command.origin),
+            (now + self._lag + command.duration, command.target),
+        ]
 
     def fault(self, now: float, measured: np.ndarray) -> Fault | None:
-        """Return a fault if a doubt has been confirmed."""
-        if self._doubt is None or now - self._doubt[0] < CONFIRM_AFTER:
-            return None
-        (_, then), self._doubt = self._doubt, None
-        errors, newest = self._errors(measured), self._recent[-1]
-        nearer = _apart(newest, then) - _apart(newest, measured)
-        if errors.max() <= self._tolerance or nearer > SMALL_STEP:
-            return None
+        """Take the newest reading, and return a fault if the arm is stuck or the readings are."""
+        while len(self._path) > 1 and self._path[1][0] <= now - ALLOWED_LAG:
+            self._path.popleft()
+        recent = [self._commanded(now - ALLOWED_LAG), *(pose for _, pose in list(self._path)[1:])]
+        errors = self._errors(measured, measured.clip(np.min(recent, 0), np.max(recent, 0)))
+        if self._is_frozen(now, measured):
+            return Fault(
+                Cause.NOT_FOLLOWING,
+                f"the joint states have not changed in {FROZEN_AFTER:g} s of commands. Either they "
+                "are frozen, so restart the driver, or the arm is blocked or takes no commands.",
+            )
+        worst = errors.argmax()
+        if errors[worst] <= self._tolerance:
+            self._doubt = None
+        elif self._doubt is None:
+            self._doubt = now, measured
+        elif now - self._doubt[0] >= CONFIRM_AFTER:
+            then, goal = self._doubt[1], self._path[-1][1]
+            if (self._errors(then, goal) - self._errors(measured, goal))[worst] < PROGRESS:
+                return self._stuck(worst, errors[worst])
+            self._doubt = now, measured
+        return None
+
+    def _is_frozen(self, now: float, measured: np.ndarray) -> bool:
+        commanded = self._commanded(now)
+        if self._errors(measured, self._reading).any():
+            self._reading, self._expected, self._parted_at = measured, commanded, np.inf
+        moved = self._errors(commanded, self._expected).max()
+        if moved > PROGRESS:
+            self._parted_at = min(self._parted_at, now)
+        unseen = self._errors(commanded, measured).max()
+        return min(moved, unseen) > PLAY and now - self._parted_at >= FROZEN_AFTER
+
+    def _commanded(self, time: float) -> np.ndarray:
+        before_time, before = self._path[0]
+        for after_time, after in self._path:
+            if after_time > max(time, before_time):
+                share = max(time - before_time, 0) / (after_time - before_time)
+                return before + share * (after - before)
+            before_time, before = after_time, after
+        return before
+
+    def _errors(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.abs(first - second) * self._weights
+
+    def _stuck(self, joint: np.intp, error: float) -> Fault:
+        radian = self._limits.radian[joint]
         return Fault(
             Cause.NOT_FOLLOWING,
-            f"{self._joints[errors.argmax()]} is {errors.max():.2f} rad from its command. "
-            "Free the arm if it is blocked; otherwise it is probably limp.",
+            f"{self._limits.names[joint]} is {error * radian:.2f} {'rad' if radian == 1 else 'm'} "
+            "from its command. Free the arm if it is blocked; otherwise it is probably limp, or "
+            "its joint states are false.",
         )
-
-    def _errors(self, measured: np.ndarray) -> np.ndarray:
-        low, high = np.min(self._recent, axis=0), np.max(self._recent, axis=0)
-        return np.abs(measured - measured.clip(low, high))
-
-
-def _apart(first: np.ndarray, second: np.ndarray) -> float:
-    return float(np.abs(first - second).max())

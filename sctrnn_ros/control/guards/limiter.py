@@ -1,68 +1,97 @@
 """The only maker of arm commands: whatever is asked for, the result is within bounds."""
 
-from typing import NamedTuple
+import math
+from itertools import count
 
 import numpy as np
 
+from sctrnn_ros.control.guards.limits import Limits
 from sctrnn_ros.control.source import Plan
-from sctrnn_ros.robot.nao.joints import limits, top_speeds
+from sctrnn_ros.robot.driver import Command
 
-MIN_SPEED = 0.005
-"""The driver takes a fraction of top speed, and 0 is not a valid one."""
 GENTLE = 0.3
-"""The pace (rad/s) of the way to the start, and of the way back to a held pose."""
+"""No joint is faster than this (rad/s) on the way to the start."""
+HEADROOM = 0.85
+"""The share of that speed which is planned, so that a late arm can catch up."""
+GENTLE_ACCELERATION = 0.6
+"""The same for the acceleration (rad/s^2)."""
 _ROUNDING = 1e-6
-"""Commands travel as float32, which must not round an angle over its bound."""
-
-
-class Command(NamedTuple):
-    """Target angles (rad), and one fraction of top speed for all of them."""
-
-    angles: np.ndarray
-    speed: float
+"""Commands may travel as float32, which must not round a position over its bound."""
 
 
 class Limiter:
-    """Bounds targets by the joint limits, the taught range, a largest step and a top speed."""
+    """Bounds targets by the joint limits, the taught range, a step, a speed and an acceleration.
 
-    def __init__(self, plan: Plan, *, max_step: float, max_speed: float) -> None:
+    Attributes:
+        start: The plan's start, within bounds.
+        switches: Which joints are switches. Only range and speed bound those.
+    """
+
+    def __init__(self, plan: Plan, limits: Limits, *, max_step: float, max_speed: float) -> None:
         """Take the largest step in radians, and the top speed as a fraction of each joint's."""
-        low, high = limits(plan.joints)
-        self._limits = low + _ROUNDING, high - _ROUNDING
-        self._range = (
-            self._within_limits(plan.low + _ROUNDING),
-            self._within_limits(plan.high - _ROUNDING),
+        self._limits, self._period = limits, 1 / plan.rate
+        self._hard = limits.low + _ROUNDING, limits.high - _ROUNDING
+        self._goes_round = limits.wraps & (plan.high - plan.low > 1.5 * np.pi)
+        self._low = np.where(self._goes_round, -np.inf, (plan.low + _ROUNDING).clip(*self._hard))
+        self._high = np.where(self._goes_round, np.inf, (plan.high - _ROUNDING).clip(*self._hard))
+        self.switches = limits.switches
+        self._max_step = np.where(self.switches, np.inf, max_step * limits.radian)
+        self._max_speed = max_speed * limits.top_speed
+        self._acceleration = limits.acceleration
+        self.start = self.within_range(plan.start, near=plan.start)
+        self.rest(self.start)
+
+    def within_range(self, pose: np.ndarray, *, near: np.ndarray) -> np.ndarray:
+        """Return the nearest pose in the taught range. One that goes round turns the short way."""
+        middle = np.where(self._goes_round, near, self._low)
+        middle = (middle + np.where(self._goes_round, near, self._high)) / 2
+        return self._limits.nearest(pose.clip(-1e9, 1e9), middle).clip(self._low, self._high)
+
+    def within_limits(self, pose: np.ndarray) -> np.ndarray:
+        """Return the nearest pose that may be commanded. Real joints read a little past it."""
+        return pose.clip(*self._hard)
+
+    def rest(self, pose: np.ndarray) -> None:
+        """Note that the arm has come to rest on a command."""
+        self._wanted, self._velocity = pose, np.zeros_like(pose)
+
+    def step(self, wanted: np.ndarray, *, sent: np.ndarray, duration: float) -> Command:
+        """Return the step from `sent` toward a pose in the taught range.
+
+        It moves as the wanted pose did, and closes what was left over no faster than it can brake.
+        """
+        change = self._acceleration * duration**2
+        step = wanted - self._wanted
+        step += np.copysign(_braking(np.abs(self._wanted - sent), change), self._wanted - sent)
+        step = step.clip(self._velocity * duration - change, self._velocity * duration + change)
+        longest = np.minimum(self._max_step, self._max_speed * duration) - 2 * _ROUNDING
+        step = step.clip(
+            -np.minimum(longest, _braking(sent - self._low, change)),
+            np.minimum(longest, _braking(self._high - sent, change)),
         )
-        self._full_steps = top_speeds(plan.joints) / plan.rate
-        self._max_speed = max_speed
-        # Twice, as the first step sets out from a pose that has itself been moved inside a limit.
-        self._max_steps = np.minimum(max_step, max_speed * self._full_steps) - 2 * _ROUNDING
-        self._gentle_step = min(GENTLE / plan.rate, self._max_steps.min())
-        self._gentle_speed = min(GENTLE / top_speeds(plan.joints).min(), max_speed)
-        self.start = _as_sent(plan.start.clip(*self._range))
+        self._wanted, self._velocity = wanted, step / duration
+        return Command(sent, sent + step, duration, self._max_speed)
 
-    def step(self, target: np.ndarray, *, sent: np.ndarray, measured: np.ndarray) -> Command:
-        """Return the step from `sent` toward a finite target, timed to arrive on the next tick."""
-        step = (target.clip(*self._range) - sent).clip(-self._max_steps, self._max_steps)
-        angles = _as_sent(sent + step)
-        speed = np.max(np.abs(angles - measured) / self._full_steps)
-        return Command(angles, float(min(max(speed, MIN_SPEED), self._max_speed)))
-
-    def approach(self, sent: np.ndarray) -> Command:
-        """Return a slow step along the straight line from `sent` to the start."""
-        way = self.start - sent
-        distance = np.abs(way).max()
-        if distance <= self._gentle_step:
-            return Command(self.start, self._gentle_speed)
-        return Command(_as_sent(sent + way * self._gentle_step / distance), self._gentle_speed)
-
-    def hold(self, measured: np.ndarray) -> Command:
-        """Return the command to stay at the measured pose, even outside the taught range."""
-        return Command(_as_sent(self._within_limits(measured)), self._gentle_speed)
-
-    def _within_limits(self, angles: np.ndarray) -> np.ndarray:
-        return angles.clip(*self._limits)
+    def approach(self, origin: np.ndarray, goal: np.ndarray) -> list[Command]:
+        """Return slow steps along a straight line, from rest to rest."""
+        radian, period = self._limits.radian, self._period
+        speed = np.minimum(GENTLE * radian, self._max_speed)
+        longest = HEADROOM * np.minimum(speed * period, self._max_step)
+        change = np.minimum(GENTLE_ACCELERATION * radian, self._acceleration / 2) * period**2
+        way = np.abs(goal - origin) + 1e-12
+        most, ramp = (longest / way).min(), (change / way).min()
+        for steps in count(math.ceil(1 / most)):
+            ticks = np.arange(1, steps + 1)
+            shares = np.minimum(most, ramp * np.minimum(ticks, ticks[::-1]))
+            if shares.sum() >= 1:
+                break
+        poses = [*(origin + np.outer(shares.cumsum() / shares.sum(), goal - origin))[:-1], goal]
+        return [Command(a, b, period, speed) for a, b in zip([origin, *poses], poses, strict=False)]
 
 
-def _as_sent(angles: np.ndarray) -> np.ndarray:
-    return angles.astype(np.float32).astype(float)
+def _braking(distance: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Return the longest step after which steps that shrink by `change` end within `distance`."""
+    distance, change = distance.clip(0, 1e9), np.minimum(change, 1e9)
+    return np.where(
+        distance <= change, distance, np.sqrt(change * (change / 4 + 2 * distance)) - change / 2
+    )

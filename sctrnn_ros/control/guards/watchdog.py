@@ -1,133 +1,99 @@
-"""What is known about the robot, and whether it is fit to be commanded."""
+"""What is measured and sensed, and whether the arm may move on the strength of it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
+from sctrnn_ros.control.guards.joint_states import JointStates
+from sctrnn_ros.control.guards.limits import LEVER
+from sctrnn_ros.control.guards.sensed import Sensed
 from sctrnn_ros.control.source import Plan
+from sctrnn_ros.data.channels import nearest
 from sctrnn_ros.robot.faults import Cause, Fault
-from sctrnn_ros.robot.nao.joints import HEAD
 
-SPHERE_IN_VIEW = 0.5
-"""Seconds for which a sighting vouches that the head is looking at the sphere."""
-AFTER_COVER = 1.5
-"""Seconds that the tracker gets to find the sphere, once the hand is out of the way."""
 OUTSIDE_FOR = 0.7
-"""Seconds that the head may be outside the taught region, as it is at the end of a search."""
-RIVAL_MEMORY = 2.0
-"""Seconds of quiet after which another commander counts as gone."""
+"""Seconds that a value may be outside the taught region, as the head is at the end of a search."""
 
 
 class Watchdog:
     """Collects readings and lists the faults they show. Times are seconds on the caller's clock.
 
     Attributes:
-        measured: The last good angle of each joint in the plan. While the sphere is out of view
-            the head keeps its last angles, because a searching head says nothing about it.
+        joints: The joint states.
+        sensed: The other things that the plan needs.
     """
 
     def __init__(
-        self,
-        plan: Plan,
-        *,
-        joint_timeout: float,
-        sphere_timeout: float,
-        region_margin: float,
-        max_temperature: float,
+        self, plan: Plan, sensed: Sequence[Sensed], *, joint_timeout: float, region_margin: float
     ) -> None:
-        self._plan = plan
-        self._joint_timeout, self._sphere_timeout = joint_timeout, sphere_timeout
-        self._region_margin, self._max_temperature = region_margin, max_temperature
-        self.needs_sphere = sphere_timeout > 0 and any(name in HEAD for name in plan.sensed)
-        self.measured: dict[str, float] = {}
-        self._temperatures: dict[str, float] = {}
-        self.forget_times()
+        self.sensed, self._region = sensed, plan.region
+        self._kinds = plan.kinds
+        others = {name for each in sensed for name in each.sensor.channels(each.name)}
+        lengths = {name for each in sensed for name in each.sensor.lengths(each.name)}
+        needed = [name for name in (*plan.joints, *plan.sensed) if name not in others]
+        self.joints = JointStates(needed, timeout=joint_timeout)
+        self._margins: dict[str, float] = {}
+        if plan.region:
+            for name, span in zip(plan.region.channels, np.ptp(plan.region.places, 0), strict=True):
+                radian = LEVER if name in lengths else 1.0  # The span serves for unknown units.
+                self._margins[name] = max(region_margin * max(radian, span), 1e-9)
+        self._outside_since = math.inf
+
+    @property
+    def measured(self) -> dict[str, float]:
+        """The last good value of each joint and each sensed channel."""
+        measured = dict(self.joints.positions)
+        for each in self.sensed:
+            measured.update(each.values)
+        return measured
 
     def forget_times(self) -> None:
         """Drop whatever was timed on a clock that has since jumped."""
-        self._read_at = dict.fromkeys((*self._plan.joints, *self._plan.sensed), -math.inf)
-        self._sphere_at = self._covered_at = self._rival_at = -math.inf
         self._outside_since = math.inf
-        self._ever_saw_sphere = False
-        self.forget_stamps()
+        self.joints.forget_times()
+        for each in self.sensed:
+            each.forget_times()
 
     def forget_stamps(self) -> None:
-        """Accept the sender's clock anew, as after a restart of the driver."""
-        self._stamps = dict.fromkeys(self._read_at, -math.inf)
-        self._least_delay = math.inf
+        """Accept the senders' clocks anew, as after a restart of the driver."""
+        self.joints.forget_stamps()
+        for each in self.sensed:
+            each.forget_stamps()
 
-    def read_joints(self, now: float, angles: Mapping[str, float], *, stamp: float) -> None:
-        """Take a joint state, leaving out what is not finite or is older than the last.
-
-        The sender's clock may differ from ours, so a reading's age is counted from the quickest
-        delivery seen. That way a backlog of old messages does not pass for fresh ones.
-        """
-        stamp = stamp or now
-        self._least_delay = min(self._least_delay, now - stamp)
-        looking = not self._ever_saw_sphere or now - self._sphere_at <= SPHERE_IN_VIEW
-        for name in self._read_at:
-            if math.isfinite(angles.get(name, math.nan)) and stamp >= self._stamps[name]:
-                self._stamps[name], self._read_at[name] = stamp, stamp + self._least_delay
-                if looking or name not in HEAD or name not in self.measured:
-                    self.measured[name] = angles[name]
-        if not self._outside():
-            self._outside_since = math.inf
-        elif self._outside_since > now:
-            self._outside_since = now
-
-    def see_sphere(self, now: float) -> None:
-        """Note that an image showed the sphere."""
-        self._sphere_at, self._ever_saw_sphere = now, self.needs_sphere
-
-    def hear_covered(self, now: float) -> None:
-        """Note that the robot's own hand may be hiding the sphere."""
-        self._covered_at = now
-
-    def hear_rival(self, now: float) -> None:
-        """Note that something else commanded the arm."""
-        self._rival_at = now
-
-    def read_temperature(self, joint: str, celsius: float) -> None:
-        """Note a joint's temperature, if the joint is in use."""
-        if joint in self._read_at:
-            self._temperatures[joint] = celsius
+    def read_joints(self, now: float, positions: Mapping[str, float], *, stamp: float) -> None:
+        """Take a joint state."""
+        self.joints.read(now, positions, stamp=stamp)
+        for each in self.sensed:
+            each.read_gaze(now, self.joints.positions)
 
     def faults(self, now: float, *, starting: bool = False) -> Iterator[Fault]:
-        """Yield what is wrong. To start, the sphere must be in view and inside the region."""
-        if stale := [n for n, at in self._read_at.items() if now - at > self._joint_timeout]:
-            yield Fault(
-                Cause.STALE,
-                f"no fresh angle of {', '.join(stale)} for {self._joint_timeout:g} s. "
-                "Check that the driver runs, and prefer a cable to Wi-Fi.",
-            )
-        if now - self._rival_at < RIVAL_MEMORY:
-            yield Fault(Cause.RIVAL, "another node is commanding the arm. Stop one of the two.")
-        for joint, celsius in self._temperatures.items():
-            if celsius >= self._max_temperature:
-                yield Fault(
-                    Cause.HOT, f"{joint} is at {celsius:g} C. Make it limp and let it cool."
-                )
-        unseen_for = SPHERE_IN_VIEW if starting else self._patience(now)
-        if self.needs_sphere and now - self._sphere_at > unseen_for:
-            yield Fault(
-                Cause.SPHERE_LOST,
-                "the tracker does not see the sphere. Put it in view, and check that the "
-                "tracker runs and gets images.",
-            )
-        elif (name := self._outside()) and (starting or now - self._outside_since >= OUTSIDE_FOR):
-            low, high = self._plan.sensed[name]
-            yield Fault(
-                Cause.OUTSIDE,
-                f"{name} is at {self.measured[name]:.2f} rad and was taught from {low:.2f} to "
-                f"{high:.2f}. Move the sphere back among the taught positions.",
-            )
+        """Yield what is wrong. To start, everything must be in view and inside the region."""
+        yield from self.joints.faults(now)
+        unseen = [fault for each in self.sensed if (fault := each.fault(now, starting=starting))]
+        yield from unseen
+        if unseen or not (outside := self._outside()):
+            self._outside_since = math.inf
+        elif starting or now - self._outside_since >= OUTSIDE_FOR:
+            yield outside
+        else:
+            self._outside_since = min(self._outside_since, now)
 
-    def _patience(self, now: float) -> float:
-        """Wait twice as long for a covered sphere: to hold would leave the hand in front of it."""
-        return self._sphere_timeout * (2 if now - self._covered_at <= AFTER_COVER else 1)
-
-    def _outside(self) -> str | None:
-        margin = self._region_margin
-        for name, (low, high) in self._plan.sensed.items():
-            if not low - margin <= self.measured.get(name, low) <= high + margin:
-                return name
-        return None
+    def _outside(self) -> Fault | None:
+        region, known = self._region, self.measured
+        if not (region and known.keys() & set(region.channels)):
+            return None
+        row = np.array([known.get(name, math.nan) for name in region.channels])
+        row = nearest(row, region.places[0], region.channels, self._kinds)
+        measured = {name: x for name, x in zip(region.channels, row, strict=True) if name in known}
+        offsets = region.offset(measured, margins=self._margins)
+        excess = {name: abs(offset) / self._margins[name] for name, offset in offsets.items()}
+        if math.hypot(*excess.values()) <= 1:
+            return None
+        name = max(excess, key=excess.__getitem__)
+        return Fault(
+            Cause.OUTSIDE,
+            f"{name} is {measured[name]:.3f}, and {measured[name] - offsets[name]:.3f} at the "
+            "nearest taught place. Move what is sensed back among the taught places, or teach "
+            "this one too.",
+        )

@@ -40,13 +40,17 @@ class BaseNode(Node):
 
     Attributes:
         lockstep: Whether the simulator waits for this node at every step.
+        diagnostics_topic: Where it reports to people.
         finished: A node sets this when its work is done, and its host stops spinning.
     """
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.finished = False
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.diagnostics_topic = self.parameter(
+            "diagnostics_topic", "/diagnostics", "Where reports go, and a NAO's come from."
+        )
+        self._diagnostics = self.create_publisher(DiagnosticArray, self.diagnostics_topic, 10)
         self.lockstep = self.parameter(
             "lockstep", False, "Run on simulated time, and have the simulator wait for this node."
         )

@@ -1,4 +1,4 @@
-"""Making the head or the right arm stiff or limp, safely, through NAOqi or by typed commands.
+"""Making the head or an arm stiff or limp, safely, through NAOqi or by typed commands.
 
 naoqi_driver2 has no interface for stiffness. Joints go by name here, never by a group such as
 `Body`, and only those of `PARTS`: the legs are out of reach.
@@ -11,9 +11,9 @@ import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.robot.nao import joints
+from sctrnn_ros.robot.nao.joints import HANDS, PARTS
 from sctrnn_ros.robot.nao.naoqi import Naoqi
 
-PARTS = {"arm": joints.RIGHT_ARM, "head": joints.HEAD}
 LIMP = 0.01
 """A joint whose stiffness reads below this is limp."""
 
@@ -24,7 +24,7 @@ DISABLE_LIFE = "qicli call ALAutonomousLife.setState disabled"
 
 
 class Stiffness:
-    """The stiffness of a NAO's head and right arm.
+    """The stiffness of a NAO's head and arms.
 
     Args:
         naoqi: The robot.
@@ -61,21 +61,22 @@ class Stiffness:
         """Ramp a part to a level between 0 (limp) and 1, and return once the robot confirms it."""
         names = list(PARTS[part])
         self.check_life()
-        before = self._read(names)
+        firm = [name for name in names if name not in HANDS]  # NAOqi relaxes an idle hand.
+        before = self._read(firm)
         if level > 0 and before.min() < LIMP:
             measured = self._naoqi.call("ALMotion", "getAngles", names, True)
             self._naoqi.call("ALMotion", "setAngles", names, target_at(part, measured), 1.0)
             self._sleep(SETTLE)
         if level == 0 and before.max() >= LIMP:
             self._warn(part)
-        if not _is_at(level, before):
+        if not _is_at(level, self._read(names)):
             ramp = self._ramp
             self._naoqi.call("ALMotion", "stiffnessInterpolation", names, level, ramp, lasting=ramp)
-        after = self._read(names)
+        after = self._read(firm)
         if not _is_at(level, after):
             worst = np.abs(after - level).argmax()
             raise SctrnnError(
-                f"{names[worst]} has stiffness {after[worst]:.2f}, not {level:.2f}. "
+                f"{firm[worst]} has stiffness {after[worst]:.2f}, not {level:.2f}. "
                 "Let it cool if it is hot, and close other programs that control the robot."
             )
 
@@ -96,6 +97,7 @@ class Stiffness:
 
 def target_at(part: str, measured: Sequence[float]) -> list[float]:
     """Return the target that holds a part where it is. A limp joint can rest beyond its limits."""
+    measured = np.where(np.isin(PARTS[part], HANDS), np.nan_to_num(measured), measured).tolist()
     if not np.isfinite(measured).all():
         raise SctrnnError(f"The {part}'s angles read {list(measured)}. Restart the robot.")
     if part == "head":

@@ -3,107 +3,84 @@
 import math
 from collections import deque
 from collections.abc import Mapping
-from typing import NamedTuple
 
-from sctrnn_ros.robot.nao.joints import HEAD, RIGHT_ARM, head_margin
-from sctrnn_ros.robot.nao.naoqi_stiffness import LIMP
-from sctrnn_ros.robot.teaching.loss import IN_SIGHT
+from sctrnn_ros.robot.description import Robot
+from sctrnn_ros.robot.sensor import gaze_joints
+from sctrnn_ros.robot.teaching.guiding import Check
 
 WINDOW = 2.0
-"""Seconds over which the joint rate is measured, and for which the tracker's word holds."""
-HEAD_MARGIN = 0.02
-"""Nearer to a limit than this (rad), the head's angles no longer tell where the sphere is."""
-ARM = RIGHT_ARM[:4]  # The wrist is not taught.
-
-
-class Check(NamedTuple):
-    """One line of the checklist. `problem` gives cause and cure, and is empty if all is well."""
-
-    name: str
-    problem: str
-
-    def __str__(self) -> str:
-        return f"[ ] {self.name}: {self.problem}" if self.problem else f"[x] {self.name}"
+"""Seconds over which the joint rate is measured, and for which another node's word holds."""
+IMAGES, FOLLOWING, SEEN, OFF_LIMITS = (
+    "images",
+    "head following",
+    "sphere seen",
+    "head off its limits",
+)
+"""The lines that the tracker looks after."""
 
 
 class Checklist:
-    """Gathers what the robot and the tracker say. Times are seconds on the caller's clock.
+    """Gathers what the robot and other nodes say. Times are seconds on the caller's clock."""
 
-    Attributes:
-        stiffness: The last stiffness that the driver reported for each joint.
-        naoqi_problem: The stiffness node's complaint, or None while no such node speaks.
-    """
+    def __init__(self, robot: Robot, *, min_rate: float) -> None:
+        self._robot, self._min_rate = robot, min_rate
+        gaze = gaze_joints(robot.sensed)
+        self._tracked = (IMAGES, FOLLOWING, SEEN, OFF_LIMITS) if gaze else ()
+        self._arrivals: dict[str, deque[float]] = {
+            name: deque(maxlen=1000) for name in (*gaze, *robot.taught)
+        }
+        self._seen_at: dict[str, float] = {}
+        self._told: dict[str, tuple[float, str]] = {}
 
-    def __init__(self, *, min_rate: float) -> None:
-        self.stiffness: dict[str, float] = {}
-        self.naoqi_problem: str | None = None
-        self._min_rate = min_rate
-        self._arrivals: deque[float] = deque(maxlen=1000)
-        self._angles: Mapping[str, float] = {}
-        self._tracker = (-math.inf, "", "", False)
+    def read_joints(self, now: float, positions: Mapping[str, float]) -> None:
+        """Note a joint state. Only the taught joints matter."""
+        for name, arrivals in self._arrivals.items():
+            if math.isfinite(positions.get(name, math.nan)):
+                arrivals.append(now)
 
-    def read_joints(self, now: float, angles: Mapping[str, float]) -> None:
-        """Note a joint state. Only the taught joints matter: a NAO's hands often read NaN."""
-        if all(math.isfinite(angles.get(name, math.nan)) for name in (*HEAD, *ARM)):
-            self._arrivals.append(now)
-            self._angles = angles
+    def see(self, now: float, name: str) -> None:
+        """Note a message of one of the robot's sensed things."""
+        self._seen_at[name] = now
 
-    def read_tracker(self, now: float, *, state: str, message: str, steering: bool) -> None:
-        """Note the tracker's report."""
-        self._tracker = (now, state, message, steering)
+    def tell(self, now: float, check: Check) -> None:
+        """Note a line from another node."""
+        self._told[check.name] = now, check.problem
 
-    @property
-    def arm_is_stiff(self) -> bool:
-        """Whether the driver reports any stiffness in the arm."""
-        return any(self.stiffness.get(name, 0.0) >= LIMP for name in RIGHT_ARM)
-
-    @property
-    def head_is_idle(self) -> bool:
-        """Whether the tracker is there, but has to be told to move the head."""
-        _, state, _, steering = self._tracker
-        return state == "head not stiff" or (bool(state) and not steering)
+    def passes(self, now: float, name: str) -> bool:
+        """Return whether another node has lately said that a line passes."""
+        return not self._line(now, name).problem
 
     def checks(self, now: float) -> list[Check]:
         """Return every check, causes before their consequences."""
-        heard_at, state, message, _ = self._tracker
-        if abs(now - heard_at) > WINDOW:
-            state, message = "no images", "The tracker is silent. Start it."
-        sphere = "Put the red sphere in front of the camera, in good light."
-        head = "Tap the head or press Space, and it will follow the sphere."
-        if state == "head not stiff":
-            head = f"Mend this, then tap the head again: {message}"
-        naoqi = self.naoqi_problem
-        return [
-            Check("joint rate", self._rate_problem(now)),
-            *([] if naoqi is None else [Check("NAOqi", naoqi)]),
-            Check("images", message if state == "no images" else ""),
-            Check("head following", head if self.head_is_idle else ""),
-            Check("sphere seen", "" if state in IN_SIGHT else sphere),
-            Check("head off its limits", self._head_problem()),
-            Check("arm limp", self._arm_problem()),
+        others = [
+            Check(n, problem) for n, (_, problem) in self._told.items() if n not in self._tracked
         ]
+        checks = [Check("joint rate", self._rate_problem(now)), *others]
+        checks += [self._line(now, name) for name in self._tracked]
+        for name, sensor in self._robot.sensed.items():
+            if not sensor.gaze:
+                fresh = abs(now - self._seen_at.get(name, -math.inf)) <= sensor.timeout
+                cure = (
+                    f"No {sensor.type} comes on {sensor.topic}. Start its node, and put it in view."
+                )
+                checks.append(Check(f"{name} seen", "" if fresh else cure))
+        return checks
+
+    def _line(self, now: float, name: str) -> Check:
+        told_at, problem = self._told.get(name, (-math.inf, ""))
+        silent = abs(now - told_at) > WINDOW
+        return Check(name, "The tracker is silent. Start it." if silent else problem)
 
     def _rate_problem(self, now: float) -> str:
-        rate = sum(0 <= now - arrival < WINDOW for arrival in self._arrivals) / WINDOW
-        if not rate:
-            return "No joint states of the head and right arm arrive. Start the driver."
-        if rate < self._min_rate:
+        rates = {
+            name: sum(0 <= now - arrival < WINDOW for arrival in arrivals) / WINDOW
+            for name, arrivals in self._arrivals.items()
+        }
+        if missing := ", ".join(name for name, rate in rates.items() if not rate):
+            return f"No joint states of {missing} arrive. Start the driver, or correct the names."
+        if (rate := min(rates.values())) < self._min_rate:
             return (
                 f"Joint states come at {rate:.1f} Hz, and {self._min_rate:g} Hz are needed. "
-                "Use Ethernet, and turn off unused topics in the driver's boot_config.json."
+                "Use Ethernet, and have the driver publish less that is not used."
             )
-        return ""
-
-    def _head_problem(self) -> str:
-        if not self._angles:
-            return "The head's angles are unknown. Start the driver."
-        if head_margin(*(self._angles[name] for name in HEAD)) < HEAD_MARGIN:
-            return "The head is at a limit. Move the sphere toward the middle, or change camera."
-        return ""
-
-    def _arm_problem(self) -> str:
-        if not self.stiffness.keys() >= set(ARM):
-            return "No stiffness is reported on /diagnostics. Start the driver."
-        if self.arm_is_stiff:
-            return "Hold the arm, then tap the head or press Space to release it."
         return ""

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 from sctrnn_ros.control.choice import choose_source
-from sctrnn_ros.control.guards.admission import check_joints, check_setup
+from sctrnn_ros.control.guards.admission import check_channels, check_setup
 from sctrnn_ros.control.source import Plan
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.robot.description import read_robot
+from sctrnn_ros.robot.nao.joints import URDF
 
+NAO = read_robot("nao")
 ONE = np.ones(1)
 PLAN = Plan(
     joints=("RElbowRoll",),
@@ -15,15 +18,16 @@ PLAN = Plan(
     start=ONE,
     low=ONE / 2,
     high=1.6 * ONE,
-    sensed={"HeadYaw": (0, 1)},
+    poses=ONE[None],
+    sensed=("HeadYaw",),
     setup={"robot": "nao", "camera": "bottom"},
 )
 
 
 def test_a_plan_taught_on_the_same_nao_is_admitted_everywhere():
-    check_joints(PLAN)
+    check_channels(PLAN, NAO, URDF)
     for robot in ("nao", "sim", "webots"):
-        check_setup(PLAN, robot=robot, camera="bottom")
+        check_setup(PLAN, read_robot(robot), camera="bottom")
 
 
 @pytest.mark.parametrize(
@@ -31,15 +35,15 @@ def test_a_plan_taught_on_the_same_nao_is_admitted_everywhere():
     [
         ({"joints": ("RKneePitch",)}, "would command RKneePitch"),
         ({"joints": ("HeadYaw",)}, "--sensed HeadYaw"),
-        ({"joints": ("panda_joint1",)}, "no joint panda_joint1"),
+        ({"joints": ("panda_joint1",)}, "channel panda_joint1"),
         ({"joints": ()}, "drives no joint"),
         ({"high": 80 * ONE}, "radians"),
-        ({"rate": 1000.0}, "lower --rate"),
+        ({"sensed": ("CubeX",)}, "no joint or sensed channel CubeX"),
     ],
 )
-def test_a_plan_that_is_not_for_the_right_arm_is_refused(change, complaint):
+def test_a_plan_that_is_not_for_this_robot_is_refused(change, complaint):
     with pytest.raises(SctrnnError, match=complaint):
-        check_joints(replace(PLAN, **change))
+        check_channels(replace(PLAN, **change), NAO, URDF)
 
 
 @pytest.mark.parametrize(
@@ -47,9 +51,9 @@ def test_a_plan_that_is_not_for_the_right_arm_is_refused(change, complaint):
 )
 def test_a_nao_refuses_another_or_an_unknown_setup(setup):
     with pytest.raises(SctrnnError, match="--allow-other-setup"):
-        check_setup(replace(PLAN, setup=setup), robot="nao", camera="bottom")
+        check_setup(replace(PLAN, setup=setup), NAO, camera="bottom")
 
 
 def test_a_nao_has_no_default_model():
     with pytest.raises(SctrnnError, match="no default model"):
-        choose_source(model="", playback="", robot="nao", rng=np.random.default_rng(0))
+        choose_source(model="", playback="", robot=NAO, rng=np.random.default_rng(0))

@@ -8,9 +8,9 @@ import sys
 import termios
 
 from diagnostic_msgs.msg import DiagnosticArray
+from reports import reports_of
 
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.drivers.driver_status import node_status, values_of
 from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.nodes.tracker import TrackerNode
 
@@ -31,8 +31,7 @@ def test_keys_run_a_session_and_the_terminal_is_given_back(wall_host, listen, tm
 
     def reaches(state):
         def is_there():
-            states = filter(None, (node_status(report, "session") for report in reports))
-            return any(values_of(status)["state"] == state for status in states)
+            return any(report["state"] == state for report in reports_of("session", reports))
 
         reports.clear()
         return wall_host.run_until(is_there, timeout=60)

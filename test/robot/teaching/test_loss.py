@@ -1,29 +1,22 @@
 import pytest
 
-from sctrnn_ros.robot.teaching.loss import SphereLoss
+from sctrnn_ros.robot.teaching.loss import Loss
 
 
 @pytest.mark.parametrize(
-    ("states", "seconds"),
-    [
-        ([], 0),
-        (["tracking", "covered", "covered", "tracking"] * 2, 0),
-        (["searching", "tracking", "no images", "searching"] + ["tracking"] * 4, 3),
-        (["tracking"] * 7 + ["searching"], 1),
-        (["tracking"] * 2, 7),
-    ],
+    ("found", "seconds"), [("", 0), ("11111111", 0), ("01001111", 3), ("11111110", 1), ("11", 7)]
 )
-def test_only_a_search_or_a_dead_tracker_counts_as_lost(states, seconds):
-    loss = SphereLoss()
+def test_a_search_or_a_dead_sender_counts_as_lost(found, seconds):
+    loss = Loss(timeout=3.0)
     loss.restart(0.0)
-    for now, state in enumerate(states):
-        loss.read_tracker(now, state)
+    for now, digit in enumerate(found):
+        loss.hear(now, found=digit == "1")
     assert loss.seconds(8.0) == seconds
 
 
 def test_a_search_between_demonstrations_counts_for_neither():
-    loss = SphereLoss()
-    loss.read_tracker(1.0, "searching")
-    loss.read_tracker(2.0, "tracking")
+    loss = Loss(timeout=3.0)
+    loss.hear(1.0, found=False)
+    loss.hear(2.0, found=True)
     loss.restart(2.2)
     assert loss.seconds(3.0) == 0

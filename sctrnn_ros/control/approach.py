@@ -1,0 +1,122 @@
+"""The way from wherever the arm is to the start of the motion."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial.distance import cdist
+
+from sctrnn_ros.control.guards.limiter import Limiter
+from sctrnn_ros.control.guards.limits import Limits
+from sctrnn_ros.control.guards.obstacles import Obstacles
+from sctrnn_ros.control.source import Plan
+from sctrnn_ros.robot.driver import Command
+from sctrnn_ros.robot.faults import Cause, Fault
+
+NEAR = 0.05
+"""Where the surroundings are unknown, hand and elbow keep within this (m) of a taught pose."""
+MOST_POSES = 1000
+DETOURS = 100
+"""Where they are known, so many other ways are tried if the straight one is blocked."""
+WAYS = (("forward", "back"), ("to my left", "to my right"), ("up", "down"))
+
+
+class Approach:
+    """Plans slow commands that hit nothing, or says where the arm has to be put."""
+
+    def __init__(
+        self, plan: Plan, limits: Limits, limiter: Limiter, obstacles: Obstacles, *, known: bool
+    ) -> None:
+        """With `known`, nothing is around the robot but the obstacles that it was told of."""
+        self._limits, self._limiter, self._obstacles = limits, limiter, obstacles
+        self._known = known
+        stride = max(1, math.ceil(len(plan.poses) / MOST_POSES))
+        self._poses = limiter.within_limits(np.vstack([limiter.start, plan.poses[::stride]]))
+
+    def plan(self, arm: np.ndarray) -> list[Command] | Fault:
+        """Return the commands that take the arm from this pose to the start."""
+        self._obstacles.allow_taught()
+        start = self._poses[0]
+        if not (self._known or self._is_near(arm)):
+            return self._refusal(arm, Cause.FAR_FROM_TAUGHT, "the arm is far from any taught pose")
+        for corners in self._detours(arm) if self._known else self._taught_ways(arm):
+            legs = list(pairwise(corners))
+            if not any(self._obstacles.between(*leg) for leg in legs):
+                commands = [each for leg in legs for each in self._limiter.approach(*leg)]
+                if not self._obstacles.in_the_way(commands):
+                    return commands
+        collision = self._obstacles.in_the_way(self._limiter.approach(arm, start))
+        reason = (
+            f"{collision.link} would meet {collision.other}" if collision else "nothing is clear"
+        )
+        return self._refusal(arm, Cause.COLLISION, f"{reason} on the way to the start")
+
+    def _detours(self, arm: np.ndarray) -> Iterator[list[np.ndarray]]:
+        """Yield the straight line, then ways through one other pose, farther and farther off."""
+        start, rng = self._poses[0], np.random.default_rng(0)
+        yield [arm, start]
+        for spread in np.linspace(0.1, 1.0, DETOURS):
+            aside = rng.normal(0, spread * self._limits.radian) * ~self._limits.stalls
+            yield [
+                arm,
+                self._limiter.within_limits(arm + rng.random() * (start - arm) + aside),
+                start,
+            ]
+
+    def _taught_ways(self, arm: np.ndarray) -> Iterator[list[np.ndarray]]:
+        """Yield ways that join the taught motion nearby and follow it, cut short where they may."""
+        near = np.flatnonzero(self._distances(arm) <= NEAR)
+        for index in near[np.argsort(self._limits.apart(self._poses[near], arm))][:3]:
+            if not self._keeps_near(arm, self._poses[index]):
+                continue
+            way = [arm]
+            while index >= 0:
+                way.append(self._poses[index])
+                index = self._next[index]
+            corners, here = [arm], 0
+            while here < len(way) - 1:
+                cuts = range(len(way) - 1, here + 1, -max(1, len(way) // 16))
+                here = next((at for at in cuts if self._may_cut(way[here], way[at])), here + 1)
+                corners.append(way[here])
+            yield corners
+
+    def _may_cut(self, first: np.ndarray, second: np.ndarray) -> bool:
+        return self._keeps_near(first, second) and not self._obstacles.between(first, second)
+
+    def _keeps_near(self, first: np.ndarray, second: np.ndarray) -> bool:
+        steps = 2 + int(self._limits.apart(first, second) / 0.05)
+        return all(map(self._is_near, np.linspace(first, second, steps)))
+
+    def _is_near(self, pose: np.ndarray) -> bool:
+        return bool(self._distances(pose).min() <= NEAR)
+
+    def _distances(self, pose: np.ndarray) -> np.ndarray:
+        """Return, for each taught pose, how far the farthest link is from where it was then."""
+        return np.linalg.norm(self._links - self._obstacles.links(pose), axis=2).max(axis=1)
+
+    @cached_property
+    def _links(self) -> np.ndarray:
+        return np.array([self._obstacles.links(pose) for pose in self._poses])
+
+    @cached_property
+    def _next(self) -> np.ndarray:
+        """The next pose toward the start. Squared lengths favour short hops, along the motion."""
+        scaled = self._poses / self._limits.radian * ~self._limits.stalls
+        costs = cdist(scaled, scaled, "sqeuclidean") + 1e-4
+        return dijkstra(costs, indices=0, return_predecessors=True)[1]
+
+    def _refusal(self, arm: np.ndarray, cause: Cause, reason: str) -> Fault:
+        index = self._distances(arm).argmin() if cause is Cause.FAR_FROM_TAUGHT else 0
+        moves = self._links[index] - self._obstacles.links(arm)
+        move = np.round(100 * moves[np.linalg.norm(moves, axis=1).argmax()]).astype(int)
+        ways = [f"{abs(x)} centimetres {WAYS[i][int(x < 0)]}" for i, x in enumerate(move) if x]
+        pairs = zip(self._limits.names, self._poses[index], strict=True)
+        pose = ", ".join(f"{name} {position:.2f}" for name, position in pairs)
+        return Fault(
+            cause,
+            f"{reason}. Guide it by hand to about {pose}, and start again.",
+            f"Please put my arm where you taught it: {', '.join(ways)}. Then start me again.",
+        )

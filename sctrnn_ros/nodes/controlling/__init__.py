@@ -1,0 +1,1 @@
+"""The controller node's parts: its parameters and its reports."""

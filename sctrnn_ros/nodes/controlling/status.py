@@ -1,0 +1,64 @@
+"""What the controller tells people, in its log and on /diagnostics."""
+
+import math
+
+from diagnostic_msgs.msg import DiagnosticStatus
+
+from sctrnn_ros.control.loop import MOVING, Loop, State
+from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.robot.faults import Cause
+
+SURPRISING = 4.0
+"""A score above this many standard deviations is a surprise, and not ordinary fluctuation."""
+
+
+class StatusReporter:
+    """Publishes the loop's state when it changes, and once a second. Logs each change.
+
+    Attributes:
+        surprise: The last score.
+    """
+
+    def __init__(self, node: BaseNode, loop: Loop) -> None:
+        self._node, self._loop = node, loop
+        self.surprise = 0.0
+        self._reported: tuple[State, Cause | None] | None = None
+        self._logged: tuple[State, Cause | None] | None = None
+        self._reported_at = -math.inf
+
+    def report(self) -> None:
+        """Say whatever is due."""
+        loop, fault, now = self._loop, self._loop.fault, self._node.now()
+        situation = (loop.state, fault.cause if fault else None)
+        if situation == self._reported and 0 <= now - self._reported_at < 0.99:
+            return
+        level, message = self._describe()
+        brief_wait = loop.state is State.WAITING and situation != self._reported
+        if situation != self._logged and not brief_wait:
+            self._logged = situation
+            self._node.get_logger().info(message)
+        self._reported, self._reported_at = situation, now
+        self._node.report(
+            level,
+            message,
+            state=loop.state.value,
+            cause=fault.cause.value if fault else "",
+            surprise=f"{self.surprise:.2f}",
+            ticks=loop.ticks,
+            missed_ticks=loop.schedule.missed_ticks,
+            dry_run=loop.dry_run,
+        )
+
+    def _describe(self) -> tuple[bytes, str]:
+        state, fault = self._loop.state, self._loop.fault
+        if fault:
+            failed = state is State.HOLDING and fault.cause is not Cause.STOPPED
+            message = (
+                f"{state.value}{', but would hold' if state in MOVING else ''}: {fault.message}"
+            )
+            return DiagnosticStatus.ERROR if failed else DiagnosticStatus.WARN, message
+        if state is State.RUNNING and self.surprise > SURPRISING:
+            return DiagnosticStatus.WARN, "running, and surprised"
+        if state is State.IDLE:
+            return DiagnosticStatus.OK, "idle: nothing moves until /controller/start is called."
+        return DiagnosticStatus.OK, state.value
