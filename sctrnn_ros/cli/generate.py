@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from sctrnn_ros.errors import SctrnnError
 
@@ -10,7 +11,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     add = parser.add_argument
     add("model", nargs="?", default="", metavar="MODEL", help="in simulation, the shipped one")
-    add("--robot", choices=("sim", "nao"), help="what to move (default: sim)")
+    add("--robot", metavar="sim|nao|ROBOT.yaml", help="what to move (default: sim)")
+    add("--scene", default="", metavar="YAML", help="the simulated NAO's bench and places")
+    add("--noise", type=float, default=1.0, metavar="X", help="scales the variation; 0 is none")
+    add("--speed", type=float, default=1.0, metavar="X", help="from 0.1 to 1 of the taught speed")
     add(
         "--dry-run",
         action="store_true",
@@ -27,42 +31,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    """Host the nodes until the user ends them."""
+    """Host the nodes until the motion is done or the user ends them."""
+    from sctrnn_ros.launching.arguments import from_options
+    from sctrnn_ros.launching.hosting import host_nodes
+    from sctrnn_ros.launching.plans import Generate
     from sctrnn_ros.nodes.console import ConsoleNode
-    from sctrnn_ros.nodes.controller import ControllerNode
     from sctrnn_ros.nodes.host import Host
-    from sctrnn_ros.nodes.tracker import TrackerNode
+    from sctrnn_ros.robot.description import read_robot
 
-    simulated = args.robot == "sim" or not (args.robot or args.dry_run)
-    if args.nao_ip and args.robot != "nao":
-        raise SctrnnError("--nao-ip is for a physical robot. Add --robot nao.")
+    robot = read_robot(args.robot or "sim")
+    simulated = bool(robot.simulator and (args.robot or not args.dry_run))
+    if args.nao_ip and (robot.simulator or robot.driver != "naoqi"):
+        raise SctrnnError("--nao-ip is for a physical NAO. Add --robot nao.")
     if args.viewer and not simulated:
         raise SctrnnError("--viewer shows the simulator. Leave it out, or use --robot sim.")
+    launch = from_options(Generate, vars(args), start_driver=False)
+    simulator = {robot.simulator or "": {"viewer": args.viewer} if simulated else None}
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}")
     with Host(private=simulated) as host:
-        controller = host.add(
-            ControllerNode,
-            model=args.model,
-            playback=args.playback,
-            robot=args.robot or "sim",
-            camera=args.camera,
-            dry_run=args.dry_run,
-            compliant=args.compliant,
-            allow_other_setup=args.allow_other_setup,
-            seed=args.seed,
-        )
-        if controller.loop.watchdog.needs_sphere:
-            host.add(TrackerNode, camera=args.camera, autostart=simulated and not args.dry_run)
-        bridge = None
-        if simulated:
-            from sctrnn_ros.nodes.bridge import BridgeNode
-
-            bridge = host.add(BridgeNode, viewer=args.viewer)
-        elif not args.dry_run:
-            from sctrnn_ros.nodes.stiffness import StiffnessNode
-
-            host.add(StiffnessNode, nao_ip=args.nao_ip, nao_port=args.nao_port)
-        host.add(lambda **options: ConsoleNode(controller, bridge, **options))
+        nodes = host_nodes(host, launch, **simulator)
+        controller = nodes["controller"]
+        if "tracker" in nodes and not controller.needs_tracker:
+            host.remove(nodes["tracker"])
+        host.add(partial(ConsoleNode, controller, nodes.get(robot.simulator or "")))
         try:
             host.spin()
         finally:

@@ -1,6 +1,7 @@
-"""Turn a plan into a launch description."""
+"""Turn a `Launch` into a launch description."""
 
 import os
+import shlex
 import sys
 from contextlib import ExitStack
 from dataclasses import fields
@@ -14,14 +15,16 @@ from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.launching.ending import end_launch
-from sctrnn_ros.launching.plans import Plan
+from sctrnn_ros.launching import outlive
+from sctrnn_ros.launching.arguments import parse
+from sctrnn_ros.launching.ending import end_last, end_launch
+from sctrnn_ros.launching.plans import Launch
 from sctrnn_ros.launching.webots import webots_actions
 from sctrnn_ros.nodes.runtime.loopback import private_domain
 from sctrnn_ros.resources import share_path
 
 
-def describe(kind: type[Plan]) -> LaunchDescription:
+def describe(kind: type[Launch]) -> LaunchDescription:
     """Declare a plan's arguments, and start its nodes once their values are known."""
     arguments = [
         DeclareLaunchArgument(
@@ -35,17 +38,17 @@ def describe(kind: type[Plan]) -> LaunchDescription:
     return LaunchDescription([*arguments, OpaqueFunction(function=start, args=[kind])])
 
 
-def start(context: LaunchContext, kind: type[Plan]) -> list[Action]:
+def start(context: LaunchContext, kind: type[Launch]) -> list[Action]:
     """Return the actions of the plan that the launch arguments describe."""
-    plan = kind.parse(context.launch_configurations)
+    plan = parse(kind, context.launch_configurations)
     nodes = plan.nodes()
     use_virtual_environment()
     confinement = confine(plan.domain) if plan.simulated else []
     webots = nodes.pop("webots", None)
-    actions = [
-        driver(parameters) if name == "driver" else node(name, parameters)
-        for name, parameters in nodes.items()
-    ]
+    address = nodes.pop("driver", None)
+    actions = [node(name, parameters) for name, parameters in nodes.items()]
+    if address is not None:
+        actions = end_last(driver(address), after=actions)
     if webots is not None:
         actions = webots_actions(webots, window=plan.window, then=actions)
     return [*confinement, *actions]
@@ -92,6 +95,7 @@ def driver(parameters: dict[str, Any]) -> Node:
         package="naoqi_driver",
         executable="naoqi_driver_node",
         parameters=[parameters],
+        prefix=shlex.join([sys.executable, "-I", outlive.__file__]),
         output="screen",
         on_exit=end_launch,
     )

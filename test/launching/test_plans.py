@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.launching.arguments import parse
 from sctrnn_ros.launching.plans import Generate, Record
 from sctrnn_ros.resources import share_path
 
@@ -26,7 +27,7 @@ NAO = {"robot": "nao", "nao_ip": "127.0.0.1"}
     ],
 )
 def test_arguments_choose_the_nodes(kind, texts, nodes):
-    assert list(kind.parse(texts).nodes()) == nodes.split()
+    assert list(parse(kind, texts).nodes()) == nodes.split()
 
 
 @pytest.mark.parametrize("plan", [Record(**NAO), Generate(**NAO), Generate(dry_run=True)])
@@ -44,12 +45,12 @@ def test_the_head_waits_on_a_nao_and_in_a_dry_run(plan):
         ({"nao_ip": "127.0.0.1"}, "Add robot:=nao"),
         (NAO | {"use_sim_time": "true"}, "no /clock"),
         ({"robot": "nao", "domain": "3"}, "set ROS_DOMAIN_ID"),
-        ({"robot": "nao", "teacher": "scripted"}, "cannot guide a physical robot"),
+        ({"robot": "nao", "teacher": "scripted"}, "only the simulated NAO"),
     ],
 )
 def test_a_mistaken_argument_is_refused_with_its_cure(texts, said):
     with pytest.raises(SctrnnError, match=said):
-        Record.parse(texts).nodes()
+        parse(Record, texts).nodes()
 
 
 def test_a_later_session_gets_another_seed(tmp_path):
@@ -59,7 +60,7 @@ def test_a_later_session_gets_another_seed(tmp_path):
     assert plan.nodes()["teacher"]["seed"] != first
 
 
-def test_only_a_lesson_that_nobody_watches_outruns_the_clock(monkeypatch):
+def test_only_teaching_that_nobody_watches_outruns_the_clock(monkeypatch):
     monkeypatch.setenv("DISPLAY", ":0")
     assert Record(headless=True).nodes()["bridge"]["lockstep"]
     for plan in (Record(), Record(headless=True, teacher="person"), Generate(headless=True)):

@@ -4,15 +4,17 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PointStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from reports import reports_of
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
 from sctrnn_ros.data.reader import read_demonstrations
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.drivers.driver_status import node_status
+from sctrnn_ros.resources import share_path
 from sctrnn_ros.robot.nao.joints import limits
 from sctrnn_ros.robot.nao.kinematics import hand_position
-from sctrnn_ros.sim.body import MOVING
+from sctrnn_ros.sim.body import ARM, MOVING
 from sctrnn_ros.sim.scene import read_scene
 from sctrnn_ros.sim.teacher import PERIOD
 
@@ -58,13 +60,16 @@ def check_still_until_started(host, *, node):
     """Beside a pretend NAO with stiff motors, nothing is commanded before `node` is started."""
     commands = heard(host, JointAnglesWithSpeed, "/joint_angles")
     reports = heard(host, DiagnosticArray, "/diagnostics")
-    host.add(BridgeNode, image_width=160, arm_service="/qicli/arm", head_service="/qicli/head")
+    services = {"arm_service": "/qicli/arm", "head_service": "/qicli/head"}
+    bridge = host.add(BridgeNode, image_width=160, **services)
     for part in ("arm", "head"):
         assert host.call(f"/qicli/{part}", True).success
+    model = Model.load(share_path("models", "nao_reach.safetensors"))
+    bridge.motion.command(ARM, [model.start[model.channels.index(name)] for name in ARM], 0.1)
     sightings = heard(host, PointStamped, "/tracker/sphere")
 
     def all_awake():
-        return len(sightings) > 20 and sum(bool(node_status(r, node)) for r in reports) > 2
+        return len(sightings) > 20 and len(reports_of(node, reports)) > 2
 
     assert host.run_until(all_awake, timeout=PATIENCE)
     assert not commands

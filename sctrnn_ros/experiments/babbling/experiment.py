@@ -8,8 +8,9 @@ import numpy as np
 from sctrnn_ros.experiments.babbling.curve import METHODS
 from sctrnn_ros.experiments.babbling.poses import JOINTS, MIDDLE, random_poses
 from sctrnn_ros.experiments.babbling.robot import BabblingRobot
+from sctrnn_ros.launching.hosting import host_nodes
+from sctrnn_ros.launching.plans import Record
 from sctrnn_ros.nodes.host import Host
-from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.tapping.reaching import InternalModels
 
 VISION = ("u", "v")
@@ -65,7 +66,8 @@ def record_babbling(
     robot = BabblingRobot(
         host, rate=TWITCH_RATE, command_delay=delay, seed=int(rng.integers(2**31))
     )
-    recorder = host.add(RecorderNode, out=out, robot="sim")
+    others = dict.fromkeys(("bridge", "tracker", "teacher"))
+    recorder = host_nodes(host, Record(out=str(out)), **others)["recorder"]
     host.run_for(0.5)
     recorder.start()
     for pose in random_poses(round(seconds * TWITCH_RATE), rng):

@@ -41,7 +41,9 @@ class PoseSource:
     """
 
     def __init__(self, *, rate: float) -> None:
-        self.plan = Plan(joints=JOINTS, rate=rate, start=MIDDLE, low=LOW, high=HIGH)
+        self.plan = Plan(
+            joints=JOINTS, rate=rate, start=MIDDLE, low=LOW, high=HIGH, poses=MIDDLE[None]
+        )
         self.aim(MIDDLE)
 
     def aim(self, pose: np.ndarray) -> None:

@@ -12,8 +12,8 @@ from sensor_msgs.msg import Image
 from sctrnn_ros.control.loop import State
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.experiments.babbling.poses import MIDDLE, PoseSource, find_hand
-from sctrnn_ros.nodes.bridge import BridgeNode
-from sctrnn_ros.nodes.controller import ControllerNode
+from sctrnn_ros.launching.hosting import host_nodes
+from sctrnn_ros.launching.plans import Generate
 from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.nodes.tracker import pixels
 from sctrnn_ros.robot.nao.joints import HEAD
@@ -33,9 +33,9 @@ class BabblingRobot:
         self._host = host
         self._source = PoseSource(rate=rate)
         self._image: Image | None = None
-        host.add(BridgeNode, **bridge)
+        changes = {"bridge": bridge, "controller": {"source": self._source}, "tracker": None}
+        self._controller = host_nodes(host, Generate(headless=True), **changes)["controller"]
         self._publish("/sim/move_sphere", Point(x=-1.0))
-        self._controller = host.add(partial(ControllerNode, source=self._source), robot="sim")
         self._wait_until(lambda: self._source.resting_ticks >= SETTLING_TICKS)
 
     def watch_hand(self) -> None:
