@@ -19,7 +19,9 @@ class FileKind(NamedTuple):
 
 
 MODEL = FileKind("a model", rb'(?s).{8}\{.*"sctrnn')
-DEMONSTRATION = FileKind("a CSV file", rb"[^\n\0]*\n[-+.,;\deE]+\r?\n")
+DEMONSTRATION = FileKind(
+    "an exported demonstration", rb"(?!run,|demonstration,)[^\n\0]*\n[-+.,\de]+\n"
+)
 TRACE = FileKind("a result of predict or sample", rb"run,step,")
 SUPERVISED_SET = FileKind("a supervised set", rb"demonstration,step,")
 REPORT = FileKind("an HTML report", rb"(?i)\s*<!doctype html")

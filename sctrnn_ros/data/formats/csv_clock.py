@@ -97,6 +97,7 @@ def _advances(values: np.ndarray) -> bool:
 
 
 def _counts(values: np.ndarray) -> bool:
+    values = values[np.isfinite(values)]
     steps = np.diff(values)
     is_whole = len(steps) > 0 and bool((values == np.round(values)).all())
     return is_whole and np.median(steps) > 0 and (steps == np.median(steps)).mean() > 0.75

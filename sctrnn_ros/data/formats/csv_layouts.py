@@ -15,7 +15,7 @@ from sctrnn_ros.data.formats.csv_records import (
     plotjuggler_joints_records,
     plotjuggler_records,
 )
-from sctrnn_ros.data.formats.csv_rows import Sheet
+from sctrnn_ros.data.formats.csv_rows import Sheet, number
 from sctrnn_ros.data.formats.csv_table import Record
 
 BESIDE_POSITION = (
@@ -40,8 +40,9 @@ class Layout(NamedTuple):
 
 
 def layout_of(sheet: Sheet) -> Layout:
-    """Return the first layout that fits."""
-    cells = "".join(f"{cell}\t" for cell in (sheet.header if sheet.header[1:] else sheet.first))
+    """Return the first layout that fits. A title or a damaged row is not taken for a header."""
+    has_header = any(sheet.header[1:]) and number(sheet.header[0]) is None
+    cells = "".join(f"{cell}\t" for cell in (sheet.header if has_header else sheet.first))
     return next(each for each in LAYOUTS if re.match(each.signature, cells, re.IGNORECASE))
 
 
@@ -53,7 +54,7 @@ LAYOUTS = [
     ),
     Layout(
         "the output of 'ros2 topic echo --csv'",
-        r"\d+\t\d+\t([a-z/_][^\t]*)?\t([a-z/_][^\t]*\t)+(-?\d|nan)",
+        r"[\d.]+\t[\d.]+\t([^\d\t-][^\t]*)?\t([^\d\t-][^\t]*\t)+(-?\d|nan)",
         echoed_records("header.stamp.sec", "header.stamp.nanosec"),
     ),
     Layout("a file of bagpy", r"Time\t.*\t(?-i:name)\tposition_0\t", bagpy_records),

@@ -61,7 +61,9 @@ def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> list[Recor
 def _default_channels(path: Path, table: Table, layout: Layout, notes: list[str]) -> list[str]:
     """Leave out bookkeeping, and remarks. A column of numbers that cannot be read stays in."""
     counting = bookkeeping(table)
-    names = [x for x in table.columns if x not in counting and re.fullmatch(layout.default, x)]
+    names = [
+        x for x in table.columns if x not in counting and re.fullmatch(layout.default, x, re.I)
+    ]
     if not names:
         raise SctrnnError(f"{path} has no column but time. Add one for each channel.")
     words = [x for x in names if table.columns[x].fault and not table.columns[x].is_numeric]

@@ -79,7 +79,8 @@ def bagpy_records(sheet: Sheet) -> Iterator[Record]:
 def plotjuggler_records(sheet: Sheet) -> Iterator[Record]:
     """A column for each field of each topic, and a cell only where that topic had a message."""
     for line, cells in plain_records(sheet):
-        yield line, {name: cell for name, cell in cells.items() if cell and "/header/" not in name}
+        read = {name: cell for name, cell in cells.items() if cell and "/header/" not in name}
+        yield line, {"__time": ""} | read
 
 
 def plotjuggler_joints_records(sheet: Sheet) -> Iterator[Record]:

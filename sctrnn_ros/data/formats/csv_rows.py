@@ -7,14 +7,14 @@ from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from sctrnn_ros.data.formats.csv_file import FORMULA_SIGNS
 from sctrnn_ros.data.recording import EmptyRecordingError
 from sctrnn_ros.errors import SctrnnError
 
 MAX_BYTES = 200_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 DELIMITERS = ";\t,| "
 SAMPLE_ROWS = 50
 MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
@@ -49,7 +49,7 @@ def read_sheet(path: Path) -> Sheet:
         raise SctrnnError(
             f"{path} is over {MAX_BYTES // 10**6} MB. Save it at a lower rate or in parts."
         )
-    text = str(charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=10).best())
+    text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup or ""
     lines = text.splitlines(keepends=True)
     samples = {each: list(islice(_rows(path, lines, each), SAMPLE_ROWS)) for each in DELIMITERS}
     delimiter = max(samples, key=lambda each: _plausibility(samples[each]))
@@ -61,14 +61,13 @@ def read_sheet(path: Path) -> Sheet:
         )
     header_line, names = _header(preamble) if preamble else (0, [])
     skipped = ", ".join(str(line) for line, _ in preamble if line != header_line)
-    return Sheet(
-        path=path,
-        delimiter=delimiter,
-        header=[_unguard(name) for name in names],
-        first=samples[delimiter][len(preamble)][1],
-        rows=islice(_rows(path, lines, delimiter), len(preamble), None),
-        notes=[f"Skipped line {skipped}: neither the header nor numbers."] if skipped else [],
-    )
+    first = samples[delimiter][len(preamble)][1]
+    rows: Iterator[Row] = islice(_rows(path, lines, delimiter), len(preamble), None)
+    notes = [f"Skipped line {skipped}: neither the header nor numbers."] if skipped else []
+    if names[:1] == [""] and first[0] == "0":
+        notes.append("Left out column 1, which has no name, as the index of a pandas frame.")
+        names, first, rows = names[1:], first[1:], ((line, cells[1:]) for line, cells in rows)
+    return Sheet(path, delimiter, [_unguard(name) for name in names], first, rows, notes)
 
 
 def number(cell: str) -> float | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from sctrnn_ros.data.formats.csv_rows import MISSING, number
 
 LIKE_A_NUMBER = re.compile(r"\W*\d")
-THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
 
 Record = tuple[int, dict[str, str]]
 """A line number and the cells of one moment, by column. A column that is absent was not read."""
@@ -50,8 +50,8 @@ class Table:
 def fill_table(records: Iterable[Record], *, delimiter: str, episode: str | None) -> Table:
     """Read every number. The column named `episode` holds labels, each good until the next."""
     table = Table()
-    commas: dict[str, str] = {}
-    has_points = has_decimal_commas = False
+    marked: dict[str, dict[str, str]] = {",": {}, ".": {}}
+    decimal: set[str] = set()
     label = ""
     for row, (line, cells) in enumerate(records):
         table.lines.append(line)
@@ -67,12 +67,15 @@ def fill_table(records: Iterable[Record], *, delimiter: str, episode: str | None
             if value is None:
                 if not column.fault and cell.lower() not in MISSING:
                     column.fault = f"line {line}: {cell[:40]!r} is not a number"
-            elif "," in cell:
-                commas.setdefault(name, f"line {line}: the comma in {cell!r} is ambiguous")
-                has_decimal_commas |= delimiter == ";" or not THOUSANDS.fullmatch(cell)
-            elif "." in cell:
-                has_points = True
-    if has_points or not has_decimal_commas:
-        for name, fault in commas.items():
+            elif (mark := "," if "," in cell else ".") not in decimal and mark in cell:
+                word = "comma" if mark == "," else "point"
+                marked[mark].setdefault(name, f"line {line}: the {word} in {cell!r} is ambiguous")
+                if not THOUSANDS.fullmatch(cell):
+                    decimal.add(mark)
+    # A mark that always has three digits after it may part thousands. Alone, a point does not.
+    if not marked[","] or (delimiter == ";" and not marked["."]):
+        return table
+    for mark in marked.keys() - decimal:
+        for name, fault in marked[mark].items():
             table.columns[name].fault = table.columns[name].fault or fault
     return table

@@ -97,7 +97,8 @@ def _places(features: dict[str, Any]) -> dict[str, tuple[str, int]]:
             continue
         short, names = feature.removeprefix("observation."), _flat(features[feature].get("names"))
         if not len(set(names)) == len(names) == shape[0]:
-            names = [f"{short}_{index}" for index in range(shape[0])]
+            is_like_state = feature == ACTION and len(places) == shape[0]
+            names = list(places) if is_like_state else [f"{short}_{n}" for n in range(shape[0])]
         for index, name in enumerate(names):
             name += COMMAND_SUFFIX * (feature == ACTION)
             places[f"{short}.{name}" if name in places else name] = (feature, index)

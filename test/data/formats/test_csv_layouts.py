@@ -63,6 +63,11 @@ def read(tmp_path):
             "__time,/js/header/stamp,/js/a/position,/js/a/velocity,/js/b/position,/wrench/force/x",
             "{t:.2f},{t},{a},9,{b},\n{t:.2f}7,,,,,5",
         ),
+        (
+            "," + ROSTOPIC + "field.name0,field.position0",
+            "0,{ns},{n},0,,a,{a}\n0,{ns},{n},0,,b,{b}",
+        ),
+        ("My log,,,,,,", "{sec}.0,{nsec}.0,,a,b,{a},{b}"),
         ("time,joint,position", "{t},a,{a}\n{t},b,{b}"),
         ("index;Name;Timestamp;Angle (rad);velocity", "{n};a;{t};{a};9\n{n};b;{t};{b};9"),
     ],
@@ -111,3 +116,15 @@ def test_a_folder_of_text_tables_is_read_without_its_notes(tmp_path):
     (tmp_path / "take.txt").write_text("a\tb\n1.25\t2.5\n3.75\t4.5\n", encoding="utf-16")
     (tmp_path / "notes.txt").write_text("Recorded on the left arm, take 2.")
     assert len(read_demonstrations(tmp_path)) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["Winkel (°)", "é", "µ"])
+def test_a_name_survives_each_way_that_excel_saves(tmp_path, encoding, name):
+    (tmp_path / "take.csv").write_text(f"{name},b\n" + "0.25,1\n0.5,2\n" * 200, encoding=encoding)
+    assert read_demonstrations(tmp_path)[0].channels == (name, "b")
+
+
+def test_a_clock_with_points_may_stand_beside_decimal_commas(tmp_path):
+    (tmp_path / "take.csv").write_text("time;a\n0.0;0,25\n0.1;1,125\n")
+    assert read_demonstrations(tmp_path)[0].values.tolist() == [[0.25], [1.125]]
