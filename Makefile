@@ -1,14 +1,15 @@
 PYTHON ?= python3
-# `make demo EXTRAS=nao` leaves out torch, several gigabytes that only the tests need.
-EXTRAS ?= nao,torch,test,lint
+# `make demo` installs none of these. torch, which only tests need, is several gigabytes.
+EXTRAS ?= lerobot,sweep,torch,test,lint
 
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 READY := .venv/ready-$(or $(ROS_DISTRO),wheels)
 ifdef ROS_DISTRO
   VENV_OPTIONS := --system-site-packages
-  TARGET := .[$(EXTRAS)]
+  BASE := system-site,nao
 else
-  TARGET := .[ros,$(EXTRAS)]
+  BASE := ros,nao
 endif
 
 # Inherited from another environment's Python, this mark would hide our ROS wheels' libraries.
@@ -16,18 +17,24 @@ unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
 .PHONY: setup demo test test-webots lint drills reproduce speed pins
 
-setup: $(READY)-$(EXTRAS)
+setup: .venv/extras-$(EXTRAS)
 
-$(READY)-$(EXTRAS): setup.py constraints.txt
+# Ubuntu 22.04's pip would put the sctrnn command where ROS keeps its nodes, and not in bin.
+$(READY): setup.py constraints.txt
 	@command -v $(PYTHON) >/dev/null || { echo "$(PYTHON) is missing. Install it: sudo apt install python3-venv python3-dev" >&2; exit 1; }
 	@$(PYTHON) -m tools.check_prerequisites
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '$(TARGET)'
+	$(INSTALL) 'pip>=23'
+	$(INSTALL) --editable '.[$(BASE)]'
 	$(BIN)/python -m sctrnn_ros.build_messages
 	$(BIN)/python -m tools.compile_kernel
 	@touch $@
 
-demo: setup
+.venv/extras-$(EXTRAS): $(READY)
+	$(INSTALL) --editable '.[$(BASE),$(EXTRAS)]'
+	@touch $@
+
+demo: $(READY)
 	$(BIN)/sctrnn demo --out out/demo
 
 test: setup

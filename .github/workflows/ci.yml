@@ -23,7 +23,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.10", "3.13"]
+        python: ["3.10", "3.12", "3.13"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -47,11 +47,14 @@ jobs:
       - name: Install dependencies
         run: |
           apt-get update
-          apt-get install -y python3-venv
+          # A desktop has these too. They are old enough to break Numba and scikit-learn.
+          apt-get install -y python3-venv python3-pytest-cov python3-pandas python3-bottleneck python3-numexpr
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install -y --from-paths src --ignore-src --rosdistro "$ROS_DISTRO"
           /ros_entrypoint.sh make -C src/sctrnn_ros setup
           echo "$PWD/src/sctrnn_ros/.venv/bin" >> "$GITHUB_PATH"
+      - name: Teach, train and reach
+        run: /ros_entrypoint.sh make -C src/sctrnn_ros demo
       - name: Build
         run: /ros_entrypoint.sh python -m colcon build
       - name: Test

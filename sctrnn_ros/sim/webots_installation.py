@@ -3,6 +3,7 @@
 import shutil
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 RELEASE = "https://github.com/cyberbotics/webots/releases/tag/R2025a"
 
@@ -13,6 +14,12 @@ def missing_for_webots(*, headless: bool) -> str:
         return (
             f"webots_ros2_driver is missing. Install Webots from {RELEASE}, then source ROS 2 "
             "and: sudo apt install ros-$ROS_DISTRO-webots-ros2-driver"
+        )
+    environment = Path(shutil.which("python3") or sys.executable).parents[1]
+    if any(environment.glob("lib/python*/site-packages/ros_wheels_bootstrapper.pth")):
+        return (
+            f"{environment} holds the ROS wheels, which crash the Python in webots_ros2_driver. "
+            "Delete it, and run 'make setup' again with ROS 2 sourced."
         )
     from webots_ros2_driver.utils import get_webots_home, has_shared_folder
 
