@@ -8,17 +8,17 @@ import numpy as np
 from scipy.interpolate import BSpline
 from scipy.special import chdtri
 
-FEW = 4
+FEW_VARIABLES = 4
 """With more variables than this, only products of pairs are tried, to bound the time."""
 
-CHANCE = 1e-3
+SIGNIFICANCE = 1e-3
 """A block of functions joins the fit if noise would improve it as much with this probability."""
 
 Block = tuple[tuple[np.ndarray, ...], int]
 """The products of so many functions of each of some variables."""
 
 
-def curves(variable: np.ndarray, count: int) -> np.ndarray:
+def basis_functions(variable: np.ndarray, count: int) -> np.ndarray:
     """Return functions of a standardised variable (N,), shape (N, about `count`).
 
     Up to 3 they are its powers. Beyond, they are cubic B-splines, with half of the knots at
@@ -32,7 +32,7 @@ def curves(variable: np.ndarray, count: int) -> np.ndarray:
     return BSpline.design_matrix(variable, [*[low] * 4, *inner, *[high] * 4], 3).toarray()
 
 
-def remove(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def project_out(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Return what an orthonormal basis (N, P) leaves unexplained of `columns`, (N,) or (N, K)."""
     return columns - basis @ (basis.T @ columns)
 
@@ -46,7 +46,7 @@ def orthonormal(columns: np.ndarray, *, energy: float) -> np.ndarray:
 
 def new_directions(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Return an orthonormal basis of what `columns` add to `basis`."""
-    return orthonormal(remove(basis, columns), energy=np.einsum("ij,ij", columns, columns))
+    return orthonormal(project_out(basis, columns), energy=np.einsum("ij,ij", columns, columns))
 
 
 def extend(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -54,22 +54,24 @@ def extend(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return np.hstack([basis, new_directions(basis, columns)])
 
 
-def grow(basis: np.ndarray, variables: Sequence[np.ndarray], target: np.ndarray) -> np.ndarray:
+def add_significant_terms(
+    basis: np.ndarray, variables: Sequence[np.ndarray], target: np.ndarray
+) -> np.ndarray:
     """Extend a basis by each block of functions of `variables` that helps to explain `target`.
 
     The basis stays below N / 4 columns.
     """
     basis = _with_useful_products(basis, variables, target)
-    residual = remove(basis, target)
-    for ladder in _ladders(variables) if len(variables) <= FEW else ():
-        for factors, count in ladder:
+    residual = project_out(basis, target)
+    for refinements in _refinements(variables) if len(variables) <= FEW_VARIABLES else ():
+        for factors, count in refinements:
             if basis.shape[1] + count ** len(factors) > len(target) / 4:
                 break
-            block = reduce(_products, [curves(factor, count) for factor in factors])
+            block = reduce(_products, [basis_functions(factor, count) for factor in factors])
             added = new_directions(basis, block)
-            if not _helps(added, residual, freedom=len(target) - basis.shape[1]):
+            if not _is_significant(added, residual, freedom=len(target) - basis.shape[1]):
                 break
-            basis, residual = np.hstack([basis, added]), remove(added, residual)
+            basis, residual = np.hstack([basis, added]), project_out(added, residual)
     return basis
 
 
@@ -78,14 +80,14 @@ def _with_useful_products(
 ) -> np.ndarray:
     if len(variables) < 2:
         return basis
-    products = remove(basis, np.column_stack([a * b for a, b in combinations(variables, 2)]))
-    residual, freedom = remove(basis, target), len(target) - basis.shape[1]
+    products = project_out(basis, np.column_stack([a * b for a, b in combinations(variables, 2)]))
+    residual, freedom = project_out(basis, target), len(target) - basis.shape[1]
     explained = (residual @ products) ** 2 / (np.sum(products**2, axis=0) + 1e-12)
-    useful = explained * freedom > chdtri(1, CHANCE) * (residual @ residual)
+    useful = explained * freedom > chdtri(1, SIGNIFICANCE) * (residual @ residual)
     return extend(basis, products[:, useful][:, : freedom // 8])
 
 
-def _ladders(variables: Sequence[np.ndarray]) -> Iterator[Sequence[Block]]:
+def _refinements(variables: Sequence[np.ndarray]) -> Iterator[Sequence[Block]]:
     """Yield runs of ever finer blocks. A run is followed only for as long as it helps."""
     pairs = list(combinations(variables, 2))
     yield from ([(triple, 1), (triple, 3)] for triple in combinations(variables, 3))
@@ -99,6 +101,6 @@ def _products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return (left[:, :, np.newaxis] * right[:, np.newaxis, :]).reshape(len(left), -1)
 
 
-def _helps(added: np.ndarray, residual: np.ndarray, *, freedom: int) -> bool:
+def _is_significant(added: np.ndarray, residual: np.ndarray, *, freedom: int) -> bool:
     explained = np.sum((residual @ added) ** 2)
-    return explained * freedom > chdtri(added.shape[1], CHANCE) * (residual @ residual)
+    return explained * freedom > chdtri(added.shape[1], SIGNIFICANCE) * (residual @ residual)

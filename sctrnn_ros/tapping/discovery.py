@@ -3,7 +3,7 @@
 A stepwise search adds the most informative tap, drops any that the others make redundant, and
 moves a tap to a better lag. What it keeps must then beat, given all the other taps, the best of
 all candidates on every one of SHUFFLES shuffled copies of the data. So the chance of reporting
-any false tap is about 1 / SHUFFLES + PAIR_CHANCE, however many channels and lags are scanned.
+any false tap is about 1 / SHUFFLES + PAIR_SIGNIFICANCE, however many channels and lags are scanned.
 """
 
 from collections.abc import Sequence
@@ -13,20 +13,20 @@ import numpy as np
 
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
-from sctrnn_ros.tapping.information import Candidate, standardise
-from sctrnn_ros.tapping.search import MAX_TAPS, Search
+from sctrnn_ros.tapping.information import Predictor, standardise
+from sctrnn_ros.tapping.search import MAX_TAPS, StepwiseSelection
 from sctrnn_ros.tapping.supervised import apply_each, stack
 from sctrnn_ros.tapping.tapping import Tap, Tapping
 
 RESOLUTION = 1e-3
 """Noise added to the target, as a share of its deviation, lest rounding errors be explained."""
 
-LEAST_EVIDENCE = 3.5
-"""In sigmas. The first search is this lenient, so that the shuffles start from a good fit."""
+LEAST_Z_SCORE = 3.5
+"""The first search is this lenient, so that the shuffles start from a good fit."""
 
 MIN_ROWS, MAX_ROWS = 100, 5000
 MAX_CANDIDATES = 1000
-FIRST_TURN = 10
+MOST_OTHER_TAPS = 10
 """The most taps that are taken from other channels before the target's own past may compete."""
 
 
@@ -63,16 +63,20 @@ def discover(
     """Scan every channel, the target's own past too, from `min_lag` to `max_lag` steps back."""
     scanned = _candidates(demonstrations[0].channels, target, range(min_lag, max_lag + 1))
     inputs, values = _rows(scanned, demonstrations)
-    candidates = dict(zip(scanned.inputs, map(Candidate, inputs.T), strict=True))
+    candidates = dict(zip(scanned.inputs, map(Predictor, inputs.T), strict=True))
     values = standardise(values) + RESOLUTION * rng.standard_normal(len(values))
 
     # A smooth target's own past mimics its causes, so the other channels get the first turn.
     others = {tap: candidate for tap, candidate in candidates.items() if tap.channel != target}
-    taps = Search(others, values).settle(frozenset(), threshold=LEAST_EVIDENCE, most=FIRST_TURN)
-    search = Search(candidates, values)
-    taps = search.settle(taps, threshold=LEAST_EVIDENCE)
-    taps = search.settle(taps, threshold=max(LEAST_EVIDENCE, search.baseline(taps, rng)))
-    beyond = {tap: search.share(tap, taps).nats for tap in scanned.inputs}
+    taps = StepwiseSelection(others, values).select(
+        frozenset(), threshold=LEAST_Z_SCORE, most=MOST_OTHER_TAPS
+    )
+    search = StepwiseSelection(candidates, values)
+    taps = search.select(taps, threshold=LEAST_Z_SCORE)
+    taps = search.select(
+        taps, threshold=max(LEAST_Z_SCORE, search.permutation_threshold(taps, rng))
+    )
+    beyond = {tap: search.information(tap, taps).nats for tap in scanned.inputs}
     return Discovery(
         target=target,
         taps={tap: beyond[tap] for tap in sorted(taps, key=lambda tap: (-beyond[tap], tap))},

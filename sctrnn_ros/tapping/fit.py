@@ -36,7 +36,7 @@ JOINT_LEARNERS = (
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Fit:
+class HeldOutFit:
     """A trained learner and its held-out error.
 
     Attributes:
@@ -69,7 +69,9 @@ def make_learner(name: str, *, options: Mapping[str, Any], seed: int = 0) -> Bas
     return learner.set_params(**options)
 
 
-def fit(tapping: Tapping, demonstrations: Sequence[Demonstration], learner: BaseEstimator) -> Fit:
+def fit(
+    tapping: Tapping, demonstrations: Sequence[Demonstration], learner: BaseEstimator
+) -> HeldOutFit:
     """Train a copy of a regressor on standardised data, holding the last fifth out.
 
     That is whole demonstrations if there are several. Of a single one it is the last rows, after
@@ -85,7 +87,7 @@ def fit(tapping: Tapping, demonstrations: Sequence[Demonstration], learner: Base
         predictions = scaled.fit(inputs, targets).predict(new_inputs)
     except (TypeError, ValueError) as error:
         raise SctrnnError(f"the learner failed: {error} Change it or its options.") from error
-    return Fit(
+    return HeldOutFit(
         learner=scaled,
         training_rows=len(inputs),
         held_out_rows=len(new_inputs),

@@ -13,7 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from sctrnn_ros.tapping.basis import curves, extend, grow, orthonormal, remove
+from sctrnn_ros.tapping.basis import (
+    add_significant_terms,
+    basis_functions,
+    extend,
+    orthonormal,
+    project_out,
+)
 
 RESOLUTIONS = (1, 3, 10)
 """A candidate is tried as a line, a cubic and a spline: the simpler, the more sensitive."""
@@ -22,13 +28,13 @@ BATCH = 16
 
 
 class Information(NamedTuple):
-    """A candidate's conditional mutual information, and how far above chance it is in sigmas."""
+    """A candidate's conditional mutual information, and the z-score of its test."""
 
     nats: float
-    evidence: float
+    z_score: float
 
 
-class Candidate:
+class Predictor:
     """One tap's samples, standardised, and orthonormal functions of them, simplest first."""
 
     def __init__(self, values: np.ndarray) -> None:
@@ -36,17 +42,17 @@ class Candidate:
         basis = _constant(len(values))
         for count in RESOLUTIONS:
             if count <= len(values) / 30:
-                basis = extend(basis, curves(self.values, count))
+                basis = extend(basis, basis_functions(self.values, count))
         self.functions = basis[:, 1:] if np.ptp(values) else np.zeros((len(values), 1))
 
 
-class Conditioned:
+class Residuals:
     """A target after some taps have explained what they can of its level and of its spread.
 
     It keeps two residuals: what is left of the target, and of the rank of that rest's size.
     """
 
-    def __init__(self, target: np.ndarray, given: Sequence[Candidate]) -> None:
+    def __init__(self, target: np.ndarray, given: Sequence[Predictor]) -> None:
         variables = [candidate.values for candidate in given]
         self._lines = np.reshape(variables, (len(given), len(target))).T
         basis = _constant(len(target))
@@ -54,21 +60,23 @@ class Conditioned:
             basis = extend(basis, np.hstack([candidate.functions for candidate in given]))
         if len(given) > 1:  # A curve of a weighted sum, as when a motor's speed saturates.
             weighted_sum = self._lines @ np.linalg.lstsq(self._lines, target, rcond=None)[0]
-            basis = extend(basis, Candidate(weighted_sum).functions)
-        basis = grow(basis, variables, target)
-        spread = rankdata(np.abs(remove(basis, target)))
-        self._basis = grow(basis, variables, spread)
-        self._residuals = np.array([remove(self._basis, target), remove(self._basis, spread)])
+            basis = extend(basis, Predictor(weighted_sum).functions)
+        basis = add_significant_terms(basis, variables, target)
+        spread = rankdata(np.abs(project_out(basis, target)))
+        self._basis = add_significant_terms(basis, variables, spread)
+        self._residuals = np.array(
+            [project_out(self._basis, target), project_out(self._basis, spread)]
+        )
         self._freedom = len(target) - self._basis.shape[1]
 
-    def information(self, candidates: Sequence[Candidate]) -> list[Information]:
+    def information(self, candidates: Sequence[Predictor]) -> list[Information]:
         """Return for each candidate the most that any family of its functions tells."""
         return [
             self._best_of(families) for batch in self._families(candidates) for families in batch
         ]
 
-    def shuffled_evidence(self, candidates: Sequence[Candidate], orders: np.ndarray) -> float:
-        """Return the best evidence of any candidate under any of B orders of the rows, (B, N).
+    def shuffled_z_score(self, candidates: Sequence[Predictor], orders: np.ndarray) -> float:
+        """Return the highest z-score of any candidate under any of B orders of the rows, (B, N).
 
         Shuffling makes F' diag(r^2) F nearly diagonal, so only its diagonal is computed.
         """
@@ -81,20 +89,20 @@ class Conditioned:
                 features = np.hstack(families, dtype=np.float32)
                 ratios = (shuffled @ features) ** 2 / (squared @ features**2)
                 chi_squared = np.add.reduceat(ratios, counts.cumsum() - counts, axis=1)
-                best = max(best, float(sigmas(chi_squared, counts).max()))
+                best = max(best, float(z_scores(chi_squared, counts).max()))
         return best
 
-    def pair_scores(self, candidates: Sequence[Candidate]) -> np.ndarray:
+    def pair_scores(self, candidates: Sequence[Predictor]) -> np.ndarray:
         """Return the chi-squared score of the product of each two candidates, shape (K, K)."""
-        lines = remove(self._basis, np.column_stack([each.values for each in candidates]))
+        lines = project_out(self._basis, np.column_stack([each.values for each in candidates]))
         weighted = lines * self._residuals[0][:, np.newaxis]
         scores = (weighted.T @ lines) ** 2 / ((weighted**2).T @ lines**2 + 1e-12)
         return np.triu(scores, k=1)
 
-    def _families(self, candidates: Sequence[Candidate]) -> Iterator[list[list[np.ndarray]]]:
+    def _families(self, candidates: Sequence[Predictor]) -> Iterator[list[list[np.ndarray]]]:
         """Yield, a batch of candidates at a time, each one's families of orthonormal features.
 
-        They are its curves at each resolution, and its products with the given taps.
+        They are its basis functions at each resolution, and its products with the given taps.
         """
         for start in range(0, len(candidates), BATCH):
             rests = self._unexplained([each.functions for each in candidates[start:][:BATCH]])
@@ -104,7 +112,7 @@ class Conditioned:
     def _unexplained(self, blocks: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Regress the given taps out of several blocks in one product, which is much faster."""
         ends = np.cumsum([block.shape[1] for block in blocks])
-        return np.hsplit(remove(self._basis, np.hstack(blocks)), ends[:-1])
+        return np.hsplit(project_out(self._basis, np.hstack(blocks)), ends[:-1])
 
     def _best_of(self, families: Sequence[np.ndarray]) -> Information:
         """Test each family F on each residual r.
@@ -112,15 +120,15 @@ class Conditioned:
         The score test u' (F' diag(r^2) F)^-1 u with u = F' r stays chi-squared when the noise is
         heavy-tailed or varies in size.
         """
-        nats, evidence = 0.0, 0.0
+        nats, z_score = 0.0, 0.0
         for features, residual in product(families, self._residuals):
             rows, count = features.shape
             terms, score = features * residual[:, np.newaxis], residual @ features
             chi_squared = score @ np.linalg.solve(terms.T @ terms, score) * self._freedom / rows
-            evidence = max(evidence, float(sigmas(chi_squared, count)))
+            z_score = max(z_score, float(z_scores(chi_squared, count)))
             unexplained = max(1 - score @ score / (residual @ residual), 1e-12)
             nats = max(nats, -0.5 * float(np.log(unexplained) + count / self._freedom))
-        return Information(nats, evidence)
+        return Information(nats, z_score)
 
 
 def standardise(values: np.ndarray) -> np.ndarray:
@@ -131,8 +139,8 @@ def standardise(values: np.ndarray) -> np.ndarray:
     return (values - values.mean()) / values.std() if np.ptp(values) else np.zeros(len(values))
 
 
-def sigmas(chi_squared: np.ndarray, count: np.ndarray | int) -> np.ndarray:
-    """Put chi-squared values of `count` degrees of freedom on one scale (Wilson and Hilferty)."""
+def z_scores(chi_squared: np.ndarray, count: np.ndarray | int) -> np.ndarray:
+    """Turn chi-squared values of `count` degrees of freedom into z-scores (Wilson and Hilferty)."""
     variance = 2 / (9 * count)
     return (np.cbrt(chi_squared / count) - 1 + variance) / np.sqrt(variance)
 

@@ -1,10 +1,12 @@
 """Demonstrations as one supervised set, with no window reaching from one into the next."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.tapping.tapping import Tapping
 
@@ -34,3 +36,19 @@ def stack(pairs: Sequence[Pair]) -> Pair:
             "Use fewer taps, less data or a lower --rate."
         )
     return np.vstack([x for x, _ in pairs]), np.vstack([y for _, y in pairs])
+
+
+def write_supervised(path: Path, tapping: Tapping, pairs: Sequence[Pair]) -> None:
+    """Write a row for each window: its demonstration, the step that is "now", inputs, targets."""
+    header = [
+        "demonstration",
+        "step",
+        *(f"input:{tap}" for tap in tapping.inputs),
+        *(f"target:{tap}" for tap in tapping.targets),
+    ]
+    rows = (
+        [index, step, *inputs.tolist(), *targets.tolist()]
+        for index, pair in enumerate(pairs)
+        for step, (inputs, targets) in enumerate(zip(*pair, strict=True), -tapping.window.start)
+    )
+    write_csv(path, header, rows)

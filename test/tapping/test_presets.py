@@ -5,7 +5,6 @@ import pytest
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.tapping.presets import preset
-from sctrnn_ros.tapping.stream import PairStream
 
 GAMMA = 0.5
 LEFT, RIGHT = 0, 1
@@ -23,16 +22,16 @@ def wander(steps=12_000):
 
 
 def learn(name, new_estimate):
-    """Move the value at the inputs to the estimate made from the targets, as the rows arrive."""
+    """Move the value at the inputs to the estimate made from the targets, row by row."""
     tapping = preset(name, {})
-    stream = PairStream(tapping, ("state", "action", "reward"))
     values, visits = np.zeros((2, *[2] * len(tapping.inputs)))
-    for row in wander():
-        if pair := stream.push(row):
-            cell = tuple(pair[0].astype(int))
-            sample = {tap.channel: int(x) for tap, x in zip(tapping.targets, pair[1], strict=True)}
-            visits[cell] += 1
-            values[cell] += (new_estimate(values, **sample) - values[cell]) / visits[cell] ** 0.8
+    for inputs, targets in zip(
+        *tapping.apply(wander(), ("state", "action", "reward")), strict=True
+    ):
+        cell = tuple(inputs)
+        sample = {tap.channel: x for tap, x in zip(tapping.targets, targets, strict=True)}
+        visits[cell] += 1
+        values[cell] += (new_estimate(values, **sample) - values[cell]) / visits[cell] ** 0.8
     return values
 
 

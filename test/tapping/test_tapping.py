@@ -9,7 +9,7 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.tapping.presets import preset
-from sctrnn_ros.tapping.stream import PairStream, Stream
+from sctrnn_ros.tapping.stream import Stream
 from sctrnn_ros.tapping.supervised import apply_each, stack
 from sctrnn_ros.tapping.tapping import Tap, Tapping, read_tapping
 
@@ -45,17 +45,6 @@ def test_each_cell_is_its_channel_at_its_offset_from_now(tapping):
             [VALUES[now + at, CHANNELS.index(name)] for name, at in columns] for now in nows
         ]
         np.testing.assert_array_equal(table, expected)
-
-
-@quick
-@given(any_tapping)
-def test_a_stream_of_pairs_gives_the_rows_of_the_supervised_set(tapping):
-    stream = PairStream(tapping, CHANNELS)
-    pairs = [pair for row in VALUES if (pair := stream.push(row))]
-    for live, recorded in zip(
-        zip(*pairs, strict=True), tapping.apply(VALUES, CHANNELS), strict=True
-    ):
-        np.testing.assert_array_equal(live, recorded)
 
 
 @quick

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sctrnn_ros.data.formats.csv_table import Table
+from sctrnn_ros.data.formats.csv_table import CsvTable
 from sctrnn_ros.errors import SctrnnError
 
 UNITS = {
@@ -42,7 +42,7 @@ LONGEST_PERIOD = 4.0
 """Seconds. No motion is recorded as slowly, so a clock with longer steps counts smaller units."""
 
 
-def bookkeeping(table: Table) -> list[str]:
+def bookkeeping(table: CsvTable) -> list[str]:
     """Return the clocks, the counters and the fields of a message's header."""
     wholes = {_whole_seconds(table, name) for name in table.columns}
     return [
@@ -57,7 +57,7 @@ def bookkeeping(table: Table) -> list[str]:
     ]
 
 
-def read_clock(path: Path, table: Table, notes: list[str]) -> np.ndarray | None:
+def read_clock(path: Path, table: CsvTable, notes: list[str]) -> np.ndarray | None:
     """Return each row's time in seconds, or None. A header's stamp is better than the arrival."""
     names = bookkeeping(table)
     clocks = [name for name in names if CLOCK.fullmatch(name) and not COUNTER.fullmatch(name)]
@@ -78,7 +78,7 @@ def read_clock(path: Path, table: Table, notes: list[str]) -> np.ndarray | None:
     return None
 
 
-def _whole_seconds(table: Table, name: str) -> str | None:
+def _whole_seconds(table: CsvTable, name: str) -> str | None:
     """Return the column of seconds to which this one adds nanoseconds, if there is one."""
     if not (fraction := FRACTION.fullmatch(name)):
         return None
@@ -103,7 +103,7 @@ def _counts(values: np.ndarray) -> bool:
     return is_whole and np.median(steps) > 0 and (steps == np.median(steps)).mean() > 0.75
 
 
-def _check_readable(path: Path, table: Table, name: str, values: np.ndarray) -> None:
+def _check_readable(path: Path, table: CsvTable, name: str, values: np.ndarray) -> None:
     if fault := table.columns[name].fault:
         raise SctrnnError(f"{path}, {fault}. Write time as plain seconds.")
     if not np.isfinite(values).all():

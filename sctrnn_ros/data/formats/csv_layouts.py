@@ -23,7 +23,7 @@ BESIDE_POSITION = (
 )
 
 
-class Layout(NamedTuple):
+class CsvLayout(NamedTuple):
     """One layout.
 
     Attributes:
@@ -39,7 +39,7 @@ class Layout(NamedTuple):
     default: str = ".*"
 
 
-def layout_of(sheet: Sheet) -> Layout:
+def layout_of(sheet: Sheet) -> CsvLayout:
     """Return the first layout that fits. A title or a damaged row is not taken for a header."""
     has_header = any(sheet.header[1:]) and number(sheet.header[0]) is None
     cells = "".join(f"{cell}\t" for cell in (sheet.header if has_header else sheet.first))
@@ -47,36 +47,36 @@ def layout_of(sheet: Sheet) -> Layout:
 
 
 LAYOUTS = [
-    Layout(
+    CsvLayout(
         "the output of 'rostopic echo -p'",
         r"%time\t.*\tfield\.name0\t.*field\.position0\t",
         echoed_records("%time", "header.seq", "header.stamp_ns"),
     ),
-    Layout(
+    CsvLayout(
         "the output of 'ros2 topic echo --csv'",
         r"[\d.]+\t[\d.]+\t([^\d\t-][^\t]*)?\t([^\d\t-][^\t]*\t)+(-?\d|nan)",
         echoed_records("header.stamp.sec", "header.stamp.nanosec"),
     ),
-    Layout("a file of bagpy", r"Time\t.*\t(?-i:name)\tposition_0\t", bagpy_records),
-    Layout(
+    CsvLayout("a file of bagpy", r"Time\t.*\t(?-i:name)\tposition_0\t", bagpy_records),
+    CsvLayout(
         "an export of PlotJuggler",
         r"__time\t.*/position\t",
         plotjuggler_joints_records,
         r"[^/]*|.*/position",
     ),
-    Layout(
+    CsvLayout(
         "an export of PlotJuggler",
         r"__time\t.*/position[.\[/]0",
         plotjuggler_records,
         r".*/position[.\[/]\d+\]?",
     ),
-    Layout("an export of PlotJuggler", r"__time\t", plotjuggler_records),
-    Layout("a UR robot's RTDE log", r"(.*\t)?actual_q_?0\t", plain_records, r"actual_q_?\d"),
-    Layout(
+    CsvLayout("an export of PlotJuggler", r"__time\t", plotjuggler_records),
+    CsvLayout("a UR robot's RTDE log", r"(.*\t)?actual_q_?0\t", plain_records, r"actual_q_?\d"),
+    CsvLayout(
         "a table with a row for each joint",
         rf"(?=(.*\t)?({JOINT})\t)(?=(.*\t)?({POSITION})\t)"
         rf"(?!(.*\t)?(?!({JOINT}|{POSITION}|{BESIDE_POSITION})\t)(?<![^\t])[^\t])",
         long_records,
     ),
-    Layout("", "", plain_records),
+    CsvLayout("", "", plain_records),
 ]

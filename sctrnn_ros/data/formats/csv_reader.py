@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from sctrnn_ros.data.formats.csv_clock import EPISODE, TIME, bookkeeping, read_clock
-from sctrnn_ros.data.formats.csv_layouts import Layout, layout_of
+from sctrnn_ros.data.formats.csv_layouts import CsvLayout, layout_of
 from sctrnn_ros.data.formats.csv_rows import read_sheet
-from sctrnn_ros.data.formats.csv_table import Table, fill_table
+from sctrnn_ros.data.formats.csv_table import CsvTable, fill_table
 from sctrnn_ros.data.recording import (
     LARGEST_VALUE,
     EmptyRecordingError,
@@ -58,7 +58,9 @@ def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> list[Recor
     return recordings
 
 
-def _default_channels(path: Path, table: Table, layout: Layout, notes: list[str]) -> list[str]:
+def _default_channels(
+    path: Path, table: CsvTable, layout: CsvLayout, notes: list[str]
+) -> list[str]:
     """Leave out bookkeeping, and remarks. A column of numbers that cannot be read stays in."""
     counting = bookkeeping(table)
     names = [
@@ -73,7 +75,7 @@ def _default_channels(path: Path, table: Table, layout: Layout, notes: list[str]
     return [name for name in names if name not in words] or names
 
 
-def _check_column(path: Path, table: Table, name: str) -> None:
+def _check_column(path: Path, table: CsvTable, name: str) -> None:
     available = [each for each in table.columns if not TIME.fullmatch(each)]
     if name not in available:
         raise UnknownNameError("column", name, available, where=path)
@@ -90,7 +92,7 @@ def _check_column(path: Path, table: Table, name: str) -> None:
         )
 
 
-def _episodes(table: Table, clock: np.ndarray | None) -> dict[str, np.ndarray]:
+def _episodes(table: CsvTable, clock: np.ndarray | None) -> dict[str, np.ndarray]:
     """Return the rows of each episode: by its label, or wherever the clock starts again."""
     if table.episodes:
         return {label: np.asarray(rows) for label, rows in table.episodes.items()}
@@ -109,7 +111,7 @@ def _episodes(table: Table, clock: np.ndarray | None) -> dict[str, np.ndarray]:
 
 
 def _track(
-    path: Path, table: Table, name: str, rows: np.ndarray, times: np.ndarray, notes: list[str]
+    path: Path, table: CsvTable, name: str, rows: np.ndarray, times: np.ndarray, notes: list[str]
 ) -> Track:
     """Return a column's readings in the given rows, which are at the given times."""
     column = table.columns[name]

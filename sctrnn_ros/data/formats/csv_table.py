@@ -16,7 +16,7 @@ Record = tuple[int, dict[str, str]]
 
 
 @dataclass
-class Column:
+class CsvColumn:
     """The cells under one name.
 
     Attributes:
@@ -33,7 +33,7 @@ class Column:
 
 
 @dataclass
-class Table:
+class CsvTable:
     """The columns of a file.
 
     Attributes:
@@ -42,14 +42,14 @@ class Table:
         episodes: The rows that carry each label of the episode column, if there is one.
     """
 
-    columns: dict[str, Column] = field(default_factory=dict)
+    columns: dict[str, CsvColumn] = field(default_factory=dict)
     lines: array = field(default_factory=lambda: array("i"))
     episodes: dict[str, array] = field(default_factory=dict)
 
 
-def fill_table(records: Iterable[Record], *, delimiter: str, episode: str | None) -> Table:
+def fill_table(records: Iterable[Record], *, delimiter: str, episode: str | None) -> CsvTable:
     """Read every number. The column named `episode` holds labels, each good until the next."""
-    table = Table()
+    table = CsvTable()
     marked: dict[str, dict[str, str]] = {",": {}, ".": {}}
     decimal: set[str] = set()
     label = ""
@@ -59,7 +59,7 @@ def fill_table(records: Iterable[Record], *, delimiter: str, episode: str | None
             label = cells.pop(episode, "") or label
             table.episodes.setdefault(label, array("i")).append(row)
         for name, cell in cells.items():
-            column = table.columns.get(name) or table.columns.setdefault(name, Column())
+            column = table.columns.get(name) or table.columns.setdefault(name, CsvColumn())
             value = number(cell)
             column.rows.append(row)
             column.values.append(math.nan if value is None else value)

@@ -11,7 +11,7 @@ from sctrnn_ros.experiments.babbling.robot import BabblingRobot
 from sctrnn_ros.launching.hosting import host_nodes
 from sctrnn_ros.launching.plans import Record
 from sctrnn_ros.nodes.host import Host
-from sctrnn_ros.tapping.reaching import InternalModels
+from sctrnn_ros.tapping.internal_models import InternalModels
 
 VISION = ("u", "v")
 GOAL_AREA = ((0.33, 0.2), (0.67, 0.55))
