@@ -49,14 +49,14 @@ class Result(NamedTuple):
 
 def measure(model: Model, taught: np.ndarray, held_out: np.ndarray, *, seed: int) -> Result:
     """Predict the held-out rows, and run the closed loop from the taught start."""
-    foretold = predict(model, held_out)
+    predicted = predict(model, held_out)
     starts = np.tile(model.start, (RUNS, 1))
     runs = sample(model, steps=STEPS, rng=np.random.default_rng(seed), start=starts).values
     ours, teachers = (
         np.quantile(distances(rows, taught), 0.95) for rows in (np.vstack(list(runs)), held_out)
     )
     return Result(
-        coverage=coverage(foretold.values - foretold.mean, foretold.variance),
+        coverage=coverage(predicted.values - predicted.mean, predicted.variance),
         stray=ours / teachers,
         step=step_size(list(runs)) / step_size([taught]),
     )

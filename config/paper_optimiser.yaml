@@ -4,6 +4,8 @@ optimiser: momentum
 learning_rate: 0.0001  # Of the mean loss, which is the paper's scaling by length and channels.
 epochs: 500000
 tau: 2
+blend: false
 carry: 0
+sensed_carry: 0
 input_noise: 0
 weight_decay: 0

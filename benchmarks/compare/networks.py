@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.compare.player import Player, Policy
+from benchmarks.compare.player import Policy
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.stepper import Prediction, Stepper, draw
+from sctrnn_ros.network.rollout import Rollout
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 
@@ -25,13 +25,4 @@ def networks(
 
 
 def _policy(model: Model, rng: np.random.Generator, *, noise: float) -> Policy:
-    def begin() -> Player:
-        stepper = Stepper(model)
-
-        def step(rows: np.ndarray) -> np.ndarray:
-            mean, variance, shared = stepper.step(rows)
-            return draw(model, Prediction(mean, noise**2 * variance, noise * shared), rng)
-
-        return step
-
-    return begin
+    return lambda: Rollout(model, rng=rng, noise=noise).step

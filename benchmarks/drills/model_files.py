@@ -15,7 +15,8 @@ import safetensors.numpy
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import MODEL, command_line, open_rig
 from sctrnn_ros.data.formats.csv_file import write_csv
-from sctrnn_ros.network.model import FORMAT_VERSION, METADATA_KEY, Model, Verdict
+from sctrnn_ros.network.model import Model, Verdict
+from sctrnn_ros.network.model_file import FORMAT_VERSION, METADATA_KEY
 
 KILLS = 6
 

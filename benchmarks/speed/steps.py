@@ -11,16 +11,19 @@ from timeit import repeat, timeit
 
 import numpy as np
 import torch
+from tqdm import tqdm
 
 from benchmarks.speed.shapes import Shape
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.network.module import SCTRNN
+from sctrnn_ros.training.batches import make_batches
+from sctrnn_ros.training.blank import taught_region, untrained
 from sctrnn_ros.training.descent import Descent, Round
 from sctrnn_ros.training.initialisation import initial_weights
-from sctrnn_ros.training.lesson import Lesson, prepare
-from sctrnn_ros.training.recipe import candidates
+from sctrnn_ros.training.rounds import Rounds
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.soap import REFRESH_STEPS
+from sctrnn_ros.training.training_set import TrainingSet, prepare
 
 REPEATS = 9
 TAU = 2
@@ -101,22 +104,20 @@ def authors(shape: Shape, binary: Path) -> float:
         return (long - short) / epochs
 
 
-def _task(shape: Shape) -> tuple[Lesson, Settings]:
+def _task(shape: Shape) -> tuple[TrainingSet, Settings]:
+    """With no blends, a step goes through the very rows that the other contestants get."""
     channels = tuple(f"x{index}" for index in range(shape.channels))
     data = [Demonstration(source="sine", channels=channels, values=x) for x in shape.values()]
-    return prepare(data, sensed=(), tapping=None), Settings(
-        units=shape.units, tau=TAU, epochs=NEVER
-    )
+    settings = Settings(units=shape.units, tau=TAU, epochs=NEVER, blend=False, motion="cyclic")
+    return prepare(data, settings), settings
 
 
 def _descent(shape: Shape, threads: int) -> Descent:
-    lesson, settings = _task(shape)
-    return Descent(
-        initial_weights(lesson, settings),
-        lesson,
-        candidates(lesson, settings)[0],
-        settings,
-        Round(steps=NEVER, hold_out=False),
-        rng=np.random.default_rng(0),
-        threads=threads,
+    training_set, settings = _task(shape)
+    batches = make_batches(training_set, settings, np.random.default_rng(0))
+    region = taught_region(training_set.demonstrations, training_set)
+    candidate = untrained(training_set, settings, batches, region)[0]
+    rounds = Rounds(
+        training_set=training_set, settings=settings, threads=threads, progress=tqdm(disable=True)
     )
+    return rounds.descent(candidate, batches, Round(NEVER), np.random.default_rng(0))

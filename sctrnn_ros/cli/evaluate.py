@@ -30,11 +30,11 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.data.reader import read_demonstrations
     from sctrnn_ros.evaluation.evaluation import evaluate
     from sctrnn_ros.network.model import Model
-    from sctrnn_ros.report.evaluation_summary import findings, tables, to_json
+    from sctrnn_ros.report.evaluation_summary import banner, findings, tables, to_json
 
     model = Model.load(args.model)
     demonstrations = read_demonstrations(
-        args.data, channels=model.channels, rate=model.rate, topics=args.topic
+        args.data, channels=model.channels, rate=model.rate, topics=args.topic, kinds=model.kinds
     )
     print_notes(demonstrations)
     evaluation = evaluate(model, demonstrations, rng=np.random.default_rng(args.seed))
@@ -44,6 +44,7 @@ def run(args: Namespace) -> None:
         for table in tables(evaluation):
             print_table(*table)
         print(*findings(evaluation), f"Training's verdict: {model.verdict.summary}", sep="\n")
+        print(f"\n{banner(evaluation)}")
     if args.report:
         from sctrnn_ros.report.evaluation_report import write_report
 

@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    """Write each row beside what the rows before it foretold."""
+    """Write each row beside what the rows before it predicted."""
     from sctrnn_ros.cli.traces import read_rows, write_trace
     from sctrnn_ros.network.generation import predict
     from sctrnn_ros.network.model import Model

@@ -28,6 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="hold sensed channels at these values (default: as at the start)",
     )
     parser.add_argument("--seed", type=at_least(0), default=0, metavar="N", help="default: 0")
+    parser.add_argument(
+        "--noise", type=float, default=1.0, metavar="X", help="scales the variation (default: 1)"
+    )
     add_topic(parser)
 
 
@@ -58,5 +61,6 @@ def run(args: Namespace) -> None:
         rng=np.random.default_rng(args.seed),
         start=np.tile(start, (args.runs, 1)),
         sequence=args.sequence,
+        noise=args.noise,
     )
     write_trace(args.out, model.channels, trace)

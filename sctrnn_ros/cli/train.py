@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--joints", type=names, metavar="A,B", help="the channels to learn")
     add("--sensed", type=names, metavar="A,B", help="those that are read, never driven")
     add("--rate", type=float, metavar="HZ", help="steps a second")
+    add("--motion", choices=("once", "cyclic"), help="default: told from the data")
     add("--units", type=int, metavar="M", help="context units")
     add("--tau", type=float, metavar="T", help="their time constant, in steps")
     add("--initial-variance", type=float, metavar="S2", help="of the initial states' prior")
@@ -55,4 +56,5 @@ def run(args: Namespace) -> None:
         raise
     model.save(args.out)
     checkpoint.unlink(missing_ok=True)
-    print(f"Wrote {args.out}. {model.verdict.summary}")
+    kind = "one-shot" if model.motion == "once" else "cyclic"
+    print(f"Wrote {args.out}, a {kind} motion. {model.verdict.summary}")

@@ -5,17 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 
 from sctrnn_ros.control.source import Plan, Proposal
-from sctrnn_ros.data.region import Region
+from sctrnn_ros.data.channels import nearest
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.generation import Trace, sample
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.stepper import Prediction, Stepper, draw
+from sctrnn_ros.network.rollout import Rollout
 
 SERVO_ERROR = 0.03
 """The standard deviation (rad) of a healthy joint about its command, which no network predicts."""
 SERVO_LAG = 0.2
 """The same for how far it runs behind, as a share of the step."""
-REHEARSAL = 30.0
-"""Seconds of closed loop that show how loose and how exact the motion gets."""
+PREVIEW = 30.0
+"""Seconds of closed loop that show the taught poses, and the range of the variance."""
 
 
 class NetworkSource:
@@ -33,67 +34,69 @@ class NetworkSource:
             )
         self._model, self._rng, self._noise = model, rng, noise
         self._driven = [model.channels.index(name) for name in model.driven]
-        sensed = [model.channels.index(name) for name in model.sensed]
-        rehearsals = [self._rehearse(start, model.rate) for start in model.starts[:20]]
-        poses, spreads = (np.concatenate(each) for each in zip(*rehearsals, strict=True))
+        self._watched = [model.kinds.get(name) != "switch" for name in model.channels]
+        starts, preview = _preview(model, model.rate)
         self.plan = Plan(
             joints=model.driven,
             rate=model.rate,
             start=model.start[self._driven],
             low=model.low[self._driven],
             high=model.high[self._driven],
-            poses=np.vstack([model.starts[:, self._driven], poses]),
+            poses=np.vstack([starts, preview.values[~preview.done]])[:, self._driven],
+            kinds=model.kinds,
             sensed=model.sensed,
-            region=Region(model.sensed, model.starts[:, sensed]) if sensed else None,
+            region=model.region if model.sensed else None,
             setup=model.setup,
         )
         # The most exact fifth of the motion has precision 1, and the looser half has 0.
-        self._spreads = np.quantile(spreads, (0.2, 0.5))
+        self._spreads = np.quantile(self._spread(preview.variance[~preview.done]), (0.2, 0.5))
         self.restart()
 
     def restart(self) -> None:
         """Return the context to the mean initial state."""
-        self._stepper = Stepper(self._model)
-        self._row = self._model.start
-        self._prediction: Prediction | None = None
+        self._rollout = Rollout(self._model, rng=self._rng, noise=self._noise)
+        self._row: np.ndarray | None = None
 
-    def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal:
-        """Step the network, and add noise of the predicted variance to its mean."""
+    def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal | None:
+        """Step the network and draw from its prediction. After a one-shot motion, return None."""
         channels = self._model.channels
         row = np.array([measured[name] for name in channels])
         surprise = self._surprise(row)
         row[self._driven] = sent
-        prediction = self._stepper.step(row)
-        self._row, self._prediction = row, prediction
+        following, self._row = self._rollout.step(row), row
+        if self._rollout.done:
+            return None
+        mean, variance, _ = self._rollout.prediction
         return Proposal(
-            angles=draw(self._model, prediction, self._rng, self._noise)[self._driven],
-            mean=dict(zip(channels, prediction.mean.tolist(), strict=True)),
-            variance=dict(zip(channels, prediction.variance.tolist(), strict=True)),
+            angles=following[self._driven],
+            mean=dict(zip(channels, mean.tolist(), strict=True)),
+            variance=dict(zip(channels, variance.tolist(), strict=True)),
             surprise=surprise,
-            precision=float(np.interp(self._spread(prediction), self._spreads, (1, 0))),
+            precision=float(np.interp(self._spread(variance), self._spreads, (1, 0))),
         )
 
     def _surprise(self, row: np.ndarray) -> float | None:
         """Return the largest |measured - mean| / sqrt(variance + servo^2) of any channel.
 
-        The servo's part is SERVO_ERROR, plus SERVO_LAG of the step that was predicted.
+        The servo's part is SERVO_ERROR, plus SERVO_LAG of the step that was predicted. A switch is
+        left out, since a gripper takes its time and stops at what it holds.
         """
-        if self._prediction is None:
+        if self._row is None:
             return None
-        mean, variance, _ = self._prediction
-        servo = SERVO_ERROR + SERVO_LAG * np.abs(mean - self._row)
-        return float(np.max(np.abs(row - mean) / np.sqrt(variance + servo**2)))
+        model, (mean, variance, _) = self._model, self._rollout.prediction
+        row, before = (nearest(x, mean, model.channels, model.kinds) for x in (row, self._row))
+        servo = SERVO_ERROR + SERVO_LAG * np.abs(mean - before)
+        return float(np.max(np.abs(row - mean) / np.sqrt(variance + servo**2) * self._watched))
 
-    def _spread(self, prediction: Prediction) -> float:
-        return float(np.sqrt(prediction.variance[self._driven].sum()))
+    def _spread(self, variance: np.ndarray) -> np.ndarray:
+        return np.sqrt((variance * self._watched)[..., self._driven].sum(axis=-1))
 
-    def _rehearse(self, start: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray]:
-        """Return the poses of a closed loop with no noise, and the spread at each."""
-        stepper, row = Stepper(self._model), start.copy()
-        poses, spreads = [], []
-        for _ in range(int(np.clip(REHEARSAL * rate, 10, 1000))):
-            prediction = stepper.step(row)
-            row[self._driven] = prediction.mean[self._driven]
-            poses.append(row[self._driven])
-            spreads.append(self._spread(prediction))
-        return np.array(poses), np.array(spreads)
+
+def _preview(model: Model, rate: float) -> tuple[np.ndarray, Trace]:
+    """Return some taught starts, and a closed loop with no noise from each."""
+    taught = ((model.low <= model.starts) & (model.starts <= model.high)).all(axis=1)
+    starts = np.vstack([model.start, model.starts[taught][:20]])
+    steps = int(
+        np.clip(max(PREVIEW * rate, model.template.steps if model.template else 0), 10, 3000)
+    )
+    return starts, sample(model, steps=steps, rng=np.random.default_rng(0), noise=0, start=starts)

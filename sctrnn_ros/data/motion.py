@@ -3,29 +3,24 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
-TAIL = 0.2
-"""The share of a sequence that counts as its end."""
-
 MAX_QUERIES = 4000
+SAME_WAY = {20: 0.75, 40: 1.2}
+"""How near a path must come to an earlier part of itself to retrace it, by its length, both in
+extents. A circle is 6 long. The longer a path, the less likely that it is one motion."""
 
 
-def step_size(sequences: Sequence[np.ndarray]) -> float:
-    """Return the mean distance from one row to the next."""
-    steps = np.concatenate([np.diff(rows, axis=0) for rows in sequences])
-    return float(np.linalg.norm(steps, axis=1).mean())
+def step_size(sequences: Sequence[np.ndarray], order: int = 1) -> float:
+    """Return the mean length of a step or, with `order` 2, of the change from one to the next."""
+    steps = np.concatenate([np.diff(rows, order, axis=0) for rows in sequences])
+    return float(np.linalg.norm(steps, axis=1).sum() / max(len(steps), 1))
 
 
 def extent(sequences: Sequence[np.ndarray]) -> float:
     """Return the root-mean-square distance of a row from its own sequence's centre."""
     return float(np.sqrt(np.mean([rows.var(axis=0).sum() for rows in sequences])))
-
-
-def pace(sequences: Sequence[np.ndarray]) -> float:
-    """Return the root-mean-square step over the extent: 2 pi / period, for a sine."""
-    steps = np.concatenate([np.diff(rows, axis=0) for rows in sequences])
-    return float(np.sqrt(np.square(steps).sum(axis=1).mean()) / extent(sequences))
 
 
 def distances(rows: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -34,25 +29,65 @@ def distances(rows: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return KDTree(reference).query(rows[chosen])[0]
 
 
-def comes_to_rest(rows: np.ndarray) -> bool:
-    """Tell whether a sequence's last steps are much shorter than its average one."""
-    return step_size([rows[-3:]]) < step_size([rows]) / 3
+def time_scale(sequences: Sequence[np.ndarray]) -> float:
+    """Return the steps in which the motion covers its own extent: period / 2 pi, for a sine.
+
+    It is read off the variogram, where that reaches a quarter of the variance. A single step would
+    show the sensors' noise, or a gripper's jump, rather than the motion.
+    """
+    variance = np.mean([rows.var(axis=0) for rows in sequences], axis=0) + np.finfo(float).tiny
+    lag, longest = 1, max(map(len, sequences))
+    while (change := np.mean(_variogram(sequences, lag) / variance)) < 0.25 and 3 * lag < longest:
+        lag += 1 + lag // 8
+    return float(lag / np.sqrt(2 * change))
+
+
+def activity(sequences: Sequence[np.ndarray]) -> np.ndarray:
+    """Return how busy each channel is beside the busiest, whatever their units.
+
+    A joint that only drifts or flickers gets nearly 0.
+    """
+    scale = time_scale(sequences)
+    smooth = [gaussian_filter1d(rows, scale / 4, axis=0, mode="nearest") for rows in sequences]
+    travelled = sum(np.abs(np.diff(rows, axis=0)).sum(axis=0) for rows in smooth)
+    speed = travelled / (np.ptp(np.concatenate(sequences), axis=0) + np.finfo(float).tiny)
+    return speed / speed.max()
 
 
 def is_cyclic(sequences: Sequence[np.ndarray]) -> bool:
-    """Tell whether most of the data is in sequences that end on a way they have gone before.
+    """Tell whether most of the data is in sequences whose last third retraces their own path.
 
-    A row is paired with a later one, so that a way there does not match the way back.
+    Thirds are measured along the path, so pauses and pace do not count. Direction does, so the way
+    home does not retrace the way out. Every channel must move.
     """
-    lag = max(1, round(0.5 / pace(sequences)))
+    weights = activity(sequences) / np.concatenate(sequences).std(axis=0)
+    blur = time_scale(sequences) / 4
+    paths = [gaussian_filter1d(rows * weights, blur, axis=0, mode="nearest") for rows in sequences]
+    return 2 * sum(len(path) for path in paths if _retraces(path)) > sum(map(len, paths))
 
-    def repeats(rows: np.ndarray) -> bool:
-        pairs = np.hstack([rows[:-lag], rows[lag:]])
-        split = round(len(pairs) * (1 - TAIL))
-        if len(pairs) - split <= 2 * lag:
-            return False
-        before, end = pairs[: split - lag], pairs[split:]
-        size = extent([before])
-        return extent([end]) > size / 2 and distances(end, before).mean() < 0.8 * size
 
-    return 2 * sum(len(rows) for rows in sequences if repeats(rows)) > sum(map(len, sequences))
+def path_length(rows: np.ndarray) -> np.ndarray:
+    """Return the distance travelled up to each row."""
+    return np.cumsum(np.linalg.norm(np.diff(rows, axis=0, prepend=rows[:1]), axis=1))
+
+
+def _variogram(sequences: Sequence[np.ndarray], lag: int) -> np.ndarray:
+    changes = np.concatenate([rows[lag:] - rows[:-lag] for rows in sequences])
+    return np.square(changes).mean(axis=0) / 2
+
+
+def _retraces(rows: np.ndarray) -> bool:
+    """Each point stands for the two extents of path that led to it."""
+    travelled = path_length(rows)
+    if not travelled[-1]:
+        return False
+    along = np.linspace(0, travelled[-1], max(100, 2 * len(rows)))
+
+    def behind(distance: float) -> np.ndarray:
+        return np.column_stack([np.interp(along - distance, travelled, each) for each in rows.T])
+
+    size, split = extent([behind(0)]), 2 * travelled[-1] / 3
+    points = np.hstack([behind(lag * size) for lag in range(3)]) / (size * np.sqrt(3))
+    apart = distances(points[along > split], points[along <= max(0, split - size)])
+    near = np.interp(travelled[-1] / size, list(SAME_WAY), list(SAME_WAY.values()))
+    return bool(np.quantile(apart, 0.7) < near)

@@ -100,5 +100,5 @@ def _slopes(model: Model, state: np.ndarray, inputs: np.ndarray, ages: np.ndarra
     for age, row in zip(reversed(range(len(inputs))), inputs, strict=True):
         nudged = row + nudges * (ages == age)
         state = model.weights.advance(state, nudged)
-    (raised, lowered), _ = model.foretell(state, nudged)
+    (raised, lowered), _ = model.read_out(state, nudged)
     return (raised - lowered) / (2 * NUDGE)

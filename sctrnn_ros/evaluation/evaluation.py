@@ -1,33 +1,33 @@
 """Measuring a model on demonstrations, beside two predictors that have learned nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from sctrnn_ros.data.agreement import SHARED_SETUP
+from sctrnn_ros.data.channels import unwrap
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.idle import moving_channels, trim_idle
-from sctrnn_ros.data.motion import is_cyclic
-from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.data.preparation import Motions, isolate_motions
+from sctrnn_ros.data.recording import listing
+from sctrnn_ros.data.selection import select
 from sctrnn_ros.evaluation.measures import (
+    LEAST_VARIANCE,
     ClosedLoop,
     compare,
     coverage,
-    driven_poses,
     negative_log_likelihood,
-    roll_out,
 )
+from sctrnn_ros.evaluation.verdict import Judgement, judge
 from sctrnn_ros.network.generation import Trace, predict
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.stepper import allowed_range
-from sctrnn_ros.training.calibration import LEAST_VARIANCE
-from sctrnn_ros.training.judge import why_open
+from sctrnn_ros.network.rollout import allowed_range
 
 MODEL, STAY_STILL, REPEAT_LAST_STEP = "model", "stay_still", "repeat_last_step"
-DRIFTED = 0.8
-MAX_ROLLOUT_STEPS = 10_000
+OUTSIDE = 0.05
+"""A place this far from the taught region, as a share of its width, gets a remark."""
 
 
 class OneStep(NamedTuple):
@@ -55,15 +55,6 @@ class Forecast(NamedTuple):
         return OneStep(negative_log_likelihood(*self), coverage(*self), rms_error)
 
 
-class Rollouts(NamedTuple):
-    """The model's noisy runs, the motions they are measured against, and everyone's figures."""
-
-    runs: list[np.ndarray]
-    motions: list[np.ndarray]
-    cyclic: bool
-    figures: dict[str, ClosedLoop]
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Evaluation:
     """Everything that the table, the JSON and the report are made from.
@@ -73,8 +64,9 @@ class Evaluation:
         forecasts: Those of the model and of each baseline, end to end.
         predicted: Shape (C,): the channels that the model predicts.
         scored: Shape (C,): those of them that the overall figures cover. Channels that are sensed
-            or at rest are left out, since they are trivial to foretell.
-        rollouts: The closed loop, or the reason that it cannot be run.
+            or at rest are left out, since they are trivial to predict.
+        motions: The demonstrations without their idle ends, which the rollouts are judged by.
+        closed_loop: The figures of the model and of each baseline. Empty if it cannot be run.
         remarks: What the reader must know to weigh the figures.
     """
 
@@ -84,7 +76,9 @@ class Evaluation:
     forecasts: dict[str, Forecast]
     predicted: np.ndarray
     scored: np.ndarray
-    rollouts: Rollouts | str
+    motions: Motions
+    judgement: Judgement
+    closed_loop: dict[str, ClosedLoop]
     remarks: list[str]
 
     def overall(self) -> dict[str, OneStep]:
@@ -100,40 +94,38 @@ class Evaluation:
 def evaluate(
     model: Model, demonstrations: Sequence[Demonstration], *, rng: np.random.Generator
 ) -> Evaluation:
-    """Predict every row from the mean initial state, and run the closed loop from each start."""
+    """Predict every row from the mean initial state, and judge rollouts from each start."""
+    demonstrations = [
+        replace(each, values=unwrap(each.values, model.channels, model.kinds, start=model.start))
+        for each in select(
+            demonstrations, channels=model.channels, rate=model.rate, kinds=model.kinds
+        )
+    ]
     traces = [predict(model, each.values) for each in demonstrations]
     forecasts = _forecasts(model, demonstrations, traces)
     predicted = np.isfinite(forecasts[MODEL].errors).any(axis=0)
-    active = np.isin(model.channels, list(set(moving_channels(demonstrations)) & {*model.driven}))
-    if not active.any():
-        raise SctrnnError(
-            f"{demonstrations[0].source}: none of {', '.join(model.driven)} moves, so there is "
-            "nothing to measure. Give a recording of the taught motion."
-        )
-    motions = [trim_idle(each, channels=model.driven).values for each in demonstrations]
-    scored = predicted & active if (predicted & active).any() else predicted
+    motions = isolate_motions(demonstrations, driven=model.driven, motion=model.motion)
+    judgement = judge(model, motions, rng=rng)
     return Evaluation(
         model=model,
         demonstrations=demonstrations,
         traces=traces,
         forecasts=forecasts,
         predicted=predicted,
-        scored=scored,
-        rollouts=why_open(model) or _rollouts(model, motions, rng),
-        remarks=[*_drift(model, demonstrations, scored), *_remarks(model, demonstrations, motions)],
+        scored=predicted & motions.moving if (predicted & motions.moving).any() else predicted,
+        motions=motions,
+        judgement=judgement,
+        closed_loop=_closed_loop(model, motions, judgement) if judgement.matches else {},
+        remarks=[*motions.falls, *_remarks(model, motions.demonstrations)],
     )
-
-
-def _own_forecast(traces: list[Trace]) -> Forecast:
-    errors = np.concatenate([trace.values - trace.mean for trace in traces])
-    return Forecast(errors, np.concatenate([trace.variance for trace in traces]))
 
 
 def _forecasts(
     model: Model, demonstrations: Sequence[Demonstration], traces: list[Trace]
 ) -> dict[str, Forecast]:
     """A baseline gets the best constant variance there is: its own mean square error here."""
-    forecasts = {MODEL: _own_forecast(traces)}
+    errors = np.concatenate([trace.values - trace.mean for trace in traces])
+    forecasts = {MODEL: Forecast(errors, np.concatenate([trace.variance for trace in traces]))}
     unpredicted = np.isnan(forecasts[MODEL].errors)
     steps = [np.diff(each.values, axis=0) for each in demonstrations]
     changes = [np.diff(each, axis=0, prepend=0) for each in steps]
@@ -145,10 +137,9 @@ def _forecasts(
     return forecasts
 
 
-def _rollouts(model: Model, motions: list[np.ndarray], rng: np.random.Generator) -> Rollouts:
-    motions = [rows[:MAX_ROLLOUT_STEPS] for rows in motions]
-    cyclic = bool(is_cyclic(driven_poses(model, motions)))
-    runs, sources = roll_out(model, motions, cyclic=cyclic, rng=rng)
+def _closed_loop(model: Model, motions: Motions, judgement: Judgement) -> dict[str, ClosedLoop]:
+    pairs = zip(judgement.matches, motions.demonstrations, strict=True)
+    runs, sources = zip(*((run, x.values) for match, x in pairs for run in match.runs), strict=True)
 
     def straight_on(speed: float) -> list[np.ndarray]:
         lines = [
@@ -158,34 +149,27 @@ def _rollouts(model: Model, motions: list[np.ndarray], rng: np.random.Generator)
         return [line.clip(*allowed_range(model)) if speed else line for line in lines]
 
     contenders = {MODEL: runs, STAY_STILL: straight_on(0), REPEAT_LAST_STEP: straight_on(1)}
-    figures = {name: compare(model, each, sources, motions) for name, each in contenders.items()}
-    return Rollouts(runs, motions, cyclic, figures)
+    return {name: compare(model, each, sources) for name, each in contenders.items()}
 
 
-def _drift(model: Model, demonstrations: Sequence[Demonstration], scored: np.ndarray) -> list[str]:
-    """Say so if the intervals hold the data only because `predict` widened them."""
-    traces = [predict(model, each.values, wary=False) for each in demonstrations]
-    plain = coverage(*_own_forecast(traces).of(scored))
-    remark = (
-        f"They widen after a run of large errors. The network's own cover only "
-        f"{100 * plain:.0f} %, so this data is unlike what it was taught."
-    )
-    return [remark] if plain < DRIFTED else []
-
-
-def _remarks(
-    model: Model, demonstrations: Sequence[Demonstration], motions: list[np.ndarray]
-) -> list[str]:
+def _remarks(model: Model, motions: Sequence[Demonstration]) -> list[str]:
     remarks = [
         f"The model was taught with {key} {model.setup[key]!r}, but this data has {value!r}."
-        for key, value in {k: v for each in demonstrations for k, v in each.setup.items()}.items()
-        if model.setup.get(key, value) != value
+        for key, value in {k: v for each in motions for k, v in each.setup.items()}.items()
+        if key in SHARED_SETUP and model.setup.get(key, value) != value
     ]
-    if familiar := sum((rows[0] == model.starts).all(axis=1).any() for rows in motions):
+    if familiar := sum((x.values[0] == model.starts).all(axis=1).any() for x in motions):
         remarks.append(
             f"{familiar} of {len(motions)} demonstration(s) start exactly as a taught one does. "
             "If the model learned from them, these figures flatter it."
         )
-    if max(map(len, motions)) > MAX_ROLLOUT_STEPS:
-        remarks.append(f"Rollouts are measured against the first {MAX_ROLLOUT_STEPS:,} steps only.")
+    if outside := [each.source for each in motions if _is_outside(model, each.values)]:
+        remarks.append(f"What is sensed lies outside the taught region in {listing(outside)}.")
     return remarks
+
+
+def _is_outside(model: Model, rows: np.ndarray) -> bool:
+    place = dict(zip(model.channels, np.median(rows, axis=0), strict=True))
+    margins = dict(zip(model.channels, 2 * OUTSIDE * model.scaling.half_range, strict=True))
+    offsets = model.region.offset(place, margins=margins) if model.sensed else {}
+    return any(abs(offset) > margins[name] for name, offset in offsets.items())

@@ -1,29 +1,35 @@
-"""A trained model and its file."""
+"""A trained model."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
+from sctrnn_ros.data.alignment.template import Template
+from sctrnn_ros.data.channels import Kinds
+from sctrnn_ros.data.region import Region
 from sctrnn_ros.data.scaling import Scaling
-from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.files import write_atomically
+from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.network.readout import Readout
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.tapping.tapping import Tapping
 
-FORMAT_VERSION = 1
-METADATA_KEY = "sctrnn"
-"""The metadata is one JSON text: safetensors writes several keys in an order that varies."""
+if TYPE_CHECKING:
+    from sctrnn_ros.network.policy import Policy
+
+DEFAULT_SKILL = "default"
+
+REST = 0.25
+"""How long a one-shot motion is continued at rest in training, as a share of its duration."""
+
+PROGRESS = Scaling(centre=np.array((1 + REST) / 2), half_range=np.array((1 + REST) / 2))
 
 
 class Verdict(NamedTuple):
-    """Whether the closed-loop rollouts stayed on the taught motion, and why in plain words."""
+    """Whether rollouts do what the demonstrations show, and why in plain words."""
 
     passed: bool
     summary: str
@@ -31,32 +37,51 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Model:
-    """Everything needed to predict, sample and drive a robot.
+    """Everything needed to predict, sample and drive a robot. Arrays are in the data's units.
 
     Attributes:
+        skill: The name of the motion, by which it is told from others in the same file.
         channels: The name of each column of a row.
         sensed: The channels that are always read from the robot. The rest are driven.
         rate: Steps a second, or None if the data had no clock.
-        tempo: The standard deviation of a step's length, as a share of it. 0 draws each channel's
-            noise independently, as the paper does.
-        starts: Each demonstration's first row, shape (S, C), in the data's units.
-        low: The least value taught on each channel, in the data's units.
+        progress_unit: For a one-shot motion, the weights and then the bias of one more output unit,
+            shape (M + 1,). See `progress`.
+        timing_noise: The standard deviation of a step's length, as a share of it. 0 draws each
+            channel's noise independently, as the paper does.
+        inflates_variance: Whether `predict` widens the variance after large errors (format 1).
+        template: The teacher's mean motion and spread, which rollouts are judged by. The network
+            does not use it, and a model of format 1 has none.
+        region: The sensed values that were taught.
+        sources: What each demonstration was read from.
+        notes: What training left out of them, and why.
+        starts: Each demonstration's first row, shape (S, C).
+        start: The first row that runs begin at by default: a taught one, near the mean of all.
+        low: The least value taught on each channel.
         high: The greatest.
         setup: What the recorder noted about the demonstrations, such as `robot`.
         settings: The training settings, seed included.
-        learning_curve: The training `loss` at each `step`, and the `held_out` loss at each
-            `held_out_step`, in nats for each scaled target.
+        learning_curve: The training `loss` at each `step`, in nats for each scaled target, and the
+            `held_out` score at each `held_out_step`.
     """
 
+    skill: str = DEFAULT_SKILL
     channels: tuple[str, ...]
     sensed: tuple[str, ...] = ()
+    kinds: Kinds = field(default_factory=dict)
     rate: float | None = None
     scaling: Scaling
     tapping: Tapping
     weights: Weights
     readout: Readout
-    tempo: float = 0.0
+    progress_unit: np.ndarray | None = None
+    timing_noise: float = 0.0
+    inflates_variance: bool = False
+    template: Template | None = None
+    region: Region
+    sources: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
     starts: np.ndarray
+    start: np.ndarray
     low: np.ndarray
     high: np.ndarray
     setup: Mapping[str, str] = field(default_factory=dict)
@@ -64,39 +89,15 @@ class Model:
     learning_curve: Mapping[str, list[float]] = field(default_factory=dict)
     verdict: Verdict = field(default=Verdict(passed=False, summary="It has not been judged."))
 
-    def __post_init__(self) -> None:
-        self.tapping.check_channels(self.channels)
-        inputs, targets = len(self.tapping.inputs), len(self.tapping.targets)
-        per_channel = (self.low, self.high, self.start, *vars(self.scaling).values())
-        carry, *per_target = vars(self.readout).values()
-        if (
-            any(array.shape != (len(self.channels),) for array in per_channel)
-            or any(array.shape != (targets,) for array in per_target)
-            or carry.shape != (inputs, targets)
-            or (len(self.weights.input), len(self.weights.output_bias)) != (inputs, 2 * targets)
-            or len(self.starts) != len(self.weights.initial_states)
-        ):
-            raise ValueError("its arrays do not fit its channels")
-        if not all(np.isfinite(array).all() for array in self._tensors().values()):
-            raise ValueError("it holds NaN or infinite numbers")
-        positive = (self.weights.tau, self.scaling.half_range, *per_target)
-        if any((array <= 0).any() for array in positive):
-            raise ValueError("a time constant, scale or variance is not positive")
-        if self.rate is not None and not 0 < self.rate < np.inf:
-            raise ValueError("its rate is not a positive number")
-        if not 0 <= self.tempo < np.inf:
-            raise ValueError("its tempo is negative or not finite")
-
-    @property
+    @cached_property
     def driven(self) -> tuple[str, ...]:
         """The channels whose noisy prediction is commanded and fed back."""
         return tuple(name for name in self.channels if name not in self.sensed)
 
     @property
-    def start(self) -> np.ndarray:
-        """The taught start: of the demonstrations' first rows, the one nearest their mean."""
-        scaled = self.scaling.scale(self.starts)
-        return self.starts[np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin()]
+    def motion(self) -> str | None:
+        """`once` or `cyclic`, or None for a model of format 1, which does not say."""
+        return ("cyclic" if self.template.cyclic else "once") if self.template else None
 
     def taught_start(self, sequence: int | None) -> np.ndarray:
         """Return the first row of the demonstration `sequence`, or `start` for None."""
@@ -108,50 +109,43 @@ class Model:
             return self.weights.initial_mean
         return self.weights.initial_states[self._checked(sequence)]
 
-    def foretell(self, state: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def read_out(self, state: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the targets' scaled mean and variance, from the state that `inputs` led to."""
         return self.readout(inputs, *self.weights.read_out(state))
 
+    def progress(self, context: np.ndarray) -> np.ndarray:
+        """Return the network's estimate of how far a one-shot motion has come, and else 0.
+
+        It is 0 at the start and 1 at the end, and counts on to 1 + REST while at rest.
+        """
+        if self.progress_unit is None:
+            return np.zeros(context.shape[:-1])
+        output = np.tanh(context @ self.progress_unit[:-1] + self.progress_unit[-1])
+        return PROGRESS.unscale(output)
+
+    def policy(self, *, noise: float = 1.0, seed: int | None = None) -> "Policy":
+        """Return a closed loop that is stepped by channel names. `noise` scales the variation."""
+        from sctrnn_ros.network.policy import Policy
+
+        return Policy(self, noise=noise, seed=seed)
+
     def save(self, path: Path | str) -> None:
         """Write the model as one safetensors file, atomically."""
-        description = {
-            "format_version": FORMAT_VERSION,
-            "channels": self.channels,
-            "sensed": self.sensed,
-            "rate": self.rate,
-            "tempo": self.tempo,
-            "tapping": self.tapping.to_dict(),
-            "setup": dict(self.setup),
-            "settings": dict(self.settings),
-            "learning_curve": dict(self.learning_curve),
-            "verdict": self.verdict._asdict(),
-        }
-        tensors = {
-            name: np.array(array, float, order="C") for name, array in self._tensors().items()
-        }
-        content = safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(description)})
-        write_atomically(Path(path), content)
+        from sctrnn_ros.network.model_file import write_skills
 
-    @classmethod
-    def load(cls, path: Path | str) -> "Model":
-        """Read a model file, refusing one that is damaged or of a newer format."""
-        if not Path(path).is_file():
-            raise SctrnnError(f"{path}: no such model file. Make one with 'sctrnn train'.")
-        try:
-            with safetensors.safe_open(path, framework="numpy") as file:
-                description = json.loads((file.metadata() or {})[METADATA_KEY])
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            if description["format_version"] > FORMAT_VERSION:
-                raise SctrnnError(
-                    f"{path}: model format {description['format_version']} is newer than this "
-                    f"release's, {FORMAT_VERSION}. Upgrade sctrnn_ros."
-                )
-            return cls._assemble(description, tensors)
-        except (safetensors.SafetensorError, LookupError, TypeError, ValueError) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise SctrnnError(
-                f"{path}: not a whole S-CTRNN model ({cause}). Copy it again, or train it again."
-            ) from error
+        write_skills(Path(path), [self])
+
+    @staticmethod
+    def load(path: Path | str, *, skill: str | None = None) -> "Model":
+        """Read one skill from a model file. Its name is needed only if the file holds several."""
+        from sctrnn_ros.network.model_file import read_skills
+
+        skills = read_skills(Path(path))
+        if skill is None and len(skills) > 1:
+            raise SctrnnError(f"{path} holds several skills. Choose from: {', '.join(skills)}.")
+        if skill is not None and skill not in skills:
+            raise UnknownNameError("skill", skill, skills, where=path)
+        return skills[skill or next(iter(skills))]
 
     def _checked(self, sequence: int | np.ndarray) -> int | np.ndarray:
         last = len(self.starts) - 1
@@ -159,31 +153,8 @@ class Model:
             raise SctrnnError(f"the model has no sequence {sequence}. Choose from 0 to {last}.")
         return sequence
 
-    def _tensors(self) -> dict[str, np.ndarray]:
-        tensors = {"starts": self.starts, "low": self.low, "high": self.high}
-        for part in ("scaling", "weights", "readout"):
-            tensors |= {f"{part}.{name}": x for name, x in vars(getattr(self, part)).items()}
-        return tensors
 
-    @classmethod
-    def _assemble(cls, description: dict[str, Any], tensors: dict[str, np.ndarray]) -> "Model":
-        def part(prefix: str, kind: type) -> Any:
-            return kind(**{each.name: tensors[f"{prefix}.{each.name}"] for each in fields(kind)})
-
-        return cls(
-            channels=tuple(description["channels"]),
-            sensed=tuple(description["sensed"]),
-            rate=description["rate"],
-            scaling=part("scaling", Scaling),
-            tapping=Tapping.from_dict(description["tapping"]),
-            weights=part("weights", Weights),
-            readout=part("readout", Readout),
-            tempo=description["tempo"],
-            starts=tensors["starts"],
-            low=tensors["low"],
-            high=tensors["high"],
-            setup=description["setup"],
-            settings=description["settings"],
-            learning_curve=description["learning_curve"],
-            verdict=Verdict(**description["verdict"]),
-        )
+def central_row(rows: np.ndarray, scaling: Scaling) -> np.ndarray:
+    """Return the row that is nearest the mean of all."""
+    scaled = scaling.scale(rows)
+    return rows[np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin()]

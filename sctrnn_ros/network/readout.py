@@ -8,8 +8,8 @@ import numpy as np
 MOST_SHARED = 0.95
 """The largest share of a channel's standard deviation that timing may account for."""
 
-WARY_STEPS = 12
-WARY_ABOVE = 1.8
+INFLATION_STEPS = 12
+INFLATION_ABOVE = 1.8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -22,18 +22,23 @@ class Readout:
     With no carry and a span of 1, the mean is the paper's. A motion that takes many steps hardly
     changes in one, and a network that must rebuild the pose through two layers of tanh errs by more
     than the step itself. So most of each input may be carried over, leaving the network the rest.
+
+    Attributes:
+        correlations: Shape (2, D): the partial autocorrelations of the errors of that mean, at
+            lags 1 and 2. They are 0 for the paper's white noise. See `autoregression`.
     """
 
     carry: np.ndarray  # (I, D)
-    span: np.ndarray  # (D,), as are the others
+    span: np.ndarray  # (D,), as are the next three
     ceiling: np.ndarray
     gain: np.ndarray
     floor: np.ndarray
+    correlations: np.ndarray
 
     def __call__(
         self, inputs: np.ndarray, outputs: np.ndarray, variance_units: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the mean and the variance."""
+        """Return the mean and the variance, before the autoregression."""
         capped = np.minimum(variance_units, self.ceiling)
         return (
             inputs @ self.carry + self.span * outputs,
@@ -41,22 +46,49 @@ class Readout:
         )
 
 
-def shared_deviation(tempo: float, step: np.ndarray, variance: np.ndarray) -> np.ndarray:
+def autoregression(correlations: np.ndarray) -> np.ndarray:
+    """Return (a1, a2, factor) for the first step, the second and all later ones, shape (3, 3, D).
+
+    A teacher who is off the mean was off it a step ago. With z the error in standard deviations,
+    z(t) is predicted as a1 z(t-1) + a2 z(t-2), and its variance is multiplied by the factor. Noise
+    that is drawn about this prediction is as smooth as the teacher's (Durbin-Levinson recursion).
+    """
+    first, second = correlations
+    zero = np.zeros_like(first)
+    return np.array(
+        [
+            [zero, zero, 1 / ((1 - first**2) * (1 - second**2))],
+            [first, zero, 1 / (1 - second**2)],
+            [first * (1 - second), second, zero + 1],
+        ]
+    )
+
+
+def autoregress(
+    correlations: np.ndarray, errors: np.ndarray, variances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return what the autoregression adds to each mean of a sequence, (T, D), and the variances."""
+    deviations = np.sqrt(variances)
+    scores = np.pad(errors / deviations, ((2, 0), (0, 0)))
+    a1, a2, factor = autoregression(correlations)[np.arange(len(errors)).clip(max=2)].swapaxes(0, 1)
+    return deviations * (a1 * scores[1:-1] + a2 * scores[:-2]), factor * variances
+
+
+def shared_deviation(timing_noise: float, step: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """Return the part of each standard deviation that comes from being early or late.
 
     A teacher's timing varies more than their path, and that error moves all channels at once, along
     the predicted `step`. Drawn for each channel apart, it would throw a rollout off the path.
     """
     limit = MOST_SHARED * np.sqrt(variance)
-    return np.clip(tempo * step, -limit, limit)
+    return np.clip(timing_noise * step, -limit, limit)
 
 
-def wariness(errors: np.ndarray, variances: np.ndarray, delay: int = 0) -> np.ndarray:
-    """Return a factor on each step's variance, from the errors known `delay` steps before it.
+def variance_inflation(errors: np.ndarray, variances: np.ndarray, delay: int) -> np.ndarray:
+    """Return format 1's factor on each variance, from the errors known `delay` steps before it.
 
-    It is 1 until their running mean square passes WARY_ABOVE variances. Data that has drifted from
-    what was taught, such as an idle joint that sagged, then gets intervals that hold it.
+    It is 1 until their running mean square passes INFLATION_ABOVE variances.
     """
     known = np.concatenate([np.ones((1 + delay, *errors.shape[1:])), errors**2 / variances])
-    recent = accumulate(known, lambda mean, new: mean + (new - mean) / WARY_STEPS)
-    return np.maximum(1, np.array(list(recent))[: len(errors)] + 1 - WARY_ABOVE)
+    recent = accumulate(known, lambda mean, new: mean + (new - mean) / INFLATION_STEPS)
+    return np.maximum(1, np.array(list(recent))[: len(errors)] + 1 - INFLATION_ABOVE)

@@ -1,4 +1,4 @@
-"""Running a model one step at a time, in NumPy."""
+"""Predicting one step at a time, in NumPy."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,9 @@ import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import shared_deviation
+from sctrnn_ros.network.readout import autoregression, shared_deviation
 from sctrnn_ros.tapping.stream import Stream
-from sctrnn_ros.tapping.tapping import Tap
-
-RANGE_MARGIN = 0.03
-"""How far past the taught range a drawn value may go, as a share of that range's width."""
+from sctrnn_ros.tapping.tapping import Tap, Tapping
 
 
 class Prediction(NamedTuple):
@@ -31,60 +28,88 @@ class Stepper:
     """Takes each row as it happens and predicts the next.
 
     Rows may have leading axes, which run as independent copies of the network. A sensed channel
-    that the tapping does not predict is foretold to stay as it is, with variance 0.
+    that the tapping does not predict is predicted to stay as it is, with variance 0.
+
+    Attributes:
+        context: The context units' activations, shape (..., M).
+        trend: What the autoregression added to the last mean, in the data's own units.
     """
+
+    trend: np.ndarray
+    _mean: np.ndarray
+    _deviation: np.ndarray
 
     def __init__(self, model: Model, *, sequence: int | np.ndarray | None = None) -> None:
         """Start from the initial state learned for `sequence`, or from the mean of all."""
         self._model = model
         self._stream = Stream(model.tapping, model.channels)
         self._state = model.initial_state(sequence)
-        self._channels, self._targets = _next_row_targets(model)
+        self.context = np.tanh(self._state)
+        self._channels, self._targets = _next_row(model.tapping, model.channels, model.sensed)
+        self._autoregression = autoregression(model.readout.correlations[:, self._targets])
+        self._steps = 0
+        self._scores = [np.zeros(len(self._targets))] * 2
 
-    @property
-    def context(self) -> np.ndarray:
-        """The context units' activations, shape (..., M)."""
-        return np.tanh(self._state)
+    def step(self, row: np.ndarray, *, drawn: np.ndarray | None = None) -> Prediction:
+        """Take the newest row, shape (..., C), and predict the one after it.
 
-    def step(self, row: np.ndarray) -> Prediction:
-        """Take the newest row, shape (..., C), and predict the one after it."""
+        Args:
+            row: What happened.
+            drawn: What a closed loop drew for this row, before a range or a guard changed it. Its
+                noise is carried on, so that a correction is not mistaken for a trend.
+        """
         model = self._model
         mean = model.scaling.scale(row)
-        variance = np.zeros_like(mean)
+        if self._steps:
+            outcome = mean if drawn is None else model.scaling.scale(drawn)
+            score = (outcome[..., self._channels] - self._mean) / self._deviation
+            self._scores = [score, self._scores[0]]
         inputs = self._stream.push(mean)
         self._state = model.weights.advance(self._state, inputs)
-        means, variances = model.foretell(self._state, inputs)
-        mean[..., self._channels] = means[..., self._targets]
-        variance[..., self._channels] = variances[..., self._targets]
-        mean, variance = model.scaling.unscale(mean), model.scaling.unscale_variance(variance)
-        return Prediction(mean, variance, shared_deviation(model.tempo, mean - row, variance))
+        self.context = np.tanh(self._state)
+        means, variances = model.read_out(self._state, inputs)
+        self._mean, self._deviation = (
+            means[..., self._targets],
+            variances[..., self._targets] ** 0.5,
+        )
+
+        a1, a2, factor = self._autoregression[min(self._steps, 2)]
+        self._steps += 1
+        trend, variance = np.zeros((2, *mean.shape))
+        trend[..., self._channels] = self._deviation * (a1 * self._scores[0] + a2 * self._scores[1])
+        mean[..., self._channels] = self._mean
+        self.trend = model.scaling.unscale(trend) - model.scaling.centre
+        variance[..., self._channels] = factor * self._deviation**2
+        mean, variance = (
+            model.scaling.unscale(mean + trend),
+            model.scaling.unscale_variance(variance),
+        )
+        return Prediction(
+            mean, variance, shared_deviation(model.timing_noise, mean - row, variance)
+        )
 
 
-def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:
-    """Return the taught range of each channel, widened by RANGE_MARGIN."""
-    margin = RANGE_MARGIN * (model.high - model.low)
-    return model.low - margin, model.high + margin
+def why_open(tapping: Tapping, channels: tuple[str, ...], sensed: tuple[str, ...]) -> str | None:
+    """Return the reason that a tapping cannot run in closed loop, if there is one."""
+    try:
+        tapping.check_causal()
+        _next_row(tapping, channels, sensed)
+    except SctrnnError as error:
+        return str(error)
+    return None
 
 
-def draw(
-    model: Model, prediction: Prediction, rng: np.random.Generator, scale: float = 1.0
-) -> np.ndarray:
-    """Add noise of the predicted variance to the mean (equations 19b and 20), within range."""
-    mean, variance, shared = prediction
-    noise = np.sqrt(variance - shared**2) * rng.standard_normal(mean.shape)
-    noise += shared * rng.standard_normal((*mean.shape[:-1], 1))
-    return (mean + scale * noise).clip(*allowed_range(model))
-
-
-def _next_row_targets(model: Model) -> tuple[np.ndarray, np.ndarray]:
+def _next_row(
+    tapping: Tapping, channels: tuple[str, ...], sensed: tuple[str, ...]
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the channels that are predicted for the next row, and the target that does each."""
-    targets = model.tapping.targets
-    wanted = [Tap(name, targets[0].offset) for name in model.channels]
+    targets = tapping.targets
+    wanted = [Tap(name, targets[0].offset) for name in channels]
     for tap in wanted:
-        if tap not in targets and tap.channel not in model.sensed:
+        if tap not in targets and tap.channel not in sensed:
             raise SctrnnError(
                 f"the model cannot close the loop: its tapping never predicts {tap}. Make that a "
                 f"target, or train with --sensed {tap.channel} so that it is read instead."
             )
-    channels = [index for index, tap in enumerate(wanted) if tap in targets]
-    return np.array(channels), np.array([targets.index(wanted[index]) for index in channels])
+    columns = [index for index, tap in enumerate(wanted) if tap in targets]
+    return np.array(columns), np.array([targets.index(wanted[index]) for index in columns])

@@ -6,10 +6,12 @@ from matplotlib.figure import Figure
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.effective_tapping import effective_tapping
-from sctrnn_ros.evaluation.evaluation import Evaluation, Rollouts
+from sctrnn_ros.evaluation.evaluation import Evaluation
 from sctrnn_ros.report import evaluation_figures as figures
-from sctrnn_ros.report.evaluation_summary import findings, tables
+from sctrnn_ros.report.evaluation_summary import banner, findings, tables
 from sctrnn_ros.report.page import write_page
+from sctrnn_ros.report.panels import MAX_CHANNELS
+from sctrnn_ros.report.rollout_figures import draw_phase_plots, draw_rollouts
 from sctrnn_ros.tapping.diagram import draw_tapping
 
 
@@ -21,9 +23,9 @@ def write_report(path: Path, evaluation: Evaluation, *, model_name: str) -> None
         "calibration": figures.draw_calibration(evaluation),
         "context": figures.draw_context(evaluation),
     }
-    if isinstance(evaluation.rollouts, Rollouts):
-        pictures["rollouts"] = figures.draw_rollouts(evaluation, evaluation.rollouts)
-        pictures["phase"] = figures.draw_phase_plots(evaluation, evaluation.rollouts)
+    if evaluation.closed_loop:
+        pictures["rollouts"] = draw_rollouts(evaluation)
+        pictures["phase"] = draw_phase_plots(evaluation)
     if model.learning_curve:
         pictures["learning"] = figures.draw_learning_curve(model)
     undrawn = None
@@ -38,9 +40,11 @@ def write_report(path: Path, evaluation: Evaluation, *, model_name: str) -> None
         title=f"Evaluation of {model_name}",
         model=model,
         demonstrations=evaluation.demonstrations,
+        passed=evaluation.judgement.verdict.passed,
+        banner=banner(evaluation),
         findings=findings(evaluation),
         tables=tables(evaluation),
         pictures=pictures,
         undrawn=undrawn,
-        most_channels=figures.MAX_CHANNELS,
+        most_channels=MAX_CHANNELS,
     )

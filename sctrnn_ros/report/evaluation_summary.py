@@ -10,16 +10,18 @@ from sctrnn_ros.evaluation.evaluation import (
     STAY_STILL,
     Evaluation,
     OneStep,
-    Rollouts,
 )
+from sctrnn_ros.evaluation.fidelity import Match
 
 LABELS = {MODEL: "model", STAY_STILL: "stay still", REPEAT_LAST_STEP: "repeat the last step"}
 ONE_STEP_COLUMNS = ("-ln likelihood", "95 % coverage", "RMS error")
 GOOD_COVERAGE = (0.91, 0.99)
+MATCH_COLUMNS = ("result", "RMS error", "worst error", "its limit", "channel", "phase")
 ANY_MOTION = {
     "stray": "strays from the path (0 % is best)",
     "skip": "passes the path by (0 %)",
     "step": "speed (100 %)",
+    "acceleration": "acceleration (100 %)",
     "extent": "extent (100 %)",
 }
 ONE_SHOT = {**ANY_MOTION, "end": "misses the end by (0 %)", "lag": "is out of step by (0 %)"}
@@ -33,17 +35,27 @@ class Table(NamedTuple):
 
 
 def tables(evaluation: Evaluation) -> list[Table]:
-    """Return the one-step figures, the closed-loop figures, and the model's on each channel."""
-    overall = [(LABELS[name], *_cells(each)) for name, each in evaluation.overall().items()]
-    found = [Table(("one step ahead", *ONE_STEP_COLUMNS), overall)]
-    if isinstance(rollouts := evaluation.rollouts, Rollouts):
+    """Return the figures of each demonstration, in closed loop, one step ahead and by channel."""
+    found = []
+    if closed_loop := evaluation.closed_loop:
+        pairs = zip(evaluation.demonstrations, evaluation.judgement.matches, strict=True)
+        matches = [(each.source, *_match_cells(match)) for each, match in pairs]
         rows = [
-            (label, *(f"{100 * getattr(each, key):.0f} %" for each in rollouts.figures.values()))
-            for key, label in _measures(rollouts).items()
+            (label, *(f"{100 * getattr(each, key):.0f} %" for each in closed_loop.values()))
+            for key, label in _measures(evaluation).items()
         ]
-        found.append(Table(("closed loop", *map(LABELS.__getitem__, rollouts.figures)), rows))
+        found.append(Table(("demonstration", *MATCH_COLUMNS), matches))
+        found.append(Table(("closed loop", *map(LABELS.__getitem__, closed_loop)), rows))
+    overall = [(LABELS[name], *_cells(each)) for name, each in evaluation.overall().items()]
     channels = [(name, *_cells(each)) for name, each in evaluation.by_channel().items()]
+    found.append(Table(("one step ahead", *ONE_STEP_COLUMNS), overall))
     return [*found, Table(("model, by channel", *ONE_STEP_COLUMNS), channels)]
+
+
+def banner(evaluation: Evaluation) -> str:
+    """Return the verdict on the given data."""
+    passed, summary = evaluation.judgement.verdict
+    return f"{'Passed' if passed else 'Failed'} on this data. {summary}"
 
 
 def findings(evaluation: Evaluation) -> list[str]:
@@ -60,34 +72,50 @@ def findings(evaluation: Evaluation) -> list[str]:
         f"Its 95 % intervals cover {100 * own.coverage_95:.1f} % of the steps: they are "
         f"{'well calibrated' if least <= own.coverage_95 <= most else width}.",
     ]
-    if isinstance(evaluation.rollouts, str):
-        sentences.append(f"There are no rollouts: {evaluation.rollouts}")
     return [*sentences, *evaluation.remarks]
 
 
 def to_json(evaluation: Evaluation) -> dict[str, Any]:
     """Return every figure, with shares as fractions."""
-    model, closed_loop = evaluation.model, None
-    if isinstance(rollouts := evaluation.rollouts, Rollouts):
-        closed_loop = {"cyclic": rollouts.cyclic} | {
-            name: {key: float(getattr(each, key)) for key in _measures(rollouts)}
-            for name, each in rollouts.figures.items()
-        }
+    model, judgement = evaluation.model, evaluation.judgement
+    closed_loop = {
+        name: {key: float(getattr(each, key)) for key in _measures(evaluation)}
+        for name, each in evaluation.closed_loop.items()
+    }
+    matches = [
+        {"source": each.source, "passed": not match.fault}
+        | {key: x for key, x in match._asdict().items() if key not in ("runs", "aligned", "excess")}
+        for each, match in zip(evaluation.demonstrations, judgement.matches, strict=False)
+    ]
     return {
+        **judgement.verdict._asdict(),
         "demonstrations": [each.source for each in evaluation.demonstrations],
         "steps": len(evaluation.forecasts[MODEL].errors),
         "scored_channels": list(compress(model.channels, evaluation.scored)),
         "one_step": {name: each._asdict() for name, each in evaluation.overall().items()},
-        "closed_loop": closed_loop,
+        "closed_loop": {"cyclic": evaluation.motions.cyclic, **closed_loop}
+        if closed_loop
+        else None,
+        "by_demonstration": matches,
         "channels": {name: each._asdict() for name, each in evaluation.by_channel().items()},
         "findings": findings(evaluation),
         "training_verdict": model.verdict._asdict(),
     }
 
 
-def _measures(rollouts: Rollouts) -> dict[str, str]:
+def _measures(evaluation: Evaluation) -> dict[str, str]:
     """A cyclic motion has no end to reach, and no timetable to keep."""
-    return ANY_MOTION if rollouts.cyclic else ONE_SHOT
+    return ANY_MOTION if evaluation.motions.cyclic else ONE_SHOT
+
+
+def _match_cells(match: Match) -> tuple[str, ...]:
+    errors = (f"{each:.3g}" for each in (match.rms_error, match.error, match.limit))
+    return (
+        "fails" if match.fault else "passes",
+        *errors,
+        match.channel,
+        f"{100 * match.phase:.0f} %",
+    )
 
 
 def _cells(figures: OneStep) -> tuple[str, str, str]:

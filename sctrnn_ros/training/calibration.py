@@ -1,153 +1,150 @@
-"""Fitting the predicted variance to the errors made on steps that were not trained on."""
+"""Fitting the predicted variance, and the smoothness of the noise, to the errors on real steps."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.evaluation.measures import Z95, coverage, negative_log_likelihood
-from sctrnn_ros.network.readout import Readout, shared_deviation, wariness
-from sctrnn_ros.network.weights import Weights
-from sctrnn_ros.training.lesson import Lesson
+from sctrnn_ros.evaluation.measures import LEAST_VARIANCE, Z95
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.readout import autoregress, shared_deviation
+from sctrnn_ros.tapping.tapping import Tap
+from sctrnn_ros.training.holdout import HeldOut
+from sctrnn_ros.training.training_set import TrainingSet
 
 CEILING_QUANTILE = 0.995
 """Off the taught path exp(u) can grow without bound, so it is capped near the most seen on it."""
 
-OFFSETS = np.geomspace(1e-2, 1e2, 13)
+FLOORS = np.geomspace(1e-2, 1e2, 9)
 """The floors tried, relative to the typical predicted variance."""
 
 FREEDOM = 5
-"""The degrees of freedom of Student's t."""
+"""The degrees of freedom of Student's t, under which a few jerks do not decide a fit."""
 
-TEMPOS = (0.0, *np.geomspace(0.02, 2, 13).tolist())
-OUTLIER = 4.0
-"""An error counts as at most this many standard deviations when models are compared."""
-
-LEAST_VARIANCE = 1e-10
-FAINT_UNIT = 1e-5
-"""A variance unit below this is lost in the floor of training."""
-
-STRETCHES = 8
-NEARLY = 0.015
-"""A coverage this close to its aim may be chance."""
+TIMING_NOISES = (0.0, *np.geomspace(1e-4, 2, 25).tolist())
 
 
-class OpenLoop(NamedTuple):
-    """Every step of a lesson, end to end, run from the learned initial states."""
+class _Run(NamedTuple):
+    """The network's own predictions of one sequence, in scaled units."""
 
     inputs: np.ndarray
     outputs: np.ndarray
     variance_units: np.ndarray
     targets: np.ndarray
-    previous: np.ndarray  # The targets of the step before.
-
-    def errors_and_variances(self, readout: Readout) -> tuple[np.ndarray, np.ndarray]:
-        """Return each target's error and its predicted variance, in scaled units."""
-        mean, variance = readout(self.inputs, self.outputs, self.variance_units)
-        return self.targets - mean, variance
-
-    def select(self, rows: np.ndarray) -> "OpenLoop":
-        """Return the steps that the mask `rows` marks."""
-        return OpenLoop(*(array[rows] for array in self))
 
 
-def run_open_loop(weights: Weights, lesson: Lesson) -> OpenLoop:
-    """Run the network over the lesson's clean inputs."""
-    states = np.concatenate(list(map(weights.unroll, weights.initial_states, lesson.inputs)))
-    inputs, targets = np.concatenate(lesson.inputs), np.concatenate(lesson.targets)
-    previous = np.concatenate([np.vstack([rows[:1], rows[:-1]]) for rows in lesson.targets])
-    return OpenLoop(inputs, *weights.read_out(states), targets, previous)
+def calibrate(model: Model, training_set: TrainingSet) -> Model:
+    """Return the model with the readout and the timing noise that fit the training set.
 
-
-def ceiling(steps: OpenLoop) -> np.ndarray:
-    """Return the cap on each variance unit."""
-    return np.quantile(steps.variance_units, CEILING_QUANTILE, axis=0)
-
-
-def calibrate(readout: Readout, steps: OpenLoop, *, aim: float | None = None) -> Readout:
-    """Return the readout with the gain and floor that fit the errors on `steps`.
-
-    Each target's pair is that of greatest likelihood under Student's t, so that a few jerks do not
-    set the noise of every step. All are then scaled alike, until the 95 % intervals cover the share
-    `aim` of these errors. The default is what should cover 95 % of new ones.
-
-    The fit has an error of its own. So a readout that covers them nearly right stays as it is,
-    unless the fit is the better by the Bayesian information criterion.
+    Each target gets the floor and the autoregression of greatest likelihood, and the gain at which
+    its 95 % intervals cover 95 % of the steps.
     """
-    bare = replace(readout, gain=np.ones_like(readout.gain), floor=np.zeros_like(readout.floor))
-    errors, raw = steps.errors_and_variances(bare)
-    raw, squares = raw + LEAST_VARIANCE, np.square(errors) + LEAST_VARIANCE
-    offsets = OFFSETS[:, None] * np.exp(np.log(raw).mean(axis=0))
-    gains, costs = np.stack([_student(squares, raw + offset) for offset in offsets], axis=1)
-    best = costs.argmin(axis=0), np.arange(raw.shape[1])
-    scores = squares / (gains[best] * (raw + offsets[best]))
-    aim = aim or _safe_coverage(scores)
-    gain = gains[best] * np.quantile(scores, aim) / Z95**2
-    fitted = replace(readout, gain=gain, floor=gain * (offsets[best] + LEAST_VARIANCE))
-    nats = len(errors) * (held_out_loss(readout, steps) - held_out_loss(fitted, steps))
-    off = abs(coverage(*steps.errors_and_variances(readout)) - aim)
-    return readout if off < NEARLY and nats < np.log(len(errors)) else fitted
+    runs = [_run(model, training_set, *each) for each in training_set.sequences.items()]
+    units = np.concatenate([run.variance_units for run in runs])
+    ones = np.ones(units.shape[1])
+    ceiling = np.quantile(units, CEILING_QUANTILE, axis=0)
+    bare = replace(model.readout, ceiling=ceiling, gain=ones, floor=LEAST_VARIANCE * ones)
+    typical = np.exp(np.log(bare.span**2 * units + LEAST_VARIANCE).mean(axis=0))
+    # A target's past errors are known only if the tapping reads that target's past.
+    now = model.tapping.targets[0].offset
+    reads_own_past = [
+        tap.offset == now and Tap(tap.channel, now - 1) in model.tapping.inputs
+        for tap in model.tapping.targets
+    ]
+
+    fits = []
+    for floor in FLOORS[:, None] * typical:
+        readout = replace(bare, floor=floor)
+        predictions = [(run.targets, *readout(*run[:3])) for run in runs]
+        scores = [(targets - mean) / np.sqrt(variance) for targets, mean, variance in predictions]
+        readout = replace(readout, correlations=_burg(scores) * reads_own_past)
+        errors, variances = _errors(replace(model, readout=readout), runs)
+        squares = (errors**2 + LEAST_VARIANCE) / variances
+        cost = _student_cost(squares) + np.log(variances).mean(axis=0)
+        fits.append(
+            [cost, np.quantile(squares, 0.95, axis=0) / Z95**2, floor, *readout.correlations]
+        )
+    table = np.array(fits)
+    _, gain, floor, *correlations = table[table[:, 0].argmin(axis=0), :, np.arange(len(ones))].T
+    readout = replace(bare, gain=gain, floor=gain * floor, correlations=np.array(correlations))
+    model = replace(model, readout=readout)
+    return replace(model, timing_noise=_timing_noise(model, runs))
 
 
-def keep_level(readout: Readout, before: OpenLoop, after: OpenLoop) -> Readout:
-    """Carry a fitted gain across more training, which makes the network surer but no more right."""
-    if (readout.gain == 1).all():
-        return readout
-    old, new = (np.log(each.variance_units + FAINT_UNIT).mean(axis=0) for each in (before, after))
-    return replace(readout, gain=readout.gain * np.exp(old - new))
+def optimism(model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut]) -> float:
+    """Return the factor by which a calibrated model's variance is too small for unseen steps."""
+    columns = [model.channels.index(tap.channel) for tap in model.tapping.targets]
+    scored = training_set.moving[columns] | ~training_set.moving[columns].any()
+    squares = []
+    for sequence, rows, first in held_out:
+        errors, variances = _errors(model, [_run(model, training_set, sequence, rows)])
+        squares.append((errors**2 / variances)[min(first, len(errors) - 1) :, scored])
+    return max(1.0, float(np.quantile(np.concatenate(squares), 0.95)) / Z95**2)
 
 
-def held_out_loss(readout: Readout, steps: OpenLoop) -> float:
-    """Return the negative log-likelihood of `steps`, with outliers pulled in."""
-    errors, variance = steps.errors_and_variances(readout)
-    limit = OUTLIER * np.sqrt(variance)
-    return negative_log_likelihood(errors.clip(-limit, limit), variance)
+def widen(model: Model, factor: float) -> Model:
+    """Return the model with its variance multiplied by `factor`."""
+    readout = model.readout
+    widened = replace(readout, gain=factor * readout.gain, floor=factor * readout.floor)
+    return replace(model, readout=widened, timing_noise=model.timing_noise * factor**0.5)
 
 
-def wary_coverage(readout: Readout, steps: OpenLoop) -> float:
-    """Return the share of `steps` that the 95 % intervals of `predict` would hold."""
-    errors, variance = steps.errors_and_variances(readout)
-    return coverage(errors, variance * wariness(errors, variance))
+def _run(model: Model, training_set: TrainingSet, sequence: int, rows: np.ndarray) -> _Run:
+    inputs, targets = training_set.supervised(rows)
+    states = model.weights.unroll(model.initial_state(sequence), inputs)
+    return _Run(inputs, *model.weights.read_out(states), targets)
 
 
-def fit_tempo(readout: Readout, steps: OpenLoop) -> float:
-    """Return the tempo under which the errors on `steps` are most likely.
+def _errors(model: Model, runs: Sequence[_Run]) -> np.ndarray:
+    """Return the errors and the variances of `predict`, with the runs end to end."""
+    parts = []
+    for run in runs:
+        mean, variance = model.readout(*run[:3])
+        trend, variance = autoregress(model.readout.correlations, run.targets - mean, variance)
+        parts.append([run.targets - mean - trend, variance])
+    return np.concatenate(parts, axis=1)
+
+
+def _burg(sequences: Sequence[np.ndarray]) -> np.ndarray:
+    """Return each column's two partial autocorrelations, by Burg's method, made robust."""
+    pairs, found, tiny = [(rows, rows) for rows in sequences], [], np.finfo(float).tiny
+    for _ in range(2):
+        pairs = [(forward[1:], backward[:-1]) for forward, backward in pairs]
+        forward, backward = map(np.concatenate, zip(*pairs, strict=True))
+        energy = forward**2 + backward**2
+        weights = 1 / (1 + energy / (FREEDOM * np.median(energy, axis=0) + LEAST_VARIANCE))
+        total = (weights * energy).sum(axis=0) * (1 + 1e-9) + tiny
+        found.append(share := 2 * (weights * forward * backward).sum(axis=0) / total)
+        pairs = [(f - share * b, b - share * f) for f, b in pairs]
+    return np.array(found)
+
+
+def _student_cost(squares: np.ndarray) -> np.ndarray:
+    """Return twice the mean negative log-likelihood of each column, at its most likely scale."""
+    scale = np.median(squares, axis=0)
+    for _ in range(10):
+        scale = np.mean(squares * (FREEDOM + 1) / (FREEDOM + squares / scale), axis=0)
+    return np.log(scale) + (FREEDOM + 1) * np.log1p(squares / (FREEDOM * scale)).mean(axis=0)
+
+
+def _timing_noise(model: Model, runs: Sequence[_Run]) -> float:
+    """Return the timing noise under which the errors are most likely.
 
     In standard deviations, they have the covariance diag(1 - s^2) + s s^T, with s the shared part.
     """
-    errors, variance = steps.errors_and_variances(readout)
-    scores = np.clip(errors / np.sqrt(variance), -OUTLIER, OUTLIER)
-    predicted_step = steps.targets - errors - steps.previous
+    errors, variance = _errors(model, runs)
+    steps = np.concatenate([np.diff(run.targets, axis=0, prepend=run.targets[:1]) for run in runs])
+    scores = errors / np.sqrt(variance)
 
-    def cost(tempo: float) -> float:
-        shared = shared_deviation(tempo, predicted_step, variance) / np.sqrt(variance)
+    def cost(timing_noise: float) -> float:
+        shared = shared_deviation(timing_noise, steps - errors, variance) / np.sqrt(variance)
         own = 1 - shared**2
         along = 1 + np.sum(shared**2 / own, axis=1)
-        explained = np.sum(shared * scores / own, axis=1) ** 2 / along
-        return np.sum(np.log(own) + scores**2 / own) + np.sum(np.log(along) - explained)
+        squares = (
+            np.sum(scores**2 / own, axis=1) - np.sum(shared * scores / own, axis=1) ** 2 / along
+        )
+        surprise = (FREEDOM + scores.shape[1]) * np.log1p(squares / FREEDOM)
+        return np.sum(np.log(own).sum(axis=1) + np.log(along) + surprise)
 
-    return min(TEMPOS, key=cost)
-
-
-def _student(squares: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """Return the most likely factor on each column of variances, and then its cost."""
-    ratios = squares / variances
-    gain = np.median(ratios, axis=0)
-    for _ in range(10):
-        gain = np.mean(ratios * (FREEDOM + 1) / (FREEDOM + ratios / gain), axis=0)
-    costs = np.log(gain * variances) + (FREEDOM + 1) * np.log1p(ratios / (FREEDOM * gain))
-    return np.array([gain, costs.mean(axis=0)])
-
-
-def _safe_coverage(squared_scores: np.ndarray) -> float:
-    """Return the share of these errors to cover, so that 95 % of new ones will be.
-
-    A real teacher's errors come in spells, so few steps are worth less than their number. The more
-    that stretches of them disagree about their coverage, beyond twice chance, the higher this aims.
-    It aims higher on few steps too, since the model was chosen for doing well on these.
-    """
-    missed = squared_scores > np.quantile(squared_scores, 0.95)
-    stretches = np.array_split(missed, min(STRETCHES, len(missed)))
-    spread = np.var([stretch.mean() for stretch in stretches]) / len(stretches)
-    doubt = np.sqrt(max(0.0, spread - 2 * 0.05 * 0.95 / missed.size))
-    return 0.95 + min(2 * doubt + 3 / len(missed), 0.025)
+    return min(TIMING_NOISES, key=cost)

@@ -14,8 +14,8 @@ import safetensors.numpy
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.files import write_atomically
-from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.training_set import TrainingSet
 
 
 class Snapshot(NamedTuple):
@@ -25,10 +25,10 @@ class Snapshot(NamedTuple):
     memory: list[np.ndarray]
 
 
-def fingerprint(lesson: Lesson, settings: Settings) -> str:
+def fingerprint(training_set: TrainingSet, settings: Settings) -> str:
     """Return a digest of all that decides a training's result."""
-    digest = hashlib.sha256(f"{settings!r} {lesson.tapping.to_dict()}".encode())
-    for demonstration in lesson.demonstrations:
+    digest = hashlib.sha256(f"{settings!r} {training_set.tapping.to_dict()}".encode())
+    for demonstration in training_set.demonstrations:
         digest.update(demonstration.values.tobytes())
     return digest.hexdigest()
 

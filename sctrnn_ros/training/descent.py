@@ -1,23 +1,13 @@
 """One round of gradient descent."""
 
 import math
-from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.fused.objective import Objective
-from sctrnn_ros.network.weights import Weights
-from sctrnn_ros.training.examples import examples
-from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.momentum import Momentum
-from sctrnn_ros.training.recipe import Recipe, pushes
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.soap import Soap
-
-VARIANCE_FLOOR = {"likelihood": 1e-5, "squared_error": 0.03}
-"""Added to the variance units while training. Under squared error it is the whole variance."""
 
 WARM_UP_STEPS = 50
 COOLING = 0.7
@@ -28,57 +18,32 @@ HOPELESS_LOSS = 20.0
 
 
 class Round(NamedTuple):
-    """How long to descend, on which steps, and at what share of the learning rate."""
+    """How long to descend, and at what share of the learning rate."""
 
     steps: int
-    hold_out: bool
     rate_share: float = 1.0
 
 
 class Descent:
-    """The optimiser's steps through one round, under one recipe.
+    """The optimiser's steps through one round.
 
     Attributes:
         memory: Every array that changes. Restoring them all restores the descent exactly.
     """
 
-    def __init__(
-        self,
-        weights: Weights,
-        lesson: Lesson,
-        recipe: Recipe,
-        settings: Settings,
-        plan: Round,
-        *,
-        rng: np.random.Generator,
-        threads: int,
-    ) -> None:
-        self._settings, self._plan = settings, plan
-        sequences = examples(lesson, recipe, hold_out=plan.hold_out, whole=bool(settings.epochs))
-        self._objective = objective = Objective(
-            weights,
-            sequences,
-            initial_variance=settings.initial_variance,
-            variance_floor=VARIANCE_FLOOR[settings.loss],
-            noise=partial(pushes, lesson, recipe, rng),
-            rng=rng,
-            threads=threads,
-        )
-        arrays, decay = (objective.parameters, objective.gradient), recipe.weight_decay
+    def __init__(self, objective: Objective, settings: Settings, plan: Round, decay: float) -> None:
+        self.objective, self._settings, self._plan = objective, settings, plan
+        arrays = objective.parameters, objective.gradient
         self._optimiser = (
-            Soap(*arrays, targets=len(lesson.tapping.targets), decay=decay)
+            Soap(*arrays, targets=objective.targets, decay=decay)
             if settings.optimiser == "soap"
-            else Momentum(*arrays, steps=sum(map(len, lesson.inputs)), decay=decay)
+            else Momentum(*arrays, steps=objective.steps, decay=decay)
         )
         self.memory = [*objective.parameters, *self._optimiser.memory]
 
-    def weights(self) -> Weights:
-        """Return a copy of the weights reached."""
-        return self._objective.weights()
-
     def step(self, number: int) -> float:
         """Take step `number`, counted from 1, and return the loss before it."""
-        loss, rate = self._objective.evaluate(number), self._settings.learning_rate
+        loss, rate = self.objective.evaluate(number), self._settings.learning_rate
         steps = self._plan.steps
         if not math.isfinite(loss) or (number == steps and loss > HOPELESS_LOSS):
             raise SctrnnError(

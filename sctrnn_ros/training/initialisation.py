@@ -4,17 +4,18 @@ import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.weights import LOG_VARIANCE_LIMIT, Weights
-from sctrnn_ros.training.lesson import Lesson
 from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.training_set import TrainingSet
 
 
-def initial_weights(lesson: Lesson, settings: Settings) -> Weights:
+def initial_weights(training_set: TrainingSet, settings: Settings) -> Weights:
     """Draw weights from the seed: as the paper's section 2.4 does, if its optimiser is used."""
     rng = np.random.default_rng(settings.seed)
-    inputs, units, targets = len(lesson.tapping.inputs), settings.units, len(lesson.tapping.targets)
-    shapes = Weights.shapes(inputs, units, targets, len(lesson.inputs))
+    inputs, units = len(training_set.tapping.inputs), settings.units
+    targets = len(training_set.tapping.targets) + (not training_set.cyclic)  # And the progress.
+    shapes = Weights.shapes(inputs, units, targets, len(training_set.demonstrations))
     arrays = {name: np.zeros(shape) for name, shape in shapes.items()}
-    arrays["tau"] = _time_constants(lesson, settings)
+    arrays["tau"] = _time_constants(training_set, settings)
     if settings.optimiser == "momentum":
         for name in ("input", "recurrent", "bias", "output", "output_bias"):
             arrays[name] = rng.uniform(-1 / units, 1 / units, shapes[name])
@@ -29,10 +30,12 @@ def initial_weights(lesson: Lesson, settings: Settings) -> Weights:
     return Weights(**arrays)
 
 
-def _time_constants(lesson: Lesson, settings: Settings) -> np.ndarray:
+def _time_constants(training_set: TrainingSet, settings: Settings) -> np.ndarray:
     """Return the user's, or a spread that reaches further for a motion of many steps."""
     if settings.tau is None:
-        return np.geomspace(1, max(3, 0.3 / lesson.pace), settings.units)
+        return np.geomspace(
+            max(1, training_set.time_scale / 10), max(3, training_set.time_scale), settings.units
+        )
     if np.size(settings.tau) not in (1, settings.units):
         raise SctrnnError(
             f"tau has {np.size(settings.tau)} values for {settings.units} units. "

@@ -17,7 +17,7 @@ class Momentum:
         memory: Every array that carries over from one step to the next.
     """
 
-    def __init__(self, parameters: Packed, gradient: Packed, *, steps: int, decay: float) -> None:
+    def __init__(self, parameters: Packed, gradient: Packed, *, steps: float, decay: float) -> None:
         """The initial states move faster than the weights by `steps`, the data's total length."""
         self._parameters, self._gradient = parameters, gradient
         self._steps, self._decay = steps, decay

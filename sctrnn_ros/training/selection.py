@@ -1,31 +1,45 @@
-"""Choosing the recipe and the stopping time, by held-out likelihood and by rollouts."""
+"""Choosing the regularisation and the stopping time, by successive halving on held-out data."""
 
 from operator import attrgetter
 
-from sctrnn_ros.network.model import Model
+import numpy as np
+
+from sctrnn_ros.training.batches import make_batches
+from sctrnn_ros.training.calibration import calibrate, optimism, widen
+from sctrnn_ros.training.candidate import Candidate
+from sctrnn_ros.training.descent import Round
+from sctrnn_ros.training.holdout import hold_out
 from sctrnn_ros.training.rounds import Rounds
-from sctrnn_ros.training.trial import Trial, compete, polish
+from sctrnn_ros.training.score import score
 
-HEATS = ((None, 500), (3, 1000), (1, 2000))
-"""How many of the best recipes so far take part in each heat (None: all), and their steps."""
+HALVING = ((None, 500), (3, 1000), (1, 2000))
+"""How many of the best candidates so far train on in each round (None: all), and for how long."""
 
-POLISHES = (300, 300, 300)
-"""The steps of the rounds in which the winner also learns what was held out."""
-
-
-def planned_steps(recipes: int) -> int:
-    """Return how many steps `select` takes."""
-    return sum(steps * min(kept or recipes, recipes) for kept, steps in HEATS) + sum(POLISHES)
+REFIT = Round(steps=3000, rate_share=0.5)
+"""The last round, in which the winner also learns what was held out."""
 
 
-def select(entrants: list[Trial], rounds: Rounds) -> Model:
-    """Train on with ever fewer recipes, and polish the best model that any heat ended with."""
-    finished: list[Trial] = []
-    for kept, steps in HEATS:
-        entrants = [compete(trial, rounds, steps) for trial in entrants[:kept]]
-        entrants.sort(key=attrgetter("score"))
-        finished += entrants
-    polished = [min(finished, key=attrgetter("score"))]
-    for steps in POLISHES:
-        polished.append(polish(polished[-1], rounds, steps))
-    return min(reversed(polished), key=attrgetter("penalty")).model  # A tie goes to the longer.
+def planned_steps(candidates: int) -> int:
+    """Return how many steps `select` and the refit take."""
+    return sum(steps * min(kept or candidates, candidates) for kept, steps in HALVING) + REFIT.steps
+
+
+def select(candidates: list[Candidate], rounds: Rounds, rng: np.random.Generator) -> Candidate:
+    """Train on with ever fewer candidates, and return the best that any round ended with."""
+    settings = rounds.settings
+    taught, held_out = hold_out(rounds.training_set, own_states=settings.own_states, rng=rng)
+    batches = make_batches(taught, settings, rng)
+
+    def scored(candidate: Candidate) -> Candidate:
+        model = calibrate(candidate.model(), taught)
+        # At a held-out place the regression errs too. That is no reason to shake a one-shot motion,
+        # whose blends cannot be learned by heart.
+        factor = optimism(model, taught, held_out) if taught.cyclic else 1.0
+        return candidate.scored(score(widen(model, factor), taught, held_out), optimism=factor)
+
+    finished: list[Candidate] = []
+    for kept, steps in HALVING:
+        candidates = [scored(rounds.run(each, batches, Round(steps))) for each in candidates[:kept]]
+        candidates.sort(key=attrgetter("score"))
+        finished += candidates
+    return min(finished, key=attrgetter("score"))

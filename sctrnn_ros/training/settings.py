@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from sctrnn_ros.data.channels import Kind
 
 MAX_UNITS = 1024
+WIDE_PRIOR = 0.1
+"""Between the paper's 0.001, for one motion, and its 1 and 100, for a state of each sequence."""
 
 TimeConstant = Annotated[float, Field(ge=1)]
 
@@ -21,6 +23,9 @@ class Settings(BaseModel):
     kinds: dict[str, Kind] = {}
     rate: float | None = Field(default=None, gt=0)
 
+    motion: Literal["once", "cyclic"] | None = None
+    blend: bool = True
+
     units: int = Field(default=48, ge=1, le=MAX_UNITS)
     tau: TimeConstant | tuple[TimeConstant, ...] | None = None
     initial_variance: float = Field(default=0.001, gt=0)
@@ -32,5 +37,11 @@ class Settings(BaseModel):
     learning_rate: float = Field(default=0.01, gt=0)
 
     carry: float | None = Field(default=None, ge=0, lt=1)
+    sensed_carry: float = Field(default=1.0, ge=0, le=1)
     input_noise: float | None = Field(default=None, ge=0)
     weight_decay: float | None = Field(default=None, ge=0)
+
+    @property
+    def own_states(self) -> bool:
+        """Whether the prior is so wide that each demonstration may be a motion of its own."""
+        return self.initial_variance >= WIDE_PRIOR

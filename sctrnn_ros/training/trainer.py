@@ -11,18 +11,21 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.selection import as_list
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.evaluation.verdict import judge
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import Readout
 from sctrnn_ros.tapping.tapping import Tapping
+from sctrnn_ros.training.batches import make_batches
+from sctrnn_ros.training.blank import taught_region, untrained
+from sctrnn_ros.training.calibration import calibrate, widen
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
-from sctrnn_ros.training.initialisation import initial_weights
-from sctrnn_ros.training.judge import judge
-from sctrnn_ros.training.lesson import Lesson, prepare
-from sctrnn_ros.training.recipe import Recipe, candidates, carry_and_span
+from sctrnn_ros.training.descent import Round
 from sctrnn_ros.training.rounds import Rounds
-from sctrnn_ros.training.selection import planned_steps, select
+from sctrnn_ros.training.screening import screen
+from sctrnn_ros.training.selection import REFIT, planned_steps, select
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.trial import Trial, train_plainly
+from sctrnn_ros.training.training_set import TrainingSet, prepare
 
 
 def train(
@@ -35,76 +38,60 @@ def train(
     checkpoint: Path | None = None,
     resume: bool = False,
 ) -> Model:
-    """Learn a model of all the demonstrations' channels. The same seed gives the same model.
+    """Learn one motion, and judge the result. The same seed gives the same model.
 
     Args:
-        demonstrations: With the same channels and rate, as `read_demonstrations` returns them.
-        settings: Its `joints` and `rate` are for the reader, and are not applied here.
+        demonstrations: As `read_demonstrations` returns them.
+        settings: Its `joints` choose among their channels, and its `rate` resamples them.
         tapping: What the model reads and predicts. Default: each step from the one before.
         threads: How many cores to use, which changes nothing in the result. Default: all.
-        progress: Whether to show a progress bar, and what was trimmed, on standard error.
+        progress: Whether to show a progress bar, and what is left out, on standard error.
         checkpoint: Where to keep the work so far on a KeyboardInterrupt.
         resume: Whether to carry on from `checkpoint`.
     """
-    lesson = prepare(demonstrations, sensed=settings.sensed, tapping=tapping)
-    if progress:
-        _report_trimming(demonstrations, lesson)
-    digest = fingerprint(lesson, settings)
-    snapshots = read_checkpoint(checkpoint, digest) if checkpoint and resume else {}
-    entrants = [_entrant(lesson, settings, recipe) for recipe in candidates(lesson, settings)]
-    total = settings.epochs or planned_steps(len(entrants))
-    try:
-        # BLAS's own threads would only compete with the kernel's.
-        with (
-            threadpool_limits(1),
-            np.errstate(over="ignore", invalid="ignore"),
-            tqdm(
-                total=total, desc="Training", unit="step", mininterval=0.5, disable=not progress
-            ) as bar,
-        ):
-            rounds = Rounds(
-                lesson=lesson,
-                settings=settings,
-                threads=threads or len(os.sched_getaffinity(0)),
-                progress=bar,
-                snapshots=snapshots,
-            )
-            if settings.epochs:
-                model = train_plainly(entrants[0], rounds, settings.epochs)
-            else:
-                model = select(entrants, rounds)
-            return replace(model, verdict=judge(model, lesson))
-    except KeyboardInterrupt:
-        if checkpoint:
-            write_checkpoint(checkpoint, snapshots, digest)
-        raise
+    demonstrations = as_list(demonstrations)
+    if not isinstance(settings, Settings):
+        raise SctrnnError("give the settings as a Settings, such as Settings(units=30).")
+    # BLAS's own threads would only compete with the kernel's.
+    with threadpool_limits(1), np.errstate(over="ignore", invalid="ignore"):
+        training_set = prepare(demonstrations, settings, tapping)
+        training_set = screen(training_set, strays=not settings.own_states)
+        digest = fingerprint(training_set, settings)
+        snapshots = read_checkpoint(checkpoint, digest) if checkpoint and resume else {}
+        try:
+            if progress:
+                _print_notes(demonstrations, training_set)
+            rng = np.random.default_rng(settings.seed)
+            batches = make_batches(training_set, settings, rng)
+            region = taught_region(demonstrations, training_set)
+            candidates = untrained(training_set, settings, batches, region)
+            total, hidden = settings.epochs or planned_steps(len(candidates)), not progress or None
+            with tqdm(total=total, desc="Training", unit="step", disable=hidden) as bar:
+                rounds = Rounds(
+                    training_set=training_set,
+                    settings=settings,
+                    threads=threads or len(os.sched_getaffinity(0)),
+                    progress=bar,
+                    snapshots=snapshots,
+                )
+                if settings.epochs:
+                    kept = rounds.run(candidates[0], batches, Round(settings.epochs))
+                else:
+                    kept = rounds.run(select(candidates, rounds, rng), batches, REFIT)
+            model = widen(calibrate(kept.model(), training_set), kept.optimism)
+            judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
+            return replace(model, verdict=judgement.verdict)
+        except KeyboardInterrupt:
+            if checkpoint:
+                write_checkpoint(checkpoint, snapshots, digest)
+            raise
 
 
-def _report_trimming(given: Sequence[Demonstration], lesson: Lesson) -> None:
-    for before, after in zip(given, lesson.demonstrations, strict=True):
-        for note in after.notes[len(before.notes) :]:
-            print(f"{after.source}: {note}", file=sys.stderr)
-
-
-def _entrant(lesson: Lesson, settings: Settings, recipe: Recipe) -> Trial:
-    """Return an untrained model, set up for `recipe`."""
-    demonstrations = lesson.demonstrations
-    rows = np.concatenate([demonstration.values for demonstration in demonstrations])
-    carry, span = carry_and_span(lesson, recipe)
-    ones = np.ones_like(span)
-    model = Model(
-        channels=lesson.channels,
-        sensed=lesson.sensed,
-        rate=demonstrations[0].rate,
-        scaling=lesson.scaling,
-        tapping=lesson.tapping,
-        weights=initial_weights(lesson, settings),
-        readout=Readout(carry=carry, span=span, ceiling=ones, gain=ones, floor=ones),
-        starts=np.array([demonstration.values[0] for demonstration in demonstrations]),
-        low=rows.min(axis=0),
-        high=rows.max(axis=0),
-        setup={key: value for each in demonstrations for key, value in each.setup.items()},
-        settings=settings.model_dump(mode="json") | recipe._asdict(),
-        learning_curve={"step": [], "loss": [], "held_out_step": [], "held_out": []},
-    )
-    return Trial(recipe, model)
+def _print_notes(given: Sequence[Demonstration], training_set: TrainingSet) -> None:
+    known = {note for each in given for note in each.notes}
+    found = ((each.source, note) for each in training_set.demonstrations for note in each.notes)
+    trims = [f"{source}: {note}" for source, note in found if note not in known]
+    motion = "cyclic: it repeats until it is stopped" if training_set.cyclic else "one-shot"
+    other = "once" if training_set.cyclic else "cyclic"
+    kind = f"The motion is {motion}. If that is wrong, add --motion {other}."
+    print(*trims, *training_set.notes, kind, sep="\n", file=sys.stderr)

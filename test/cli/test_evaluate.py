@@ -75,7 +75,7 @@ def test_the_table_says_in_words_whether_the_model_fits_the_data(run):
     assert "nats better than" in run(circle(2).values).out
     out = run(circle(2, noise=0.3).values).out
     assert "nats worse than" in out
-    assert "unlike what it was taught" in out
+    assert "too narrow" in out
 
 
 def test_taught_data_and_another_setup_are_pointed_out(model):
@@ -106,7 +106,7 @@ def test_a_model_that_cannot_close_the_loop_is_still_measured(run):
 
 
 def test_data_in_which_nothing_moves_is_refused(run):
-    assert "nothing to measure" in run(np.zeros((30, 3)), status=1).err
+    assert "nothing to learn or measure" in run(np.zeros((30, 3)), status=1).err
 
 
 def test_two_rows_are_enough_for_finite_figures(run):

@@ -77,7 +77,9 @@ def test_sample_obeys_runs_seed_start_and_sensed(tmp_path):
 def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, capsys, line, complaint):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert sctrnn(line) == 1
-    (error,) = [x for x in capsys.readouterr().err.splitlines() if not x.startswith("Read ")]
+    (error,) = [
+        x for x in capsys.readouterr().err.splitlines() if not x.startswith(("Read ", "The motion"))
+    ]
     assert complaint in error
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
@@ -86,7 +88,7 @@ def test_ctrl_c_keeps_a_checkpoint_and_the_previous_model(tmp_path):
     before = (tmp_path / "model").read_bytes()
     words = [sys.executable, "-m", "sctrnn_ros", "train", "a.csv", "-o", "model"]
     with subprocess.Popen([*words, "--epochs=900000"], stderr=subprocess.PIPE, text=True) as run:
-        assert any("loss" in line for line in run.stderr)
+        assert any("The motion is" in line for line in run.stderr)
         run.send_signal(signal.SIGINT)
         assert "Add --resume" in run.communicate()[1]
     assert run.returncode == 130

@@ -35,7 +35,7 @@ def test_influence_is_what_changing_the_data_does_even_if_a_sample_is_tapped_twi
     def last_prediction(scaled):
         state = model.initial_state(None)
         inputs, _ = tapping.apply(scaled, data.channels)
-        return model.foretell(model.weights.unroll(state, inputs)[-1], inputs[-1])[0]
+        return model.read_out(model.weights.unroll(state, inputs)[-1], inputs[-1])[0]
 
     scaled = model.scaling.scale(data.values)
     for (channel, offset), influence in zip(

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,25 +8,30 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from motions import circle, circle_model
 
+from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.generation import predict, sample
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.module import SCTRNN
-from sctrnn_ros.network.stepper import RANGE_MARGIN, Stepper
+from sctrnn_ros.network.rollout import RANGE_MARGIN
+from sctrnn_ros.network.stepper import Stepper
+from sctrnn_ros.network.trained_module import TrainedSCTRNN
 
 ROWS = np.column_stack([circle(50, seed=9), np.ones(50)])
 
 
-def test_the_stepper_foretells_what_predict_does():
+def test_the_stepper_predicts_what_predict_does():
     stepper = Stepper(circle_model(), sequence=2)
-    whole = predict(circle_model(), ROWS, sequence=2, wary=False)
+    whole = predict(circle_model(), ROWS, sequence=2)
     means, variances, _ = zip(*map(stepper.step, ROWS[:-1]), strict=True)
     np.testing.assert_allclose(means, whole.mean)
     np.testing.assert_allclose(variances, whole.variance)
 
 
-def test_intervals_widen_to_hold_data_that_has_drifted():
+def test_the_intervals_of_format_1_widen_to_hold_data_that_has_drifted():
     rows = np.column_stack([circle(400, seed=9), np.ones(400)])
     rows[200:, 0] += 0.3
-    trace = predict(circle_model(), rows)
+    white = replace(circle_model().readout, correlations=np.zeros((2, 3)))
+    trace = predict(replace(circle_model(), readout=white, inflates_variance=True), rows)
     inside = (np.abs(trace.values - trace.mean) < 1.96 * np.sqrt(trace.variance))[:, 0]
     assert inside[200:].mean() > 0.9
     assert trace.variance[200:, 0].mean() > 5 * trace.variance[:199, 0].mean()
@@ -59,9 +65,9 @@ def test_the_torch_module_feeds_its_noise_back():
     assert ((rows - predicted.mean) / predicted.stddev).std().item() == pytest.approx(1, abs=0.06)
 
 
-@pytest.mark.parametrize("tempo", [0.0, 5.0])
-def test_noise_has_the_predicted_variance_and_spares_sensed_channels(tempo):
-    model = replace(circle_model(), tempo=tempo)
+@pytest.mark.parametrize("timing_noise", [0.0, 5.0])
+def test_noise_has_the_predicted_variance_and_spares_sensed_channels(timing_noise):
+    model = replace(circle_model(), timing_noise=timing_noise)
     start = np.tile([11.5, -5, 1.5], (20, 1))
     trace = sample(model, steps=300, rng=np.random.default_rng(0), start=start)
     scores = (trace.values - trace.mean)[..., :2] / np.sqrt(trace.variance[..., :2])
@@ -78,3 +84,52 @@ def test_no_model_leaves_the_taught_range_from_any_start(seed, wildness, start):
     values = sample(replace(model, weights=weights), steps=50, rng=rng, start=np.full(3, start))[0]
     margin = RANGE_MARGIN * (model.high - model.low)
     assert ((model.low - margin <= values) & (values <= model.high + margin))[:, :2].all()
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_the_trained_module_predicts_what_the_model_does_and_has_gradients(released):
+    if released:
+        model = Model.load(Path(__file__).parents[1] / "formats" / "model_1.safetensors")
+        rows = np.random.default_rng(0).normal(model.start, 0.1, (30, 6))
+    else:
+        smooth = replace(circle_model().readout, correlations=np.outer([0.8, -0.3], np.ones(3)))
+        model, rows = replace(circle_model(), readout=smooth), ROWS
+    module, expected = TrainedSCTRNN(model), predict(model, rows, sequence=0)
+    predicted = module.predict(rows, sequence=0)
+    np.testing.assert_allclose(predicted.mean.detach(), expected.mean, atol=1e-9)
+    np.testing.assert_allclose(predicted.variance.detach(), expected.variance, rtol=1e-6)
+    predicted.log_prob(torch.tensor(rows[1:])).sum().backward()
+    assert module.recurrent.grad.abs().sum() > 0
+
+
+def test_the_noise_option_scales_the_variation():
+    def spread(noise):
+        start, rng = np.tile(circle_model().start, (200, 1)), np.random.default_rng(0)
+        trace = sample(circle_model(), steps=3, rng=rng, start=start, noise=noise)
+        return trace.values[:, -1, 0].std()
+
+    assert spread(0) < 1e-12
+    assert spread(0.5) == pytest.approx(spread(1) / 2, rel=0.05)
+
+
+def test_a_policy_takes_the_steps_that_sample_does():
+    model = circle_model()
+    policy, start = model.policy(seed=4), model.start
+    targets = [policy.step({"size": start[2]}) for _ in range(20)]
+    trace = sample(model, steps=20, rng=np.random.default_rng(4))
+    assert [[each["x"], each["y"]] for each in targets] == trace.values[:, :2].tolist()
+    assert not policy.done
+
+
+@pytest.mark.parametrize(
+    ("sensed", "complaint"),
+    [
+        (None, "senses size"),
+        ({"sise": 1}, "Did you mean"),
+        ({"size": np.nan}, "finite"),
+        ([1], "name"),
+    ],
+)
+def test_a_policy_refuses_wrong_readings(sensed, complaint):
+    with pytest.raises(SctrnnError, match=complaint):
+        circle_model().policy().step(sensed)

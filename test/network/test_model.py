@@ -9,7 +9,8 @@ from motions import circle_model
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.generation import sample
-from sctrnn_ros.network.model import METADATA_KEY, Model
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.model_file import METADATA_KEY, read_skills, write_skills
 
 
 @pytest.fixture
@@ -43,15 +44,16 @@ def test_any_array_that_is_nan_missing_or_misshapen_is_refused(path):
         metadata = file.metadata()
     for name, array in tensors.items():
         missing = {key: x for key, x in tensors.items() if key != name}
-        for damaged in (missing, tensors | {name: array * np.nan}, tensors | {name: array[1:]}):
+        cut = tensors | {name: array[..., 1:].copy()}
+        for damaged in (missing, tensors | {name: array * np.nan}, cut):
             safetensors.numpy.save_file(damaged, path, metadata)
             with pytest.raises(SctrnnError, match="not a whole S-CTRNN model"):
                 Model.load(path)
 
 
 def test_a_newer_format_is_refused_as_such(path):
-    safetensors.numpy.save_file({}, path, {METADATA_KEY: json.dumps({"format_version": 2})})
-    with pytest.raises(SctrnnError, match=r"format 2 is newer.*Upgrade"):
+    safetensors.numpy.save_file({}, path, {METADATA_KEY: json.dumps({"format_version": 3})})
+    with pytest.raises(SctrnnError, match=r"format 3 is newer.*Upgrade"):
         Model.load(path)
 
 
@@ -64,3 +66,46 @@ def test_a_failed_write_leaves_the_previous_model(path, monkeypatch):
     with pytest.raises((OSError, SctrnnError), match="No space"):
         replace(circle_model(), rate=7.0).save(path)
     assert [each.read_bytes() for each in path.parent.iterdir()] == [before]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('"passed":true', '"passed":"false"', "passed"),
+        ('"rate":null', '"rate":1e-300', "rate"),
+        ('"sensed":["size"]', '"sensed":["weight"]', "sensed"),
+        ('"setup":{}', '"setup":' + "[" * 100_000, "recursion"),
+    ],
+    ids=["passed", "rate", "sensed", "nesting"],
+)
+def test_a_description_that_makes_no_sense_is_refused_in_one_line(path, old, new, complaint):
+    with safetensors.safe_open(path, framework="numpy") as file:
+        text = file.metadata()[METADATA_KEY]
+    assert old in text
+    tensors = safetensors.numpy.load_file(path)
+    safetensors.numpy.save_file(tensors, path, {METADATA_KEY: text.replace(old, new)})
+    with pytest.raises(SctrnnError, match=complaint) as refusal:
+        Model.load(path)
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_range_that_is_upside_down_is_refused(path):
+    replace(circle_model(), low=circle_model().high, high=circle_model().low).save(path)
+    with pytest.raises(SctrnnError, match="lies above"):
+        Model.load(path)
+
+
+def test_a_model_never_replaces_another_kind_of_file(tmp_path):
+    (tmp_path / "a.csv").write_text("x\n1\n")
+    with pytest.raises(SctrnnError, match="not a model"):
+        circle_model().save(tmp_path / "a.csv")
+
+
+def test_one_of_several_skills_is_loaded_by_its_name(path):
+    write_skills(
+        path, [replace(circle_model(), skill=name, rate=len(name)) for name in ("a", "bc")]
+    )
+    assert list(read_skills(path)) == ["a", "bc"]
+    assert Model.load(path, skill="bc").rate == 2
+    with pytest.raises(SctrnnError, match="Choose from: a, bc"):
+        Model.load(path)

@@ -1,42 +1,58 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from motions import PERIOD, shown
+from scipy.signal import lfilter
 
+from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.evaluation.measures import coverage
-from sctrnn_ros.network.readout import Readout
-from sctrnn_ros.training.calibration import OpenLoop, calibrate, fit_tempo
+from sctrnn_ros.network.generation import predict, sample
+from sctrnn_ros.training.calibration import calibrate
+from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.trainer import train
+from sctrnn_ros.training.training_set import prepare
 
-ONES = np.ones(3)
-PLAIN = Readout(carry=np.zeros((1, 3)), span=ONES, ceiling=9 * ONES, gain=ONES, floor=1e-9 * ONES)
-ROWS = 6000
+BRIEF = Settings(units=12, epochs=600)
 
 
-def steps(errors, variances, step=0.0):
-    zeros = np.zeros_like(errors)
-    return OpenLoop(zeros[:, :1], zeros, variances + zeros, errors, zeros - step)
+def circle(noise):
+    angle = 2 * np.pi * np.arange(len(noise)) / PERIOD
+    return np.column_stack([np.cos(angle), np.sin(angle)]) + noise
+
+
+def white(steps, seed=0):
+    return np.random.default_rng(seed).normal(0, 0.03, (steps, 2))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train([shown(circle(white(1500)))], BRIEF)
 
 
 @pytest.mark.parametrize("factor", [0.1, 1.0, 30.0])
-def test_a_variance_that_is_off_by_a_factor_is_put_right(factor):
-    rng = np.random.default_rng(0)
-    true = rng.uniform(0.01, 1, (ROWS, 3)) ** 2 * 1e-2
-    data = steps(rng.normal(0, np.sqrt(true)), factor * true)
-    errors, variance = data.errors_and_variances(calibrate(PLAIN, data))
-    assert np.median(variance / true) == pytest.approx(1, abs=0.12)
-    assert coverage(errors, variance) == pytest.approx(0.955, abs=0.01)
+def test_a_variance_that_is_off_by_a_factor_is_put_right(model, factor):
+    bias = model.weights.output_bias + np.log(factor) * np.array([0, 0, 1, 1])
+    off = replace(model, weights=replace(model.weights, output_bias=bias))
+    mended = calibrate(off, prepare([shown(circle(white(1500)))], BRIEF))
+    trace = predict(mended, circle(white(3000, seed=1)))
+    assert coverage(trace.values - trace.mean, trace.variance) == pytest.approx(0.95, abs=0.015)
 
 
-def test_a_few_jerks_do_not_widen_every_step():
-    errors = np.random.default_rng(0).normal(0, 0.01, (ROWS, 3))
-    errors[::200, 0] = 1
-    data = steps(errors, 1e-4)
-    _, variance = data.errors_and_variances(calibrate(PLAIN, data))
-    assert variance.mean(axis=0) == pytest.approx([1e-4] * 3, rel=0.2)
+def test_a_few_jerks_do_not_widen_every_step(model):
+    jerky = white(1500)
+    jerky[100::200, 0] = 0.6
+    mended = train([shown(circle(jerky))], BRIEF)
+    before, after = (predict(each, circle(white(200))).variance.mean() for each in (model, mended))
+    assert after == pytest.approx(before, rel=0.3)
 
 
-@pytest.mark.parametrize("tempo", [0.0, 0.2, 0.6])
-def test_the_tempo_is_recovered(tempo):
-    rng = np.random.default_rng(0)
-    step = rng.normal(0, 0.1, (ROWS, 3))
-    errors = tempo * step * rng.standard_normal((ROWS, 1)) + rng.normal(0, 0.02, (ROWS, 3))
-    data = steps(errors, (tempo * step) ** 2 + 0.02**2, step)
-    assert fit_tempo(PLAIN, data) == pytest.approx(tempo, rel=0.25, abs=0.03)
+def test_white_noise_stays_white(model):
+    assert np.abs(model.readout.correlations).max() < 0.45
+
+
+def test_a_smooth_teacher_gets_smooth_noise():
+    drift = lfilter([0.02], np.poly([0.9, 0.9, 0.8]), white(1500), axis=0)
+    taught = circle(drift)
+    runs = sample(train([shown(taught)], BRIEF), steps=1000, rng=np.random.default_rng(0)).values
+    assert step_size([runs], 2) < 1.2 * step_size([taught], 2)

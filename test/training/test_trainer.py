@@ -8,12 +8,12 @@ from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.measures import coverage
+from sctrnn_ros.evaluation.verdict import judge
 from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.tapping.tapping import Tapping
-from sctrnn_ros.training import descent, lesson
-from sctrnn_ros.training.judge import judge
+from sctrnn_ros.training import descent, training_set
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 
@@ -34,9 +34,9 @@ def content(model, tmp_path):
 def test_one_cyclic_demonstration_gives_honest_intervals_and_a_lasting_motion():
     taught, unseen = circle(600), circle(1000, seed=1)[7:]
     model = train([shown(taught)], SMALL)
-    foretold, rollouts = predict(model, unseen), run(model, 1000).values
+    predicted, rollouts = predict(model, unseen), run(model, 1000).values
     assert model.verdict.passed
-    assert 0.91 <= coverage(foretold.values - foretold.mean, foretold.variance) <= 0.99
+    assert 0.91 <= coverage(predicted.values - predicted.mean, predicted.variance) <= 0.99
     assert np.quantile(abs(np.linalg.norm(rollouts - (10, -5), axis=-1) - 1), 0.95) < 0.07
     assert step_size(rollouts) == pytest.approx(step_size([taught]), rel=0.1)
 
@@ -70,14 +70,14 @@ def test_errors_of_timing_are_drawn_along_the_path():
     model = train([shown(rng.normal([np.cos(angle), np.sin(angle)], 0.005).T)], SMALL)
     shared, apart = (
         np.linalg.norm(run(each, 500).values, axis=-1).std()
-        for each in (model, replace(model, tempo=0.0))
+        for each in (model, replace(model, timing_noise=0.0))
     )
     assert shared < 0.75 * apart
 
 
 def test_a_recording_that_was_cut_short_keeps_its_place_among_the_others():
     data = [shown(circle(2)), shown(circle(100) + 0.1), shown(circle(4))]
-    assert lesson.prepare(data, sensed=(), tapping=None).cyclic
+    assert training_set.prepare(data, SMALL).cyclic
     model = train(data, Settings(units=4))
     assert np.array_equal(model.starts, [each.values[0] for each in data])
 
@@ -131,7 +131,7 @@ def test_the_papers_optimiser_learns_and_the_default_learns_sooner():
 
 def test_squared_error_predicts_one_variance_for_all_steps():
     model = train([shown(circle())], BRIEF.model_copy(update={"loss": "squared_error"}))
-    variance = run(model, 50).variance[0]
+    variance = run(model, 50).variance[0, 2:]  # The first two have no earlier errors to go by.
     np.testing.assert_allclose(variance, np.broadcast_to(variance[0], variance.shape))
 
 
@@ -140,9 +140,9 @@ def test_a_tapping_is_obeyed():
     values = np.column_stack([cause, np.roll(cause, 7)])
     tapping = Tapping.from_dict({"inputs": {"x": [-7]}, "targets": {"y": [0]}})
     model = train([shown(values)], Settings(units=8, tau=1, epochs=400), tapping=tapping)
-    foretold = predict(model, values)
-    assert np.abs(foretold.mean - foretold.values)[7:, 1].mean() < 0.05
-    assert np.isnan(foretold.mean[:, 0]).all()
+    predicted = predict(model, values)
+    assert np.abs(predicted.mean - predicted.values)[7:, 1].mean() < 0.05
+    assert np.isnan(predicted.mean[:, 0]).all()
     assert not model.verdict.passed
     with pytest.raises(SctrnnError, match=r"never predicts x\[0\]"):
         Stepper(model)
@@ -152,9 +152,9 @@ def test_a_model_that_stands_still_fails_its_verdict():
     data = [shown(circle(100))]
     model = train(data, BRIEF)
     frozen = replace(model.readout, carry=np.eye(2), span=np.full(2, 1e-9), floor=np.full(2, 1e-9))
-    verdict = judge(replace(model, readout=frozen), lesson.prepare(data, sensed=(), tapping=None))
+    motions = training_set.prepare(data, BRIEF).motions
+    verdict = judge(replace(model, readout=frozen), motions, rng=np.random.default_rng(0)).verdict
     assert not verdict.passed
-    assert "stop short" in verdict.summary
 
 
 @pytest.mark.parametrize(
@@ -173,6 +173,6 @@ def test_what_cannot_be_learned_is_refused(values, settings, complaint):
 
 
 def test_data_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(lesson, "MAX_NUMBERS", 1000)
+    monkeypatch.setattr(training_set, "MAX_NUMBERS", 1000)
     with pytest.raises(SctrnnError, match="past the limit of 1,000"):
         train([shown(circle())], BRIEF)

@@ -5,7 +5,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from sctrnn_ros.network.fused.batch import Example, arrange, form_groups
+from sctrnn_ros.network.fused.batch import (
+    Layout,
+    TrainingSequence,
+    arrange,
+    counted_targets,
+    form_groups,
+)
 from sctrnn_ros.network.fused.compiler import kernel
 from sctrnn_ros.network.fused.kernel import Net, Scratch
 from sctrnn_ros.network.fused.packed import Packed, aligned_zeros, pack, unpack
@@ -27,12 +33,14 @@ class Objective:
     Attributes:
         parameters: What an optimiser changes, in place.
         gradient: The gradient there, after `evaluate`.
+        targets: How many a step has.
+        steps: How many count in a batch.
     """
 
     def __init__(
         self,
         weights: Weights,
-        examples: Sequence[Example],
+        batches: Sequence[Sequence[TrainingSequence]],
         *,
         initial_variance: float,
         variance_floor: float,
@@ -41,7 +49,10 @@ class Objective:
         threads: int = 1,
         dtype: type = np.float32,
     ) -> None:
-        """Prepare all memory. `noise(T)` draws what is added to one sequence's inputs, (T, I)."""
+        """Prepare all memory. Training steps take the batches in turn.
+
+        `noise(T)` draws what is added to one sequence's inputs, shape (T, I).
+        """
         inputs, units = weights.input.shape
         targets = len(weights.output_bias) // 2
         self.parameters = pack(weights, dtype)
@@ -53,15 +64,15 @@ class Objective:
         transposed = aligned_zeros((units + 2 * targets, padded(units)), dtype)
         self._net = Net(units, inputs, targets, float(variance_floor), matrix, transposed, rates)
 
-        groups = form_groups(examples)
-        self._order = np.array([examples[index].sequence for index in np.concatenate(groups)])
-        rows = max(len(group) * (len(examples[group[0]].inputs) + 1) for group in groups)
-        pool, self._shifts = _noise_pool(noise, examples, groups, rng)
-        self._work = arrange(examples, groups, matrix=matrix, units=units, noise=pool)
-        counted = targets * sum(example.counted.sum() for example in examples)
-        self._prior_weight = 1 / (initial_variance * counted)
+        sizes = np.array([len(group) for group in form_groups(batches[0])])
+        longest = max(len(each.inputs) for batch in batches for each in batch)
+        pool, self._shifts = _noise_pool(noise, sizes, steps=longest, inputs=inputs, rng=rng)
+        self._work, self._layout = arrange(batches, matrix=matrix, units=units, noise=pool)
+        self.targets, self.steps = targets, counted_targets(batches) / targets
+        self._prior_weight = 1 / (initial_variance * self.steps * targets)
 
-        self._scratch = [_scratch(self._net, rows) for _ in range(min(threads, len(groups)))]
+        rows = ((self._layout.steps + 1) * sizes).max()
+        self._scratch = [_scratch(self._net, rows) for _ in range(min(threads, len(sizes)))]
         self._pool = ThreadPoolExecutor(threads)
         self._helpers: dict[int, Future] = {}
 
@@ -70,26 +81,28 @@ class Objective:
         return unpack(self.parameters, tau=self._tau, targets=self._net.targets)
 
     def evaluate(self, step: int = 0) -> float:
-        """Return the loss under the input noise of training step `step`, and fill `gradient`."""
+        """Return the loss on training step `step`'s batch and noise, and fill `gradient`."""
         net, work, states = self._net, self._work, self.parameters.states
-        _scatter(net, work, states, self._order, self._shifts[step % NOISE_SHIFTS])
+        batch = step % len(self._layout.steps)
+        _scatter(net, work, states, self._layout, batch, self._shifts[step % NOISE_SHIFTS])
         for index, scratch in enumerate(self._scratch[1:]):
             if index not in self._helpers or self._helpers[index].done():
                 self._helpers[index] = self._pool.submit(take_part, net, work, scratch, False)
         take_part(net, work, self._scratch[0], True)
-        return _gather(net, work, states, self._order, self._prior_weight, self.gradient)
+        order = self._layout.sequences[batch]
+        return _gather(net, work, states, order, self._prior_weight, self.gradient)
 
 
 def _noise_pool(
     noise: Callable[[int], np.ndarray],
-    examples: Sequence[Example],
-    groups: Sequence[np.ndarray],
+    sizes: np.ndarray,
+    *,
+    steps: int,
+    inputs: int,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return noise laid out like the inputs, and where each group reads it at each step."""
-    steps = max(len(example.inputs) for example in examples) + NOISE_SHIFTS + LANES
-    sizes = np.array([len(group) for group in groups])
-    width = 1 + examples[0].inputs.shape[1]
+    steps, width = steps + NOISE_SHIFTS + LANES, 1 + inputs
     strands = np.zeros((steps, sizes.max(), width), np.float32)
     for column in range(sizes.max()):
         strands[:, column, 1:] = noise(steps)
@@ -116,15 +129,19 @@ def _scratch(net: Net, rows: int) -> Scratch:
 
 @kernel
 def _scatter(
-    net: Net, work: Work, states: np.ndarray, order: np.ndarray, shifts: np.ndarray
+    net: Net, work: Work, states: np.ndarray, layout: Layout, batch: int, shifts: np.ndarray
 ) -> None:
-    """Hand this step's parameters and noise to the groups."""
+    """Hand this step's parameters, batch and noise to the groups."""
+    order = layout.sequences[batch]
     for unit in range(net.units):
         for column in range(len(net.transposed)):
             net.transposed[column, unit] = net.matrix[unit, column]
         for place in range(len(order)):
             work.initial[place, unit] = states[order[place], unit]
     for group in range(len(shifts)):
+        work.steps[group] = layout.steps[batch, group]
+        work.first_input[group] = layout.first_input[batch, group]
+        work.first_target[group] = layout.first_target[batch, group]
         work.first_noise[group] = shifts[group]
 
 

@@ -11,7 +11,7 @@ CACHE_LINE = 64
 
 
 class Packed(NamedTuple):
-    """Parameters, or their gradient. `network.kernel` draws the matrix."""
+    """Parameters, or their gradient. `kernel.py` draws the matrix."""
 
     matrix: np.ndarray  # (M + 1 + I, M + 2 D), padded to whole vectors
     states: np.ndarray  # (S + 1, M): each sequence's initial state, then their learned mean

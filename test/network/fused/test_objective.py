@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn.utils.rnn import pad_sequence
 
-from sctrnn_ros.network.fused.batch import Example
+from sctrnn_ros.network.fused.batch import TrainingSequence
 from sctrnn_ros.network.fused.objective import Objective
 from sctrnn_ros.network.fused.packed import unpack
 from sctrnn_ros.network.module import SCTRNN
@@ -37,7 +37,9 @@ def problem(*, inputs, units, targets, lengths, saturated=False, seed=0):
     if saturated:
         arrays["bias"][1::2] = rng.choice([-30, -6, 6, 30], units // 2)
     examples = [
-        Example(*(rng.uniform(-1, 1, (n, k)) for k in (inputs, targets)), np.ones(n, bool), index)
+        TrainingSequence(
+            *(rng.uniform(-1, 1, (n, k)) for k in (inputs, targets)), np.ones(n, bool), index
+        )
         for index, n in enumerate(lengths)
     ]
     return Weights(**arrays), examples
@@ -47,7 +49,7 @@ def objective_of(weights, examples, input_noise=0, **options):
     rng = np.random.default_rng(0)
     options["noise"] = lambda steps: rng.normal(0, input_noise, (steps, len(weights.input)))
     return Objective(
-        weights, examples, initial_variance=PRIOR, variance_floor=FLOOR, rng=rng, **options
+        weights, [examples], initial_variance=PRIOR, variance_floor=FLOOR, rng=rng, **options
     )
 
 

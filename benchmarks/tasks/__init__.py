@@ -1,0 +1,1 @@
+"""Tasks with a known right answer, and the recorded ones, for the benchmarks and the tests."""

@@ -1,0 +1,1 @@
+"""Demonstrations on one time base, and their mean as a function of the place."""

@@ -1,0 +1,91 @@
+"""What in the demonstrations themselves keeps a model from being right, in words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sctrnn_ros.data.alignment.groups import Split, find_split
+from sctrnn_ros.data.alignment.regression import LENGTH, Fit, draw_places
+from sctrnn_ros.data.alignment.template import Template
+from sctrnn_ros.data.recording import listing
+from sctrnn_ros.evaluation.limits import Limits
+from sctrnn_ros.network.model import Model
+
+SAME_PLACE = 0.15
+"""In standard deviations of the taught places."""
+
+UNSURE = 0.4
+"""The share of a limit that the regression's own standard deviation may take up."""
+
+CANDIDATES = 300
+
+
+def split_among(
+    template: Template,
+    sequences: Sequence[np.ndarray],
+    aligned: Sequence[np.ndarray],
+    judged: np.ndarray,
+) -> Split | None:
+    """Return the two groups that the sequences form, if they do. `aligned` is their repetitions."""
+    motions = np.array([each.mean(axis=0) for each in aligned]) / template.sizes()
+    return find_split(motions * judged, _standard_places(template, sequences))
+
+
+def two_motions(split: Split, sources: Sequence[str], channels: Sequence[str]) -> str:
+    """Name the demonstrations of each group."""
+    fewer, more = (listing(np.array(sources)[split.minority == x].tolist()) for x in (True, False))
+    return (
+        f"The demonstrations show two motions or routes, which differ by {100 * split.gap:.0f} % "
+        f"of their size in {channels[split.channel]}: one in {fewer}, and another in {more}. "
+        "Train on one at a time."
+    )
+
+
+def different_goals(
+    model: Model,
+    template: Template,
+    limits: Limits,
+    sequences: Sequence[np.ndarray],
+    aligned: Sequence[np.ndarray],
+    sources: Sequence[str],
+) -> str | None:
+    """Name the two demonstrations whose goals differ most though they sense the same, if any do."""
+    places = _standard_places(template, sequences)
+    goals = np.array(
+        [(each.mean(axis=0) / limits.widths)[limits.goals].ravel() for each in aligned]
+    )
+    apart = np.array(
+        [
+            np.abs(goals - goal).max(axis=1) * (np.linalg.norm(places - place, axis=1) < SAME_PLACE)
+            for goal, place in zip(goals, places, strict=True)
+        ]
+    )
+    if apart.max() < 2:
+        return None
+    first, second = divmod(int(apart.argmax()), len(apart))
+    within = np.mean([rows.std(axis=0) for rows in sequences], axis=0)
+    cues = np.std([rows.mean(axis=0) for rows in sequences], axis=0) > 3 * within + 1e-9
+    names = ",".join(np.array(model.channels)[cues & ~template.sensed])
+    cure = f"train with --sensed {names}" if names else "record what tells them apart, and sense it"
+    return (
+        f"{sources[first]} and {sources[second]} have different goals, but "
+        f"{'the same sensed values' if model.sensed else 'nothing is sensed'}. "
+        f"Leave one goal out, or {cure}."
+    )
+
+
+def least_known_place(
+    model: Model, fit: Fit, limits: Limits, rng: np.random.Generator
+) -> tuple[str, bool] | None:
+    """Return where to teach next, and whether the motion is too uncertain there to be trusted."""
+    if not fit.regression.inverse_lengths.any():
+        return None
+    places = draw_places(fit.regression.places, CANDIDATES, rng)
+    doubts = np.sqrt(fit.unexplored(places)) * (np.sqrt(fit.amplitude) / limits.widths).max()
+    names = [name for name in model.channels if name in model.sensed]
+    values = zip(names, places[doubts.argmax()], strict=True)
+    return ", ".join(f"{name} {value:.3g}" for name, value in values), doubts.max() > UNSURE
+
+
+def _standard_places(template: Template, sequences: Sequence[np.ndarray]) -> np.ndarray:
+    return template.places(sequences) * template.regression.inverse_lengths * LENGTH

@@ -1,0 +1,88 @@
+"""The verdict on a model and some demonstrations, for training and for `evaluate` alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sctrnn_ros.data.alignment.alignment import align
+from sctrnn_ros.data.alignment.regression import Fit
+from sctrnn_ros.data.alignment.template import Template
+from sctrnn_ros.data.preparation import Motions
+from sctrnn_ros.data.recording import listing
+from sctrnn_ros.evaluation import causes
+from sctrnn_ros.evaluation.fidelity import Match, match
+from sctrnn_ros.evaluation.limits import limits_of
+from sctrnn_ros.network.model import Model, Verdict
+from sctrnn_ros.network.stepper import why_open
+
+
+class Judgement(NamedTuple):
+    """A verdict, and the comparison with each demonstration that it rests on."""
+
+    verdict: Verdict
+    matches: list[Match]
+    template: Template | None
+
+
+def judge(
+    model: Model, motions: Motions, *, rng: np.random.Generator, fit: Fit | None = None
+) -> Judgement:
+    """Compare each demonstration with rollouts that start as the controller's do.
+
+    Args:
+        model: Its template sets the limits. Format 1 has none, and gets that of the motions.
+        motions: With the model's channels.
+        rng: The source of the rollouts' noise.
+        fit: Training's regression, which tells whether enough places were taught.
+    """
+    if reason := why_open(model.tapping, model.channels, model.sensed):
+        return Judgement(Verdict(False, f"Not for driving a robot: {reason}"), [], None)
+    sources = [each.source for each in motions.demonstrations]
+    sequences = [each.values for each in motions.demonstrations]
+    sensed = np.isin(model.channels, model.sensed)
+    template = model.template or (
+        align(sequences, cyclic=motions.cyclic, sensed=sensed, moving=motions.moving).template
+    )
+    is_switch = ~sensed & [model.kinds.get(name) == "switch" for name in model.channels]
+    judged = ~sensed & ~is_switch if (~sensed & ~is_switch).any() else ~sensed
+    limits = limits_of(template, judged=judged, is_switch=is_switch)
+    matches = match(model, template, limits, sequences, rng)
+
+    aligned, faults = [each.aligned for each in matches], []
+    if split := causes.split_among(template, sequences, aligned, judged):
+        faults.append(causes.two_motions(split, sources, model.channels))
+    if faults or any(each.fault for each in matches):
+        goals = causes.different_goals(model, template, limits, sequences, aligned, sources)
+        faults += filter(None, [goals, *_failures(matches, sources, cured=bool(faults or goals))])
+    place, unsure = (fit and causes.least_known_place(model, fit, limits, rng)) or (None, False)
+    if unsure and not split:
+        faults.append(f"Too few places were taught to tell the motion near {place}. Teach there.")
+
+    worst = max(matches, key=lambda each: each.excess)
+    if faults:
+        summary = " ".join(["Do not trust this model.", *faults])
+    else:
+        summary = (
+            f"Its rollouts follow all {len(matches)} demonstration(s): at worst {_miss(worst)}."
+        )
+        summary += f" To make it surer, teach next near {place}." if place else ""
+    return Judgement(Verdict(not faults, summary), matches, template)
+
+
+def _failures(matches: Sequence[Match], sources: Sequence[str], *, cured: bool) -> list[str]:
+    """Return a sentence for each kind of fault, and a cure unless the data has given one."""
+    found = []
+    for fault in dict.fromkeys(each.fault for each in matches if each.fault):
+        failed = {i: each for i, each in enumerate(matches) if each.fault == fault}
+        worst = max(failed.values(), key=lambda each: each.excess)
+        figures = f": at worst {_miss(worst)}" if worst.excess > 1 else ""
+        found.append(f"Its rollouts {fault} for {listing([sources[i] for i in failed])}{figures}.")
+    return found if cured else [*found, "Check those, teach more like them, or lower --rate."]
+
+
+def _miss(worst: Match) -> str:
+    return (
+        f"{worst.channel} is {worst.error:.2g} off, {100 * worst.phase:.0f} % of the way through, "
+        f"where {worst.limit:.2g} is allowed"
+    )

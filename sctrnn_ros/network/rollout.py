@@ -1,0 +1,87 @@
+"""The noisy closed loop (equations 19b, 20 and 32), which every use of a model shares."""
+
+import numpy as np
+
+from sctrnn_ros.data.channels import nearest, project
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.stepper import Prediction, Stepper
+
+RANGE_MARGIN = 0.03
+"""How far past the taught range a drawn value may go, as a share of that range's width."""
+
+DONE = 1.1
+"""The progress at which a one-shot motion is done. It comes to rest at 1."""
+
+FADE = (0.9, 1.0)
+"""The progress over which the variation dies away, so that the motion settles on its goal."""
+
+MAX_NOISE = 10.0
+
+
+class Rollout:
+    """Draws each next row from the network's prediction. Rows may have leading axes.
+
+    A switch gets no noise. The network is fed its own soft value of it, which rises smoothly past
+    the midpoint; fed the rounded one, it would wait for ever for the switch to begin to move.
+
+    Attributes:
+        prediction: What the last row was drawn from.
+        done: Whether a one-shot motion has ended, for each run. It then stays as it is.
+    """
+
+    prediction: Prediction
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        rng: np.random.Generator,
+        noise: float = 1.0,
+        sequence: int | np.ndarray | None = None,
+    ) -> None:
+        """`noise` scales the variation: 1 is as learned, and 0 feeds back the mean."""
+        if not 0 <= noise <= MAX_NOISE:
+            raise SctrnnError(f"the noise is {noise:g}. Give 0 to {MAX_NOISE:g}; 1 is as learned.")
+        self._model, self._rng = model, rng
+        self.stepper = Stepper(model, sequence=sequence)
+        self._is_sensed = np.isin(model.channels, model.sensed)
+        self._is_switch = np.array([model.kinds.get(name) == "switch" for name in model.channels])
+        self._noise = noise * ~self._is_switch
+        self._range = allowed_range(model)
+        self._drawn: np.ndarray | None = None
+        self.done = np.array(False)
+
+    def step(self, row: np.ndarray, *, guided: bool | np.ndarray = False) -> np.ndarray:
+        """Take the newest row, shape (..., C), and return the next, with its sensed values kept.
+
+        Args:
+            row: The sensed channels as they are read, and the driven ones as they were sent.
+            guided: Whether a teacher made this row rather than the loop, for each run.
+        """
+        model, given = self._model, row
+        if self._drawn is None:
+            row = drawn = nearest(row, model.start, model.channels, model.kinds)
+        else:
+            row = nearest(row, self._drawn, model.channels, model.kinds)
+            drawn = np.where(self._is_sensed | np.expand_dims(guided, -1), row, self._drawn)
+        fed = np.where(self._is_switch, drawn.clip(*self._range), row)
+        mean, variance, shared = self.stepper.step(fed, drawn=drawn)
+
+        noise = np.sqrt(variance - shared**2) * self._rng.standard_normal(mean.shape)
+        noise += shared * self._rng.standard_normal((*mean.shape[:-1], 1))
+        progress = model.progress(self.stepper.context)
+        fade = np.interp(progress, FADE, (1, 0))[..., None]
+        self._drawn = mean + fade * self._noise * noise - (1 - fade) * self.stepper.trend
+        self.done = self.done | (progress >= DONE)
+        resting = self.done[..., None]
+        self.prediction = Prediction(np.where(resting, row, mean), variance, shared)
+        following = np.where(resting, row, self._drawn.clip(*self._range))
+        valid = project(following, model.channels, model.kinds, levels=(model.low, model.high))
+        return np.where(self._is_sensed, given, valid)
+
+
+def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """Return the taught range of each channel, widened by RANGE_MARGIN."""
+    margin = RANGE_MARGIN * (model.high - model.low)
+    return model.low - margin, model.high + margin
