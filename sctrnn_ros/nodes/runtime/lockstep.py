@@ -3,6 +3,10 @@
 The leader publishes /clock. Each other process, once it has run every callback that the step
 caused, answers on /lockstep with the time it has reached, and the leader steps again when all
 have answered. Nodes in the leader's own process need not answer: their host runs them dry first.
+
+DDS finds other processes in wall time, and on a busy computer simulated seconds would pass before
+two followers hear each other. So an answer also says how many followers its sender has found, and
+the leader waits until each has found them all.
 """
 
 import math
@@ -36,6 +40,7 @@ class Leader:
         self._awaited: set[str] = set()
         self.wait_for(node.parameter("followers", [], "Nodes that must join before lockstep runs."))
         self._answers: dict[str, tuple[Time, float]] = {}
+        self._found: dict[str, float] = {}
         self._clock = Clock()
         self._announced_at = -math.inf
         self._publisher = node.create_publisher(Clock, "/clock", 10)
@@ -59,7 +64,8 @@ class Leader:
                 del self._answers[name]
                 return False  # If it was this process that stalled, its answers are waiting.
         behind = any(stamp != self._clock.clock for stamp, _ in self._answers.values())
-        if behind or self._awaited:
+        strangers = any(self._found[name] < len(self._answers) for name in self._answers)
+        if behind or strangers or self._awaited:
             if now - self._announced_at > REPEAT:
                 self._publish()
             return False
@@ -71,11 +77,13 @@ class Leader:
         self._announced_at = time.monotonic()
 
     def _on_answer(self, answer: Header) -> None:
-        self._awaited.discard(answer.frame_id)
+        name, _, found = answer.frame_id.partition(" ")
+        self._awaited.discard(name)
+        self._found[name] = int(found) if found.isdecimal() else math.inf
         if answer.stamp == GOODBYE:
-            self._answers.pop(answer.frame_id, None)
+            self._answers.pop(name, None)
         else:
-            self._answers[answer.frame_id] = (answer.stamp, time.monotonic())
+            self._answers[name] = (answer.stamp, time.monotonic())
 
 
 class LeadingNode(BaseNode):
@@ -102,7 +110,8 @@ class Follower:
         """Tell the leader the node's time. Call it only when the node has nothing left to do."""
         stamp, now = self._node.get_clock().now().to_msg(), time.monotonic()
         if stamp != self._answered[0] or now - self._answered[1] > REPEAT:
-            self._publisher.publish(Header(stamp=stamp, frame_id=self._node.get_name()))
+            sender = f"{self._node.get_name()} {self._node.count_publishers(TOPIC)}"
+            self._publisher.publish(Header(stamp=stamp, frame_id=sender))
             self._answered = (stamp, now)
 
     def leave(self) -> None:
