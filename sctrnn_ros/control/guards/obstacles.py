@@ -10,7 +10,7 @@ from sctrnn_ros.robot.clearance import Clearance, Collision
 from sctrnn_ros.robot.driver import Command, Driver
 
 RESTING = 0.001
-"""A link may rest on something, which counts as this deep (m) inside it."""
+"""A link that was taught to rest on something may count as this deep (m) inside it."""
 ROUGHNESS = 0.02
 """The robot's shapes may be this much (m) too large. A deeper overlap was never really taught."""
 
@@ -25,13 +25,16 @@ class Obstacles:
     def __init__(self, plan: Plan, clearance: Clearance, driver: Driver, *, own: bool) -> None:
         """With `own`, the plan was taught on this very robot, so its poses are possible."""
         self._joints, self._clearance, self._driver = plan.joints, clearance, driver
-        self._taught = plan.poses if own else plan.poses[:0]
+        self._taught, self._own, self._resting = plan.poses, own, 0.0
         self.others: Mapping[str, float] = {}
 
     def allow_taught(self) -> None:
         """Let links come as near each other as they were taught. Set `others` first."""
         poses, self._taught = list(map(self._named, self._taught)), self._taught[:0]
-        self._clearance.allow([pose for pose in poses if self._depth(pose) < ROUGHNESS])
+        if self._own:
+            self._clearance.allow([pose for pose in poses if self._depth(pose) < ROUGHNESS])
+        if any(map(self._depth, poses)):
+            self._resting = RESTING
 
     def links(self, pose: np.ndarray) -> np.ndarray:
         """Return where the moving links are, the elbow and the hand among them: (links, 3)."""
@@ -49,7 +52,7 @@ class Obstacles:
         """Return what is on a straight line. Either end may be near a thing, but nothing nearer."""
         first, second = self._named(origin), self._named(goal)
         collision = self._clearance.obstruction(first, second)
-        if collision and self._depth(second) < RESTING:
+        if collision and self._depth(second) <= self._resting:
             return collision if self._clearance.obstruction(second, first) else None
         return collision
 

@@ -109,6 +109,7 @@ class NaoqiDriver(Driver):
 
     def disengage(self) -> None:
         """See `Driver`."""
+        self._command = None
         for arm in self._arms:
             arm.forget()
 

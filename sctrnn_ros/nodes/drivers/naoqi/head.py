@@ -52,6 +52,7 @@ class Head:
         self._stiff, self.refusal = False, ""
         self.angles = np.zeros(2)
         self._commanded: list[float] = []
+        self._pressed: set[int] = set()
         self._asked_at = self._halted_at = self._tapped_at = -math.inf
         node.create_subscription(Bool, STEER, self._on_steer, 10)
         node.create_subscription(HeadTouch, touches, self._on_touch, 10)
@@ -60,7 +61,8 @@ class Head:
 
     def turn_to(self, target: Sequence[float]) -> None:
         """Command the head if it may move and is not there: the arm shares the driver's queue."""
-        if self.steering and abs(self._node.now() - self._tapped_at) > LEASE and self._is_stiff():
+        touched = self._pressed or abs(self._node.now() - self._tapped_at) <= LEASE
+        if self.steering and not touched and self._is_stiff():
             if target != self._commanded or math.dist(target, self.angles) >= ARRIVED:
                 self._motors.move(np.array(target), np.full(2, self._speed), measured=self.angles)
             self._commanded = list(target)
@@ -103,12 +105,18 @@ class Head:
     def _on_touch(self, touch: HeadTouch) -> None:
         """Leave it to the node that steers, if there is one, whether the head goes on."""
         if touch.state == HeadTouch.STATE_PRESSED:
+            self._pressed.add(touch.button)
             self._tapped_at = self._node.now()
             (self.halt if self._lease.is_canceled() else self._still)()
+        else:
+            self._pressed.discard(touch.button)
 
     def _on_start(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
-        self._begin()
-        reply.success = True
+        reply.success = not self._pressed
+        if reply.success:
+            self._begin()
+        else:
+            reply.message = "a head pad is pressed. Let go of it, and start again."
         return reply
 
     def _on_stop(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
