@@ -11,7 +11,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.drills import any_output, endurance, holds, model_files, recorder
+from benchmarks.drills import (
+    any_output,
+    endurance,
+    holds,
+    model_files,
+    random_faults,
+    recorder,
+    starts,
+)
 from benchmarks.drills.outcome import Outcome
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
@@ -19,12 +27,17 @@ from sctrnn_ros.errors import SctrnnError, UnknownNameError
 def main() -> int:
     """Run the groups of drills that the command line names, or all of them."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.drills", description=__doc__)
-    parser.add_argument("groups", nargs="*", help="holds, outputs, models, recorder or hour")
-    parser.add_argument("--minutes", type=float, default=60.0, help="the length of the hour")
-    parser.add_argument("--seed", type=int, default=0, help="seeds the holds and the hour")
+    add = parser.add_argument
+    add("groups", nargs="*", help="holds, random, starts, outputs, models, recorder or hour")
+    add("--faults", type=int, default=100, help="how many random combinations of faults")
+    add("--starts", type=int, default=300, help="how many random starts, for each robot")
+    add("--minutes", type=float, default=10.0, help="the length of the group 'hour'")
+    add("--seed", type=int, default=0, help="seeds all that is random")
     args = parser.parse_args()
     groups: dict[str, Callable[[Path], Iterator[Outcome]]] = {
         "holds": partial(holds.drills, seed=args.seed),
+        "random": partial(random_faults.drills, count=args.faults, seed=args.seed),
+        "starts": partial(starts.drills, count=args.starts, seed=args.seed),
         "outputs": any_output.drills,
         "models": model_files.drills,
         "recorder": recorder.drills,

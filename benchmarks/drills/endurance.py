@@ -9,7 +9,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64
 
 from benchmarks.drills.outcome import Outcome
-from benchmarks.drills.rig import Rig, open_rig
+from benchmarks.drills.rig import Rig, open_rig, out_of_bounds
 from sctrnn_ros.nodes.controlling.status import SURPRISING
 from sctrnn_ros.nodes.runtime.base import to_seconds
 
@@ -17,7 +17,7 @@ LOSS, JITTER = 0.2, 0.15
 FLAT = 2.0  # MB
 
 
-def drills(folder: Path, *, minutes: float = 60.0, seed: int = 0) -> Iterator[Outcome]:
+def drills(folder: Path, *, minutes: float = 10.0, seed: int = 0) -> Iterator[Outcome]:
     """Lose a fifth of the joint states, images and commands, and delay the rest unevenly."""
     link = {"joint_rate": 20.0, "image_rate": 5.0, "loss": LOSS, "jitter": JITTER}
     with open_rig(folder, seed=seed, **link) as rig:
@@ -30,6 +30,7 @@ def drills(folder: Path, *, minutes: float = 60.0, seed: int = 0) -> Iterator[Ou
         )
         listen(Float64, "/controller/surprise", lambda score: scores.append(score.data), 10)
         listen(Bool, "/sim/touch", lambda touch: touches.append(touch.data), 10)
+        rig.spawn("tracker")
         rig.spawn("controller", robot="sim", seed=seed)
         rig.run(60, until="running")
 
@@ -40,7 +41,7 @@ def drills(folder: Path, *, minutes: float = 60.0, seed: int = 0) -> Iterator[Ou
         growth = _megabytes(rig) - memory
 
         name = f"{minutes:g} min, {LOSS:.0%} lost, up to {JITTER:g} s late"
-        faulty = rig.out_of_bounds(rig.sent[first:])
+        faulty = out_of_bounds(rig.sent[first:])
         missed = int(np.sum(np.diff(ticks) > 0.6)) + int(rig.status["missed_ticks"])
         yield Outcome(
             name,

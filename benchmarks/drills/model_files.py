@@ -30,7 +30,6 @@ def drills(folder: Path) -> Iterator[Outcome]:
 def refusals(folder: Path) -> Iterator[Outcome]:
     """Give each bad model to a controller process that has a robot ready to obey it."""
     with open_rig(folder, joint_rate=10.0) as rig:
-        rig.run(3)
         for name, content, robot in _bad_models(folder):
             path = folder / "bad.safetensors"
             path.write_bytes(content)
@@ -41,6 +40,7 @@ def refusals(folder: Path) -> Iterator[Outcome]:
             observed = f"{len(rig.sent)} commands; {' '.join(lines).partition(': ')[2]}"
             yield Outcome(name, observed, ended.returncode == 1 == len(lines) and not rig.sent)
 
+        rig.spawn("tracker")
         rig.spawn("controller", model=MODEL, robot="nao", allow_other_setup=True)
         rig.run(30)
         yield Outcome(

@@ -1,9 +1,9 @@
-"""A tracker and a controller as real processes, around a simulated robot that can be broken."""
+"""A tracker and a controller around a simulated NAO that can be broken."""
 
 import json
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,27 +11,39 @@ from typing import Any, NamedTuple
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from rclpy.client import Client
 from rclpy.parameter import Parameter
+from sensor_msgs.msg import JointState
+from std_srvs.srv import SetBool, Trigger
 
+from benchmarks.drills.relay import Relay
+from sctrnn_ros.control.choice import choose_source
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.network.model import Model
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.drivers.naoqi.status import joint_values
 from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.description import read_robot
 from sctrnn_ros.robot.nao.joints import JOINTS, limits
+from sctrnn_ros.robot.nao.set_points import MIN_SPEED
+from sctrnn_ros.sim.mujoco_body import MujocoBody
 
 MODEL = share_path("models", "nao_reach.safetensors")
+PLAN = choose_source(
+    model="", playback="", robot=read_robot("sim"), rng=np.random.default_rng(0)
+).plan
 MAX_STEP, MAX_SPEED = 0.6, 0.2
 """The controller's default caps, which the drills hold it to."""
+PATIENCE = 120.0  # Wall seconds for another process, on a busy machine.
 
 
 class Sent(NamedTuple):
-    """An arm command, and when it was heard."""
+    """A command that moves the arm, when it was heard, and whether it was part of the motion."""
 
     time: float
     angles: np.ndarray
     speed: float
+    running: bool
 
 
 def command_line(executable: str, **parameters: Any) -> list[str]:
@@ -45,29 +57,43 @@ def command_line(executable: str, **parameters: Any) -> list[str]:
 class Rig:
     """The bridge runs in this process, in lockstep, so the truth about the robot is at hand.
 
+    DDS connects endpoints in wall time, during which simulated time could run on for seconds.
+    So every endpoint is made once, and time stands still until it has been heard from.
+
     Attributes:
-        sent: The controller's commands.
+        states: The joint states' way to the nodes.
+        health: That of the driver's diagnostics.
+        commands: The commands' way to the robot.
+        sent: The controller's commands, without its stops.
         status: Its last entry on /diagnostics.
         covered_at: When the tracker last said that the hand may hide the sphere.
-        reported: The `Temperature` and `Stiffness` of each joint, as the bridge last told them.
     """
 
     def __init__(self, host: Host, folder: Path, stack: ExitStack, **bridge: Any) -> None:
         self.host, self._folder, self._stack = host, folder, stack
-        self.bridge = host.add(BridgeNode, image_width=160, patience=120.0, **bridge)
-        self.model = Model.load(MODEL)
+        topics = {f"{name}_topic": f"/robot/{name}" for name in ("joint_states", "command")}
+        topics["diagnostics_topic"] = "/robot/health"
+        self.bridge = host.add(BridgeNode, image_width=160, patience=PATIENCE, **topics | bridge)
+        assert isinstance(self.bridge.body, MujocoBody)
+        self.body, node = self.bridge.body, host.node
+        self.states = Relay(node, JointState, "/robot/joint_states", "/joint_states")
+        self.health = Relay(node, DiagnosticArray, "/robot/health", "/diagnostics")
+        self.commands = Relay(node, JointAnglesWithSpeed, "/joint_angles", "/robot/command")
+        self.commands.distortions["listen"] = self._on_command
+        self.rival = node.create_publisher(JointAnglesWithSpeed, "/joint_angles", 10)
+        self.stiffness: Client = node.create_client(SetBool, "/stiffness/arm")
+        self._clients: dict[str, Client] = {
+            verb: node.create_client(Trigger, f"/controller/{verb}") for verb in ("start", "stop")
+        }
         self.processes: dict[str, subprocess.Popen] = {}
         self.sent: list[Sent] = []
-        self.status: dict[str, str] = {}
-        self.reported: dict[str, dict[str, float]] = {"Temperature": {}, "Stiffness": {}}
+        self.status = {"state": "", "cause": ""}
         self.time = self.covered_at = 0.0
-        listen = host.node.create_subscription
-        listen(JointAnglesWithSpeed, "/joint_angles", self._on_command, 100)
-        listen(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
         self._step = 1 / self.bridge.get_parameter("joint_rate").value
 
     def spawn(self, executable: str, **parameters: Any) -> None:
-        """Start a node, and hold time until it has joined."""
+        """Start a node as a process, and hold time until it has joined."""
         with (self._folder / f"{executable}.log").open("a") as log:
             words = command_line(executable, lockstep=True, **parameters)
             process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
@@ -75,6 +101,16 @@ class Rig:
         self._stack.callback(process.kill)
         self.processes[executable] = process
         self.bridge.leader.wait_for([executable])
+
+    def call(self, verb: str) -> None:
+        """Start or stop the controller, with time standing still until it has replied."""
+        client = self._clients[verb]
+        client.wait_for_service(timeout_sec=PATIENCE)
+        reply = client.call_async(Trigger.Request())
+        self.host.executor.spin_until_future_complete(reply, timeout_sec=PATIENCE)
+        if not reply.done():
+            raise SctrnnError(f"{client.srv_name} does not answer: {self._logs()}")
+        self.host.drain()
 
     def step(self, *, wait: bool = True) -> None:
         """Take one step of simulated time, which jumps of the robot's clock do not touch."""
@@ -86,6 +122,8 @@ class Rig:
         else:
             self.bridge.step()
         self.time += self._step
+        for relay in (self.states, self.commands):
+            relay.deliver(self.time)
         self.host.drain()
 
     def steps(self, seconds: float) -> Iterator[None]:
@@ -96,49 +134,67 @@ class Rig:
 
     def run(self, seconds: float, *, until: str | None = None) -> bool:
         """Step for some seconds, or until the controller is in a state. Say whether it is."""
-        return any(until and self.status.get("state") == until for _ in self.steps(seconds))
+        return any(self.status["state"] == until for _ in self.steps(seconds))
 
     def set(self, **parameters: Any) -> None:
         """Change the bridge's parameters."""
         self.bridge.set_parameters([Parameter(k, value=v) for k, v in parameters.items()])
 
-    def angles(self, joints: tuple[str, ...]) -> np.ndarray:
+    def angles(self, joints: Sequence[str] = PLAN.joints) -> np.ndarray:
         """Return some joints' true angles."""
-        return self.bridge.body.angles()[[list(JOINTS).index(name) for name in joints]]
+        return self.body.angles()[[list(JOINTS).index(name) for name in joints]]
 
-    def out_of_bounds(self, sent: list[Sent]) -> int:
-        """Count the commands of a run that break a joint limit, the taught range or a cap."""
-        driven = [self.model.channels.index(name) for name in self.model.driven]
-        low, high = limits(self.model.driven)
-        low, high = np.fmax(low, self.model.low[driven]), np.fmin(high, self.model.high[driven])
-        angles, speeds = np.array([x.angles for x in sent]), np.array([x.speed for x in sent])
-        steps = np.abs(np.diff(angles, axis=0, prepend=angles[:1]))
-        within = ((low <= angles) & (angles <= high) & (steps <= MAX_STEP)).all(axis=1)
-        return int(np.sum(~(within & (speeds > 0) & (speeds <= np.float32(MAX_SPEED)))))
+    def reported(self, key: str, joint: str) -> float:
+        """Return a joint's `Temperature` or `Stiffness`, as the bridge last told it."""
+        return joint_values(self.health.last, key)[joint]
 
     def _logs(self) -> str:
         return " ".join(log.read_text()[-300:] for log in self._folder.glob("*.log"))
 
-    def _on_command(self, command: JointAnglesWithSpeed) -> None:
+    def _on_command(self, command: JointAnglesWithSpeed) -> JointAnglesWithSpeed:
         if command.header.frame_id.startswith("controller"):
-            self.sent.append(Sent(self.time, np.array(command.joint_angles, float), command.speed))
+            angles, running = (
+                np.array(command.joint_angles, float),
+                self.status["state"] == "running",
+            )
+            if not is_stop(command):
+                self.sent.append(Sent(self.time, angles, command.speed, running))
+            elif self.sent and np.array_equal(self.sent[-1].angles, angles) and self._is_twin():
+                self.sent.pop()
+        return command
+
+    def _is_twin(self) -> bool:
+        """Return whether the last command is the one at the least speed that precedes a stop."""
+        return bool(self.sent[-1].speed == np.float32(MIN_SPEED))
 
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
         for entry in array.status:
-            values = {pair.key: pair.value for pair in entry.values}
             if entry.name == "sctrnn: controller":
-                self.status = values
-            elif values.get("state") == "covered":
+                self.status = {pair.key: pair.value for pair in entry.values}
+            elif entry.message.startswith("covered"):
                 self.covered_at = self.time
-        for key, readings in self.reported.items():
-            readings.update(joint_values(array, key))
+
+
+def is_stop(command: JointAnglesWithSpeed) -> bool:
+    """Return whether a command is too slow to move anything."""
+    return bool(command.speed < MIN_SPEED / 2)
+
+
+def out_of_bounds(sent: Sequence[Sent]) -> int:
+    """Count the commands since one start that break a joint limit, the taught range or a cap."""
+    low, high = limits(PLAN.joints)
+    count = 0
+    for before, (_, angles, speed, running) in zip([*sent[:1], *sent], sent, strict=False):
+        within = (low <= angles) & (angles <= high) & (np.abs(angles - before.angles) <= MAX_STEP)
+        if running:
+            within &= (PLAN.low <= angles) & (angles <= PLAN.high)
+        count += not (within.all() and speed <= np.float32(MAX_SPEED))
+    return count
 
 
 @contextmanager
 def open_rig(folder: Path, **bridge: Any) -> Iterator[Rig]:
-    """Run a bridge with these parameters and a tracker, on loopback and in a private domain."""
+    """Run a bridge with these parameters, on loopback and in a private domain."""
     folder.mkdir(parents=True, exist_ok=True)
     with Host(lockstep=True) as host, ExitStack() as stack:
-        rig = Rig(host, folder, stack, **bridge)
-        rig.spawn("tracker")
-        yield rig
+        yield Rig(host, folder, stack, **bridge)
