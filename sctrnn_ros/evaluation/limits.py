@@ -8,6 +8,7 @@ here are of the motion's size.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from sctrnn_ros.data.alignment.template import Template
 
@@ -24,6 +25,9 @@ looseness cannot be told from disagreement. A cyclic motion shows its own within
 AT_A_GOAL = 0.1
 """The ceiling at a goal of a one-shot motion. A teacher who varies more there aims at something
 that the model does not sense."""
+
+SLIP = 0.02
+"""The share of the motion by which alignment may misplace the moment of stopping."""
 
 SLOW = 0.3
 """The share of its top speed from which a motion is fully on the way."""
@@ -47,6 +51,7 @@ def limits_of(template: Template, *, judged: np.ndarray, is_switch: np.ndarray) 
     sizes, mean = template.sizes(), template.at(template.regression.places).mean(axis=0)
     poses = (mean / sizes)[:, judged]
     speeds = np.linalg.norm(np.gradient(poses, axis=0), axis=1)
+    speeds = maximum_filter1d(speeds, 1 + 2 * round(SLIP * len(speeds)), mode="nearest")
     least = np.interp(speeds, (0, SLOW * speeds.max()), (AT_REST, ON_THE_WAY))
     ceiling = 1 if template.cyclic else min(1, BELIEVED * len(template.regression.places))
     shares = np.minimum(least[:, None] + DEVIATIONS * template.spread / sizes, ceiling)

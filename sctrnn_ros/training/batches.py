@@ -47,6 +47,11 @@ def make_batches(
     return [tapped[first : first + size] for first in range(0, count, size)]
 
 
+def is_synthetic(batches: Batches) -> bool:
+    """Tell whether the batches hold blends that are no one demonstration's."""
+    return any(each.sequence < 0 for batch in batches for each in batch)
+
+
 def _tapped(episode: Episode, training_set: TrainingSet) -> TrainingSequence:
     inputs, targets = training_set.supervised(episode.rows)
     if episode.progress is not None:

@@ -31,7 +31,7 @@ def untrained(
     low, high = _taught_range(training_set)
 
     found = []
-    for regularisation in candidates(training_set, settings):
+    for regularisation in candidates(training_set, settings, batches):
         carry, span = carry_and_span(
             training_set, batches, driven=regularisation.carry, sensed=settings.sensed_carry
         )

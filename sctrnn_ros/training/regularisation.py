@@ -14,16 +14,17 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
 from sctrnn_ros.data.scaling import LIMIT
-from sctrnn_ros.training.batches import Batches
+from sctrnn_ros.training.batches import Batches, is_synthetic
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.training_set import TrainingSet
 
 CYCLIC = ((1.1, 0.05), (0.5, 0.15), (0.15, 0.2), (2.5, 0.06), (1.0, 0.0), (np.inf, 0.01))
-ONE_SHOT = ((5.0, 0.02), (5.0, 0.06), (2.0, 0.03), (2.0, 0.1))
+ONE_SHOT = ((8.0, 0.05), (8.0, 0.12), (4.0, 0.06))
 """The (firmness, input noise) pairs that are tried. At firmness 1 an offset from the path fades
 while the motion covers its own extent. Infinite firmness carries nothing over, as in the paper."""
 
-WEIGHT_DECAY = 3e-4
+WEIGHT_DECAY = {"blends": 3e-4, "taught rows": 3e-3}
+"""Blends cannot be learned by heart, and more decay would cost them precision."""
 
 DRIFT = 0.5
 """The standard deviation of the log of the input noise's strength."""
@@ -37,11 +38,14 @@ class Regularisation(NamedTuple):
     weight_decay: float
 
 
-def candidates(training_set: TrainingSet, settings: Settings) -> list[Regularisation]:
+def candidates(
+    training_set: TrainingSet, settings: Settings, batches: Batches
+) -> list[Regularisation]:
     """Return the regularisations worth trying, the best guess first. What the user set is kept."""
     fixed = settings.model_dump(include=set(Regularisation._fields), exclude_none=True)
+    decay = WEIGHT_DECAY["blends" if is_synthetic(batches) else "taught rows"]
     found = [
-        Regularisation(max(0.0, 1 - firmness / training_set.time_scale), noise, WEIGHT_DECAY)
+        Regularisation(max(0.0, 1 - firmness / training_set.time_scale), noise, decay)
         for firmness, noise in (CYCLIC if training_set.cyclic else ONE_SHOT)
     ]
     return list(dict.fromkeys(each._replace(**fixed) for each in found))

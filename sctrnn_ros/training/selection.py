@@ -15,13 +15,21 @@ from sctrnn_ros.training.score import score
 HALVING = ((None, 500), (3, 1000), (1, 2000))
 """How many of the best candidates so far train on in each round (None: all), and for how long."""
 
-REFIT = Round(steps=3000, rate_share=0.5)
-"""The last round, in which the winner also learns what was held out."""
+REFIT = Round(steps=8000)
+"""The last round, in which the winner also learns what was held out. On blends, which it cannot
+learn by heart, it only gains from a long one."""
+
+GENTLE_REFIT = Round(steps=900, rate_share=0.3)
+"""The same for a network that trains on the taught rows themselves."""
+
+MOST_WIDENING = 1.5
+"""The most that a one-shot motion's variance is multiplied by. Its held-out errors are largely the
+regression's, from lacking those demonstrations, and more noise would only spoil its aim."""
 
 
-def planned_steps(candidates: int) -> int:
+def planned_steps(candidates: int, refit: Round) -> int:
     """Return how many steps `select` and the refit take."""
-    return sum(steps * min(kept or candidates, candidates) for kept, steps in HALVING) + REFIT.steps
+    return sum(steps * min(kept or candidates, candidates) for kept, steps in HALVING) + refit.steps
 
 
 def select(candidates: list[Candidate], rounds: Rounds, rng: np.random.Generator) -> Candidate:
@@ -32,9 +40,7 @@ def select(candidates: list[Candidate], rounds: Rounds, rng: np.random.Generator
 
     def scored(candidate: Candidate) -> Candidate:
         model = calibrate(candidate.model(), taught)
-        # At a held-out place the regression errs too. That is no reason to shake a one-shot motion,
-        # whose blends cannot be learned by heart.
-        factor = optimism(model, taught, held_out) if taught.cyclic else 1.0
+        factor = min(optimism(model, taught, held_out), np.inf if taught.cyclic else MOST_WIDENING)
         return candidate.scored(score(widen(model, factor), taught, held_out), optimism=factor)
 
     finished: list[Candidate] = []

@@ -16,14 +16,14 @@ from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.verdict import judge
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.tapping.tapping import Tapping
-from sctrnn_ros.training.batches import make_batches
+from sctrnn_ros.training.batches import is_synthetic, make_batches
 from sctrnn_ros.training.blank import taught_region, untrained
 from sctrnn_ros.training.calibration import calibrate, widen
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
 from sctrnn_ros.training.descent import Round
 from sctrnn_ros.training.rounds import Rounds
 from sctrnn_ros.training.screening import screen
-from sctrnn_ros.training.selection import REFIT, planned_steps, select
+from sctrnn_ros.training.selection import GENTLE_REFIT, REFIT, planned_steps, select
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.training_set import TrainingSet, prepare
 
@@ -65,7 +65,11 @@ def train(
             batches = make_batches(training_set, settings, rng)
             region = taught_region(demonstrations, training_set)
             candidates = untrained(training_set, settings, batches, region)
-            total, hidden = settings.epochs or planned_steps(len(candidates)), not progress or None
+            refit = REFIT if is_synthetic(batches) else GENTLE_REFIT
+            total, hidden = (
+                settings.epochs or planned_steps(len(candidates), refit),
+                not progress or None,
+            )
             with tqdm(total=total, desc="Training", unit="step", disable=hidden) as bar:
                 rounds = Rounds(
                     training_set=training_set,
@@ -77,7 +81,7 @@ def train(
                 if settings.epochs:
                     kept = rounds.run(candidates[0], batches, Round(settings.epochs))
                 else:
-                    kept = rounds.run(select(candidates, rounds, rng), batches, REFIT)
+                    kept = rounds.run(select(candidates, rounds, rng), batches, refit)
             model = widen(calibrate(kept.model(), training_set), kept.optimism)
             judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
             return replace(model, verdict=judgement.verdict)
