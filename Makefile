@@ -24,7 +24,7 @@ $(READY): setup.py constraints.txt
 	@command -v $(PYTHON) >/dev/null || { echo "$(PYTHON) is missing. Install it: sudo apt install python3-venv python3-dev" >&2; exit 1; }
 	@$(PYTHON) -m tools.check_prerequisites
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
-	$(INSTALL) 'pip>=23'
+	$(INSTALL) 'pip>=23,<26'
 	$(INSTALL) --editable '.[$(BASE)]'
 	$(BIN)/python -m sctrnn_ros.build_messages
 	$(BIN)/python -m tools.compile_kernel

@@ -58,6 +58,23 @@ def add_topic(parser: ArgumentParser) -> None:
     parser.add_argument("--topic", type=names, metavar="A,B", help="a bag's JointState topics")
 
 
+def add_reading(parser: ArgumentParser) -> None:
+    """Declare how a verb that does not train is told what to read."""
+    parser.add_argument("--joints", type=names, metavar="A,B", help="default: all")
+    parser.add_argument("--config", type=Path, metavar="YAML", help="read its joints and kinds")
+    add_topic(parser)
+
+
+def reading_options(args: Namespace) -> dict[str, Any]:
+    """Return the reader's keywords for what `add_reading` declared."""
+    from sctrnn_ros.data.formats.yaml_file import read_yaml
+    from sctrnn_ros.training.settings import Settings
+
+    config = read_yaml(args.config, Settings) if args.config else Settings()
+    kinds = {name: x for name, x in config.kinds.items() if name in (args.joints or [name])}
+    return {"channels": args.joints or config.joints, "kinds": kinds, "topics": args.topic}
+
+
 def add_sequence(parser: ArgumentParser) -> None:
     """Declare --sequence."""
     parser.add_argument(

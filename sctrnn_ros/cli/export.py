@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_topic, names
+from sctrnn_ros.cli.arguments import add_reading, reading_options
 
 LEROBOT_VERSIONS = {"lerobot": "v3.0", "lerobot-v2.1": "v2.1"}
 
@@ -11,12 +11,11 @@ LEROBOT_VERSIONS = {"lerobot": "v3.0", "lerobot-v2.1": "v2.1"}
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     add = parser.add_argument
-    add("data", type=Path, metavar="DATA", help="a bag, CSV file, LeRobot data set or folder")
+    add("data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files, data sets or folders")
     add("-o", "--out", type=Path, required=True, help="a CSV file, or a folder for anything more")
     add("--format", choices=["csv", *LEROBOT_VERSIONS], default="csv", help="default: csv")
-    add("--joints", type=names, metavar="A,B", help="default: all")
     add("--rate", type=float, metavar="HZ", help="default: the data's own")
-    add_topic(parser)
+    add_reading(parser)
 
 
 def run(args: Namespace) -> None:
@@ -29,7 +28,7 @@ def run(args: Namespace) -> None:
     version = LEROBOT_VERSIONS.get(args.format)
     commands = bool(version) and all(map(is_lerobot, find_sources(args.data)))
     found = read_demonstrations(
-        args.data, channels=args.joints, rate=args.rate, topics=args.topic, commands=commands
+        args.data, rate=args.rate, commands=commands, **reading_options(args)
     )
     if version:
         export_lerobot(args.out, found, version=version)

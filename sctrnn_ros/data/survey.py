@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from sctrnn_ros.data.agreement import disagreements, find_copies
+from sctrnn_ros.data.channels import Kinds
 from sctrnn_ros.data.continuity import describe_kinds, make_continuous, unwrap_recordings
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels, trim_idle
+from sctrnn_ros.data.kind_detection import check_kinds
 from sctrnn_ros.data.outliers import unlike_the_rest
 from sctrnn_ros.data.reader import read_recordings
 from sctrnn_ros.data.recording import Recording
@@ -39,15 +41,26 @@ class Survey:
     remarks: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
 
+    @property
+    def channels(self) -> list[str]:
+        """Those that some recording has."""
+        return list(dict.fromkeys(name for each in self.recordings for name in each.tracks))
+
+    @property
+    def at_rest(self) -> list[str]:
+        """The channels that never vary, if others do."""
+        return [name for name in self.channels if self.varying and name not in self.varying]
+
 
 def survey(
     paths: Iterable[Path],
     *,
     channels: Sequence[str] | None = None,
     topics: Sequence[str] | None = None,
+    kinds: Kinds | None = None,
 ) -> Survey:
     """Read every recording as training would, but carry on past the ones that it would refuse."""
-    found = Survey()
+    found, stated = Survey(), kinds or {}
     for source in find_sources(paths):
         try:
             for recording in read_recordings(source, channels=channels, topics=topics):
@@ -57,11 +70,12 @@ def survey(
             found.unreadable.append(str(error))
     if not found.recordings:
         return found
-    conflicts = disagreements(found.recordings, {})
+    check_kinds(stated, found.channels)
+    conflicts = disagreements(found.recordings, stated)
     sets = [[each] for each in found.recordings] if conflicts else [found.recordings]
-    found.recordings = [each for alike in sets for each in unwrap_recordings(alike, {})]
+    found.recordings = [each for alike in sets for each in unwrap_recordings(alike, stated)]
     kinds = {name: kind for each in found.recordings for name, kind in each.kinds.items()}
-    found.remarks += describe_kinds(kinds, {})
+    found.remarks += describe_kinds(kinds, stated)
     usable = [each for recording in found.recordings if (each := _examine(recording, found))]
     found.remarks += conflicts
     if comparable := _on_shared_channels(usable):

@@ -38,3 +38,17 @@ def test_several_demonstrations_make_a_folder_that_holds_nothing_else(tmp_path, 
     assert "holds other recordings" in capsys.readouterr().err
     assert main(["export", str(data), "-o", str(tmp_path / "all")]) == 0
     assert len(list((tmp_path / "all").iterdir())) == 4
+
+
+def test_a_config_says_what_export_and_inspect_take_a_channel_for(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_text("time,a\n0,3.0\n1,3.1\n2,-3.1\n3,-3.0\n")
+    (tmp_path / "config.yaml").write_text("kinds: {a: linear}\n")
+    for options, last, span in [
+        ([], "3.283", "3 to 3.283"),
+        (["--config=config.yaml"], "-3.0", "-3.1 to 3.1"),
+    ]:
+        assert main(["export", "in.csv", "-o", "out.csv", *options]) == 0
+        assert (tmp_path / "out.csv").read_text().splitlines()[-1].startswith(f"3.0,{last}")
+        assert main(["inspect", "in.csv", *options]) == 0
+        assert span in capsys.readouterr().out

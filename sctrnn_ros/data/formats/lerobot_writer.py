@@ -19,6 +19,9 @@ DATA_PATHS = {
     "v2.1": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
     "v3.0": "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
 }
+ENVIRONMENT = "observation.environment_state"
+"""A copy of the sensed channels. LeRobot's policies need it where there is no camera."""
+
 CHUNK = 1000
 DEFAULT_TASK = "default"
 TASK_AS_INDEX = {
@@ -37,12 +40,12 @@ def write_lerobot(folder: Path, demonstrations: Sequence[Demonstration], *, vers
     first = demonstrations[0]
     if first.rate is None:
         raise SctrnnError(f"{first.source} has no clock. Give the rate of its rows with --rate.")
-    state, action = _names(first)
+    names = _names(first)
     skills = [each.setup.get("skill", DEFAULT_TASK) for each in demonstrations]
     tasks = list(dict.fromkeys(skills))
     starts = np.cumsum([0, *(len(each.values) for each in demonstrations)]).tolist()
     episodes = [
-        _frames(each, number, starts[number], tasks.index(skills[number]))
+        _frames(each, names, number, starts[number], tasks.index(skills[number]))
         for number, each in enumerate(demonstrations)
     ]
     summaries = [
@@ -66,7 +69,7 @@ def write_lerobot(folder: Path, demonstrations: Sequence[Demonstration], *, vers
             name: {
                 "dtype": str(values.dtype),
                 "shape": list(values.shape[1:]) or [1],
-                "names": {STATE: state, ACTION: action}.get(name),
+                "names": names.get(name),
             }
             for name, values in episodes[0].items()
         },
@@ -75,31 +78,35 @@ def write_lerobot(folder: Path, demonstrations: Sequence[Demonstration], *, vers
     _write_json(folder / LEROBOT_INFO, [info], indent=4)
 
 
-def _names(demonstration: Demonstration) -> tuple[list[str], list[str]]:
-    """Return the channels of the state, and those of the action."""
+def _names(demonstration: Demonstration) -> dict[str, list[str]]:
+    """Return the channels of each feature."""
     channels = demonstration.channels
     state = [name for name in channels if not name.endswith(COMMAND_SUFFIX)]
     commanded = [name.removesuffix(COMMAND_SUFFIX) for name in channels if name not in state]
     if not state:
         raise SctrnnError("a LeRobot data set needs a state. Add a joint to --joints.")
-    sensed = demonstration.setup.get("sensed", "").split(",")
-    return state, commanded or [name for name in state if name not in sensed] or state
+    sensed = [name for name in state if name in demonstration.setup.get("sensed", "").split(",")]
+    action = commanded or [name for name in state if name not in sensed] or state
+    return {STATE: state, ACTION: action} | ({ENVIRONMENT: sensed} if sensed else {})
 
 
-def _frames(demonstration: Demonstration, number: int, start: int, task: int) -> Columns:
+def _frames(
+    demonstration: Demonstration, names: dict[str, list[str]], number: int, start: int, task: int
+) -> Columns:
     signals = dict(zip(demonstration.channels, demonstration.values.T, strict=True))
-    state, action = _names(demonstration)
     steps = np.arange(len(demonstration.values), dtype=np.int64)
-    following = np.minimum(steps + 1, steps[-1])
-    targets = [
-        signals[command]
-        if (command := name + COMMAND_SUFFIX) in signals
-        else signals[name][following]
-        for name in action
-    ]
+    targets = {name: x[np.minimum(steps + 1, steps[-1])] for name, x in signals.items()}
+    targets |= {
+        name.removesuffix(COMMAND_SUFFIX): x
+        for name, x in signals.items()
+        if name.endswith(COMMAND_SUFFIX)
+    }
+    vectors = {
+        feature: [(targets if feature == ACTION else signals)[name] for name in channels]
+        for feature, channels in names.items()
+    }
     return {
-        STATE: np.column_stack([signals[name] for name in state]).astype(np.float32),
-        ACTION: np.column_stack(targets).astype(np.float32),
+        **{feature: np.column_stack(x).astype(np.float32) for feature, x in vectors.items()},
         "timestamp": (steps / (demonstration.rate or 1)).astype(np.float32),
         "frame_index": steps,
         "episode_index": np.full_like(steps, number),
