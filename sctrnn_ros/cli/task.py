@@ -10,10 +10,7 @@ from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.task import choose_settings, noted, validated
-
-MAX_BAG_RATE = 10.0
-"""Bags hold raw joint states, far faster than a hand-guided motion needs."""
+from sctrnn_ros.training.task import MAX_BAG_RATE, choose_settings, noted, validated
 
 
 def read_task(args: Namespace, tapping: Tapping | None) -> tuple[list[Demonstration], Settings]:

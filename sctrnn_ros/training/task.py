@@ -13,6 +13,9 @@ from sctrnn_ros.training.settings import Settings
 
 DISTANCE = "SphereDistance"
 
+MAX_BAG_RATE = 10.0
+"""Bags hold raw joint states, far faster than a hand-guided motion needs."""
+
 INCIDENTAL = 0.25
 """A joint that covers less than this share of the task's widest range was not meant to move."""
 
@@ -26,11 +29,15 @@ SAME_GAZE = 0.03
 def choose_settings(demonstrations: Sequence[Demonstration], given: Mapping[str, Any]) -> Settings:
     """Return the `given` settings over those that the data suggests, unless they name joints."""
     settings = validated(given)
+    is_raw = any(each.raw_rate for each in demonstrations)
+    is_fast = is_raw and all((each.rate or 0) > MAX_BAG_RATE for each in demonstrations)
+    capped = {"rate": MAX_BAG_RATE} if is_fast else {}
     if settings.joints or not (suggested := _suggested(demonstrations)):
-        return settings
+        return validated({**capped, **given})
     sensed = settings.sensed if "sensed" in given else suggested["sensed"]
     driven = [name for name in suggested["joints"] if name not in (*suggested["sensed"], *sensed)]
-    return validated({**suggested, **given, "joints": [*sensed, *driven], "sensed": sensed})
+    channels = {"joints": [*sensed, *driven], "sensed": sensed}
+    return validated({**capped, **suggested, **given, **channels})
 
 
 def validated(given: Mapping[str, Any]) -> Settings:
