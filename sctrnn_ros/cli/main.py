@@ -23,6 +23,7 @@ VERBS = {
     "predict": "predict each step of a demonstration from the steps before it",
     "sample": "run a model in closed loop, with no robot",
     "evaluate": "measure a model on demonstrations",
+    "sweep": "train and evaluate a grid of settings and seeds",
     "tapping": "list, draw, apply, discover and fit tappings",
 }
 
@@ -38,6 +39,7 @@ ROS_PACKAGES = {
 }
 CURES = {
     "pyarrow": "LeRobot data sets need it: run pip install '.[lerobot]' in the checkout.",
+    "distributed": "Sweeps need Dask: run pip install '.[sweep]' in the checkout.",
     **dict.fromkeys(
         ROS_PACKAGES,
         "Source ROS 2 or run pip install '.[ros]' in the checkout, "

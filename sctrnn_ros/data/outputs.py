@@ -24,6 +24,7 @@ DEMONSTRATION = FileKind(
 )
 TRACE = FileKind("a result of predict or sample", rb"run,step,")
 SUPERVISED_SET = FileKind("a supervised set", rb"demonstration,step,")
+SWEEP = FileKind("the results of a sweep", rb"(\xef\xbb\xbf)?id,seed,.*,passed,")
 REPORT = FileKind("an HTML report", rb"(?i)\s*<!doctype html")
 PICTURE = FileKind("a picture", rb"(?s)\x89PNG|%PDF|(<\?xml.*)?<svg")
 TAPPING = FileKind("a tapping", rb"(?ms)(?=.*^inputs:)(?=.*^targets:)")

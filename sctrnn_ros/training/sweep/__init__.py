@@ -1,0 +1,1 @@
+"""Training and evaluating a grid of settings and seeds, on one machine or on many."""
