@@ -126,7 +126,7 @@ class Loop:
         """Take a joint state."""
         self.read_clock(now)
         self.watchdog.read_joints(now, positions, stamp=stamp)
-        self._driver.read(positions)
+        self._driver.read(positions, stamp=stamp)
 
     def update(self, now: float) -> Proposal | None:
         """Check the guards and, if a tick is due, take it. Returns what the source proposed."""

@@ -75,7 +75,7 @@ class Driver(Protocol):
         """
         return iter(())
 
-    def read(self, positions: Mapping[str, float]) -> None:
+    def read(self, positions: Mapping[str, float], *, stamp: float) -> None:
         """Take note of a joint state, as it came."""
         return
 

@@ -9,6 +9,7 @@ WINDOW = 0.4
 DELAY = 0.2
 """Seconds by which a command may be late before the path begins to brake."""
 LAG = DELAY + WINDOW / 2
+STRETCH = 0.1  # The most that is added to a command's duration, as a share of it.
 
 
 class SmoothPath:
@@ -23,16 +24,25 @@ class SmoothPath:
         self._times, self._poses = [now], [pose]
 
     @property
+    def brakes_at(self) -> float:
+        """The time until which no further command would alter the path."""
+        return self._times[-1] + DELAY
+
+    @property
     def end(self) -> float:
         """The time at which the path comes to rest."""
-        return self._times[-1] + DELAY + WINDOW
+        return self.brakes_at + WINDOW
 
     def extend(self, now: float, target: np.ndarray, duration: float) -> None:
-        """Add a command. It follows the last without a gap, unless that would alter the past."""
-        if self._times[-1] < now - DELAY:
+        """Add a command. It follows the last without a gap, unless that would alter the past.
+
+        Commands that have used up over half of DELAY are stretched a little, to win it back.
+        """
+        if self.brakes_at < now:
             self._times.append(now)
             self._poses.append(self._poses[-1])
-        self._times.append(self._times[-1] + duration)
+        stretch = min(max(now - self._times[-1] - DELAY / 2, 0.0), STRETCH * duration)
+        self._times.append(self._times[-1] + duration + stretch)
         self._poses.append(target)
         while self._times[1] < now - DELAY - WINDOW:
             del self._times[0], self._poses[0]

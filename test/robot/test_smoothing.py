@@ -31,3 +31,11 @@ def test_a_ramp_is_followed_with_a_fixed_lag_although_commands_come_unevenly():
         path.extend(now, np.array([0.05 * (tick + 1)]), 0.1)
         if now > DELAY + WINDOW:
             assert path.at(now) == pytest.approx(0.5 * (now - LAG))
+
+
+def test_the_slack_that_a_stall_used_up_is_won_back():
+    path = SmoothPath(0.0, np.zeros(1))
+    for tick in range(30):
+        now = 0.1 * tick + (tick > 3) * 0.19
+        path.extend(now, np.array([0.05 * (tick + 1)]), 0.1)
+    assert path.brakes_at - (now + 0.1) == pytest.approx(DELAY / 2)

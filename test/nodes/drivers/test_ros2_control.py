@@ -22,7 +22,7 @@ class Lab:
         robot = ROBOT.model_copy(update={"urdf": None} | changes)
         self.driver = open_driver(host.node, robot, driven, on_stop=print, dry_run=False)
         self.columns = [ROBOT.driven.index(name) for name in driven]
-        self.trace = []
+        self.trace, self.skew = [], 0.0
         host.node.every(0.05, self.read)
         self.driver.engage()
         host.run_until(self.driver.engaged, timeout=3)
@@ -33,7 +33,8 @@ class Lab:
 
     def read(self):
         self.trace.append(self.arm.body.positions())
-        self.driver.read(dict(zip(ROBOT.driven, self.trace[-1], strict=True)))
+        positions = dict(zip(ROBOT.driven, self.trace[-1], strict=True))
+        self.driver.read(positions, stamp=self.host.node.now() + self.skew)
 
     def stream(self, offsets, period):
         for offset in offsets:
@@ -142,3 +143,14 @@ def test_another_commander_is_noticed_and_its_own_commands_are_not(host):
     rival.publish(trajectory(ROBOT.joints, [1.0], [lab.trace[-1][:-1]]))
     host.run_for(0.2)
     assert [fault.cause for fault in lab.driver.faults()] == [Cause.RIVAL]
+
+
+@pytest.mark.parametrize(("skew", "stamped"), [(0.0, True), (3.0, False), (-0.2, False)])
+def test_only_a_robot_on_the_same_clock_gets_stamps_and_a_hold_never(host, listen, skew, stamped):
+    lab = Lab(host)
+    lab.skew, heard = skew, listen(host, JointTrajectory, ROBOT.trajectory_topic)
+    host.run_for(1.5)
+    lab.stream(circle(2)[:3], 0.5)
+    lab.driver.hold(lab.pose())
+    host.run_for(0.1)
+    assert [bool(each.header.stamp.sec) for each in heard] == [stamped] * 3 + [False]

@@ -124,7 +124,7 @@ class NaoqiDriver(Driver):
         for arm in self._arms:
             yield from arm.faults()
 
-    def read(self, positions: Mapping[str, float]) -> None:
+    def read(self, positions: Mapping[str, float], *, stamp: float) -> None:
         """Send the last command again if this reading shows no sign of it."""
         self._heat.count_state()
         self._measured.update({n: x for n, x in positions.items() if math.isfinite(x)})

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from uuid import uuid4
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Float64
 from trajectory_msgs.msg import JointTrajectory
@@ -20,10 +21,13 @@ from sctrnn_ros.robot.faults import Fault
 from sctrnn_ros.robot.smoothing import LAG, SmoothPath
 
 PERIOD = 0.19
-"""The least time (s) between trajectories. Each restarts from the measured pose, with a jolt."""
+"""The usual time (s) between trajectories. Each restarts from the measured pose, with a jolt."""
 FIRST_POINT, SPACING = 0.12, 0.04
 """Seconds to the first point, over which uneven delivery is made up for, and between the others."""
 TICK = 0.05
+SAME_CLOCK, SAME_CLOCK_FOR = 0.05, 1.0
+"""After a joint state this fresh (s), trajectories are stamped for so long (s). A stamp keeps
+a late delivery from causing a jolt, but only a robot whose clock is ours may be sent one."""
 OVERRUN, OVERRUN_WATCH = 0.03, 0.5
 """A hold counts as lost if the arm goes on by this many radians within this many seconds."""
 
@@ -50,7 +54,8 @@ class Ros2ControlDriver(Driver):
         self._measured = np.full(len(self._names), np.nan)
         self._path: SmoothPath | None = None
         self._unsent = False
-        self._time, self._clock, self._sent_at = 0.0, node.now(), -math.inf
+        self._time, self._clock = 0.0, node.now()
+        self._send_by = self._same_clock_at = -math.inf
         self._held: tuple[float, np.ndarray] | None = None
         scaling, sensor = robot.speed_scaling_topic, qos_profile_sensor_data
         node.create_subscription(Float64, scaling, self._on_scaling, sensor)
@@ -102,8 +107,10 @@ class Ros2ControlDriver(Driver):
         self._health.forget_motion()
         return pose[self._driven]
 
-    def read(self, positions: Mapping[str, float]) -> None:
+    def read(self, positions: Mapping[str, float], *, stamp: float) -> None:
         """See `Driver`."""
+        if abs(self._node.now() - stamp) < SAME_CLOCK:
+            self._same_clock_at = stamp
         values = np.array([positions.get(name, np.nan) for name in self._names])
         self._measured = np.where(np.isfinite(values), values, self._measured)
         if self._held and self._node.now() - self._held[0] < OVERRUN_WATCH:
@@ -127,15 +134,18 @@ class Ros2ControlDriver(Driver):
                 gripper.follow(pose[column])
 
     def _stream(self, path: SmoothPath) -> None:
-        if self._unsent and self._time - self._sent_at >= PERIOD:
-            self._unsent, self._sent_at = False, self._time
+        if self._unsent and self._time >= self._send_by:
+            self._unsent, self._send_by = False, min(self._time + PERIOD, path.brakes_at - 2 * TICK)
             last = max(path.end - self._time, FIRST_POINT)
             seconds = np.arange(FIRST_POINT, last + SPACING, SPACING)
-            self._publish(seconds, path.at(self._time + seconds))
+            in_step = self.pace == 1 and abs(self._clock - self._same_clock_at) < SAME_CLOCK_FOR
+            self._publish(seconds, path.at(self._time + seconds), stamp=self._clock * in_step)
 
-    def _publish(self, seconds: list[float] | np.ndarray, poses: np.ndarray) -> None:
-        message = trajectory(self._arm, seconds, poses[:, self._columns], sender=self._sender)
-        self._publisher.publish(message)
+    def _publish(self, seconds: ArrayLike, poses: np.ndarray, *, stamp: float = 0.0) -> None:
+        arm = poses[:, self._columns]
+        self._publisher.publish(
+            trajectory(self._arm, seconds, arm, sender=self._sender, stamp=stamp)
+        )
 
     def _advance(self) -> None:
         """Let time pass as it does for a controller that a pendant slows."""
