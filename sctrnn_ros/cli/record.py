@@ -47,14 +47,15 @@ def run(args: argparse.Namespace) -> None:
     scripted = Record(robot=args.robot, teacher=teacher).scripted
     _check_options(args, nao=robot.driver == "naoqi" and not robot.simulator, scripted=scripted)
     launch = from_options(Record, vars(args), teacher=teacher, start_driver=False)
-    simulator = {"viewer": args.viewer} | ({"image_width": 160} if scripted else {})
+    reaching = scripted and launch.outline.tracked
+    simulator = {"viewer": args.viewer} | ({"image_width": 160} if reaching else {})
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}")
     with Host(private=launch.simulated, lockstep=scripted) as host:
         recorder = host_nodes(host, launch, **{robot.simulator or "": simulator})["recorder"]
         host.spin()
     print(f"Demonstrations added to {args.out}: {len(recorder.kept)}")
     if recorder.kept:
-        model = shlex.quote(f"{args.skill or ('reach' if scripted else 'motion')}.safetensors")
+        model = shlex.quote(f"{args.skill or ('reach' if reaching else 'motion')}.safetensors")
         print(f"Next: sctrnn train {shlex.quote(args.out)} -o {model}")
 
 

@@ -67,7 +67,7 @@ class Launch:
     def _body(self) -> Nodes:
         simulator, naoqi, _ = self.outline
         if not naoqi:
-            return {simulator: {"robot": self.robot}} if simulator else {}
+            return {simulator: {"viewer": self.window}} if simulator else {}
         if simulator:
             place = {} if self.position == POSITION else {"position": self.position}
             viewer = {"viewer": self.window} if simulator == "bridge" else {}
@@ -105,16 +105,17 @@ class Record(Launch):
     @property
     def scripted(self) -> bool:
         """Whether the scripted teacher guides the arm."""
-        possible = self.simulated and self.outline.naoqi and self.outline.tracked
+        possible = self.simulated and (self.outline.tracked or not self.outline.naoqi)
         if self.teacher == "scripted" and not possible:
-            raise SctrnnError("the scripted teacher guides only the simulated NAO. Leave it out.")
+            raise SctrnnError("the scripted teacher guides only a simulated robot. Leave it out.")
         return possible and self.teacher != "person"
 
     def nodes(self) -> Nodes:
         """Return what to start. With nobody teaching or watching, time runs as fast as it can."""
         nodes = super().nodes()
-        if "bridge" in nodes and self.scripted and not self.window:
-            nodes["bridge"]["followers"] = [name for name in nodes if name != "bridge"]
+        simulator = self.outline.simulator
+        if self.scripted and simulator != "webots" and not self.window:
+            nodes[simulator]["followers"] = [name for name in nodes if name != simulator]
             return {name: values | {"lockstep": True} for name, values in nodes.items()}
         return nodes
 
@@ -125,8 +126,11 @@ class Record(Launch):
             return nodes | {"session": {"robot": self.robot, "metronome": self.metronome}}
         # A later session must not repeat the first one's demonstrations exactly.
         bags = len(list(Path(self.out).expanduser().glob("demo_*")))
-        teacher = {"demonstrations": self.demonstrations, "reaches": self.reaches, **self._scene()}
-        return nodes | {"teacher": teacher | {"seed": bags if self.seed < 0 else self.seed}}
+        seed = bags if self.seed < 0 else self.seed
+        teacher = {"demonstrations": self.demonstrations, "seed": seed}
+        if not self.outline.naoqi:
+            return nodes | {"arm_teacher": teacher}
+        return nodes | {"teacher": teacher | {"reaches": self.reaches} | self._scene()}
 
 
 @dataclass(frozen=True, kw_only=True)

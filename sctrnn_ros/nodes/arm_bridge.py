@@ -5,10 +5,12 @@ those list the joints in another order than the controller does.
 """
 
 import math
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, PointStamped
+from rclpy.clock import Clock, ClockType
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray, Header, String
@@ -49,6 +51,9 @@ class ArmBridgeNode(SimulatorNode):
         live(self, "stale_joints", False, "Publish no joint states.")
         live(self, "blocked_arm", False, "Keep the arm where it is, whatever is commanded.")
         self._connect()
+        self._closing = ExitStack()
+        if declare("viewer", False, "Open MuJoCo's window, to watch."):
+            self._open_viewer()
 
     def step(self) -> None:
         """Advance the controllers and the body, and publish the joints and the cube."""
@@ -73,6 +78,24 @@ class ArmBridgeNode(SimulatorNode):
         """Set the cube down at an x and a y. Its topic gives that place from now on."""
         self.body.move_cube(place)
         self._seen = np.array([*place[:2], CUBE / 2])
+
+    def close(self) -> None:
+        """Close the viewer, if there is one."""
+        self._closing.close()
+
+    def _open_viewer(self) -> None:
+        from sctrnn_ros.sim.passive_viewer import FRAME_PERIOD, PassiveViewer  # It needs GL.
+
+        viewer = PassiveViewer(
+            self.body.model, self.body.data, subject=(0.15, 0.05, 0.1), distance=1
+        )
+        self._closing.callback(viewer.close)
+
+        def frame() -> None:
+            viewer.sync()
+            self.finished = not viewer.is_open
+
+        self.create_timer(FRAME_PERIOD, frame, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def _connect(self) -> None:
         publish, subscribe = self.create_publisher, self.create_subscription

@@ -1,18 +1,13 @@
 """MuJoCo's own window on a `MujocoBody`, where a person drags the hand or the sphere."""
 
-import copy
 import textwrap
-import threading
-import warnings
-from queue import SimpleQueue
 
 import glfw
 import mujoco
-import mujoco.viewer
 import numpy as np
 
-from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.sim.mujoco_body import MujocoBody
+from sctrnn_ros.sim.passive_viewer import PassiveViewer
 
 KEYS = {glfw.KEY_ENTER: "enter", glfw.KEY_LEFT: "left", glfw.KEY_RIGHT: "right"}
 HELP = {
@@ -24,49 +19,22 @@ HELP = {
 }
 
 
-class Viewer:
-    """The window shows a copy of the body, so that MuJoCo's many keys cannot upset the physics."""
+class Viewer(PassiveViewer):
+    """Also takes the mouse and the keys, and shows what the robot says."""
 
     def __init__(self, body: MujocoBody) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", glfw.GLFWError)
-            if not glfw.init():  # MuJoCo would wait for ever.
-                raise SctrnnError("the viewer found no display. Set DISPLAY, or do without it.")
-        self._body = body
-        self._model = copy.copy(body.model)
-        self._data = mujoco.MjData(self._model)
-        self._keys: SimpleQueue[int] = SimpleQueue()
-        others = set(threading.enumerate())
-        self._window = mujoco.viewer.launch_passive(
-            self._model,
-            self._data,
-            key_callback=self._keys.put,
-            show_left_ui=False,
-            show_right_ui=False,
-        )
-        self._threads = set(threading.enumerate()) - others
-        with self._window.lock():
-            view = self._window.cam
-            view.lookat, view.distance = (0.12, -0.05, 0.1), 0.6
-            view.azimuth, view.elevation = 180, -15  # Facing the robot.
+        super().__init__(body.model, body.data, subject=(0.12, -0.05, 0.1), distance=0.6)
         self._sphere = self._model.body("sphere").id
         self._caption, self._status = "The robot has said nothing yet.", ""
 
-    @property
-    def is_open(self) -> bool:
-        """False once the user has closed the window."""
-        return self._window.is_running()
-
     def refresh(self, status: str) -> None:
         """Show the body as it is now, with a word on its state."""
-        self._data.qpos, self._data.mocap_pos = self._body.data.qpos, self._body.data.mocap_pos
-        mujoco.mj_forward(self._model, self._data)
         with self._window.lock():
             if self._window.perturb.select != self._sphere:
                 grip = self._model.site("grip")
                 self._window.perturb.select = grip.bodyid.item()
                 self._window.perturb.localpos = grip.pos
-        self._window.sync()
+        self.sync()
         if status != self._status:
             self._status = status
             self._write()
@@ -90,12 +58,6 @@ class Viewer:
         """Return those of KEYS that were pressed since the last call."""
         codes = [self._keys.get() for _ in range(self._keys.qsize())]
         return [KEYS[code] for code in codes if code in KEYS]
-
-    def close(self) -> None:
-        """Close the window, and wait until it has gone: ending Python before that crashes it."""
-        self._window.close()
-        for thread in self._threads:
-            thread.join()
 
     def _write(self) -> None:
         corner = mujoco.mjtGridPos

@@ -45,7 +45,7 @@ def test_the_head_waits_on_a_nao_and_in_a_dry_run(plan):
         ({"nao_ip": "127.0.0.1"}, "Add robot:=nao"),
         (NAO | {"use_sim_time": "true"}, "no /clock"),
         ({"robot": "nao", "domain": "3"}, "set ROS_DOMAIN_ID"),
-        ({"robot": "nao", "teacher": "scripted"}, "only the simulated NAO"),
+        ({"robot": "nao", "teacher": "scripted"}, "only a simulated robot"),
     ],
 )
 def test_a_mistaken_argument_is_refused_with_its_cure(texts, said):

@@ -11,9 +11,9 @@ from sctrnn_ros.nodes.simulation.world import World
 from sctrnn_ros.sim.body import ARM
 from sctrnn_ros.sim.motion import ORDER, Motion
 from sctrnn_ros.sim.mujoco_body import MujocoBody
+from sctrnn_ros.sim.passive_viewer import FRAME_PERIOD
 from sctrnn_ros.sim.viewer import Viewer
 
-FRAME_PERIOD = 0.04  # Wall seconds.
 READY = np.array([0.183, -0.16, 0.16])
 """Where the hand is held at first: as far forward as the sphere, so that a plain drag touches."""
 
