@@ -1,0 +1,1 @@
+"""Teach, train and run against the real joint_trajectory_controller, on mock hardware."""
