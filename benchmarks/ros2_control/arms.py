@@ -55,7 +55,7 @@ class Arm(NamedTuple):
     def controllers(self) -> dict[str, tuple[str, dict[str, Any]]]:
         """Return each controller's type and parameters."""
         position = {"command_interfaces": ["position"], "state_interfaces": ["position"]}
-        controllers = {
+        controllers: dict[str, tuple[str, Any]] = {
             "joint_state_broadcaster": ("joint_state_broadcaster/JointStateBroadcaster", {}),
             "arm_controller": (
                 GRIPPERS["trajectory_topic"],
