@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sctrnn_ros.data.channels import quaternions
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels
 from sctrnn_ros.data.stillness import sensor_noise, varies
@@ -25,7 +26,8 @@ class Scaling:
 
     Attributes:
         centre: Shape (channels,), in the data's units.
-        half_range: Shape (channels,), positive, in the data's units.
+        half_range: Shape (channels,), in the data's units. It is negative where that makes the
+            quaternion -q look to the network as q would.
     """
 
     centre: np.ndarray
@@ -47,7 +49,10 @@ class Scaling:
         moving = np.isin(first.channels, moving_channels(demonstrations)) | (switches & (own > 0))
         quiet = np.maximum(own, sensor_noise(sequences) * LIMIT / RESTING_NOISE)
         resting = np.where(varies(sequences), quiet, np.maximum(quiet, RESTING_HALF_RANGE))
-        return cls(centre=(low + high) / 2, half_range=np.where(moving, own, resting))
+        centre, half_range = (low + high) / 2, np.where(moving, own, resting)
+        for four in quaternions(first.channels, first.kinds):
+            half_range[four] *= np.copysign(1, max(centre[four], key=abs))
+        return cls(centre=centre, half_range=half_range)
 
     def scale(self, values: np.ndarray) -> np.ndarray:
         """Take (..., channels) values from the data's units to the network's."""

@@ -170,6 +170,6 @@ def _remarks(model: Model, motions: Sequence[Demonstration]) -> list[str]:
 
 def _is_outside(model: Model, rows: np.ndarray) -> bool:
     place = dict(zip(model.channels, np.median(rows, axis=0), strict=True))
-    margins = dict(zip(model.channels, 2 * OUTSIDE * model.scaling.half_range, strict=True))
+    margins = dict(zip(model.channels, 2 * OUTSIDE * abs(model.scaling.half_range), strict=True))
     offsets = model.region.offset(place, margins=margins) if model.sensed else {}
     return any(abs(offset) > margins[name] for name, offset in offsets.items())

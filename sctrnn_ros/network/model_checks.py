@@ -15,7 +15,9 @@ def check_arrays(model: Model) -> None:
     if any(array.shape != shape for array, shape in _shapes(model)):
         raise ValueError("its arrays do not fit its channels")
     readout, scaling = model.readout, model.scaling
-    positive = (scaling.half_range, readout.span, readout.ceiling, readout.gain, readout.floor)
+    may_be_mirrored = [model.kinds.get(name) == "quaternion" for name in model.channels]
+    half_range = np.where(may_be_mirrored, np.abs(scaling.half_range), scaling.half_range)
+    positive = (half_range, readout.span, readout.ceiling, readout.gain, readout.floor)
     if any((array <= 0).any() for array in positive) or (model.weights.tau < 1).any():
         raise ValueError("a time constant is below 1, or a scale or variance is not positive")
     if (np.abs(readout.correlations) >= 1).any():

@@ -52,7 +52,7 @@ class TrainedSCTRNN(SCTRNN):
         mean = mean + variance.sqrt() * (a1 * scores[1:-1] + a2 * scores[:-2])
         variance = variance * factor * (_inflation(scores[2:]) if model.inflates_variance else 1)
         columns = [model.channels.index(tap.channel) for tap in model.tapping.targets]
-        return Normal(mean * unit[columns] + centre[columns], variance.sqrt() * unit[columns])
+        return Normal(mean * unit[columns] + centre[columns], variance.sqrt() * unit[columns].abs())
 
 
 def _inflation(scores: Tensor) -> Tensor:
