@@ -118,6 +118,7 @@ class Loop:
             self.schedule.advance(jump, pace=self._driver.pace)
         elif math.isfinite(jump):
             self.watchdog.forget_times()
+            self._start_by += jump
             if self.state in MOVING:
                 cure = "Check the time source, and that this computer is not overloaded."
                 self.hold(Fault(Cause.CLOCK, f"the clock jumped by {jump:+.1f} s. {cure}"))

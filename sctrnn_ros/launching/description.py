@@ -94,6 +94,7 @@ def driver(parameters: dict[str, Any]) -> Node:
     return Node(
         package="naoqi_driver",
         executable="naoqi_driver_node",
+        exec_name="naoqi_driver_node",
         parameters=[parameters],
         prefix=shlex.join([sys.executable, "-I", outlive.__file__]),
         output="screen",

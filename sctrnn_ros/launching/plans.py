@@ -12,7 +12,6 @@ from sctrnn_ros.launching.robots import Outline, outline
 
 Nodes = dict[str, dict[str, Any]]
 """Parameters by executable. "driver" is naoqi_driver2, and "webots" is Webots with the bridge."""
-POSITION = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +22,7 @@ class Launch:
     camera: str = argument("bottom", "The camera that watches the sphere.", "bottom", "front")
     headless: bool = argument(False, "Open no window, even if there is a display.")
     scene: str = argument("", "A YAML file with the simulated NAO's bench and places.")
-    position: int = argument(POSITION, "Where the simulated sphere starts, from 0 at the right.")
+    position: int = argument(-1, "The sphere's place, from 0 at the right. Default: the middle.")
     domain: int = argument(-1, "A simulation's ROS domain. The default takes an unused one.")
     nao_ip: str = argument("", "The NAO's address. Without it, a running driver is used.")
     nao_port: int = argument(9559, "NAOqi's port.")
@@ -69,7 +68,7 @@ class Launch:
         if not naoqi:
             return {simulator: {"viewer": self.window}} if simulator else {}
         if simulator:
-            place = {} if self.position == POSITION else {"position": self.position}
+            place = {} if self.position < 0 else {"position": self.position}
             viewer = {"viewer": self.window} if simulator == "bridge" else {}
             return {simulator: self._scene() | place | viewer}
         address = {"nao_ip": self.nao_ip, "nao_port": self.nao_port}

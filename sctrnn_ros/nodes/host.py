@@ -183,9 +183,10 @@ class Host:
             self.node.destroy_client(client)
 
     def spin(self) -> None:
-        """Spin until SIGINT, SIGTERM or a node that has finished."""
+        """Spin until SIGINT, SIGTERM, a lost terminal or a node that has finished."""
         signals: list[int] = []
-        for number in (signal.SIGINT, signal.SIGTERM):
+        under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+        for number in (signal.SIGINT, signal.SIGTERM, *(() if under_nohup else [signal.SIGHUP])):
             handler = signal.signal(number, lambda number, _: signals.append(number))
             self._stack.callback(signal.signal, number, handler)
         while not signals and not any(node.finished for node in self._nodes):

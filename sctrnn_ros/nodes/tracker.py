@@ -15,7 +15,7 @@ from sctrnn_ros.nodes.drivers.naoqi.head import Head
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds
 from sctrnn_ros.nodes.runtime.sensing import CHECKLIST, COVERED
-from sctrnn_ros.robot.nao.joints import HEAD, RIGHT_ARM, head_margin
+from sctrnn_ros.robot.nao.joints import HEAD, LEFT_ARM, RIGHT_ARM, head_margin
 from sctrnn_ros.robot.nao.kinematics import CAMERAS, FIELD_OF_VIEW
 from sctrnn_ros.robot.teaching.checklist import FOLLOWING, IMAGES, OFF_LIMITS, SEEN
 from sctrnn_ros.vision.gaze import Gaze, Sight
@@ -88,10 +88,11 @@ class TrackerNode(BaseNode):
     def _on_joints(self, message: JointState) -> None:
         angles = dict(zip(message.name, message.position, strict=False))
         head = [angles.get(name, math.nan) for name in HEAD]
-        arm = [angles.get(name, math.nan) for name in RIGHT_ARM[:4]]
+        arms = ([angles.get(name, math.nan) for name in arm[:4]] for arm in (RIGHT_ARM, LEFT_ARM))
         if math.isfinite(sum(head)):
             self._head.angles, self._joints_at = np.array(head), self.now()
-            self._gaze.feel(self._joints_at, head, arm if math.isfinite(sum(arm)) else None)
+            known = (arm if math.isfinite(sum(arm)) else None for arm in arms)
+            self._gaze.feel(self._joints_at, head, *known)
 
     def _on_image(self, image: Image) -> None:
         now = self._image_at = self.now()

@@ -50,6 +50,8 @@ DWELL = 1.4
 SEARCH = [(yaw, dip) for dip in (0.55, 0.0, 1.0) for yaw in (-0.3, -0.9, 0.3, 0.9)]
 """Lines of sight (rad) whose views overlap, starting at the bench in front of the right arm."""
 
+Angles = Sequence[float] | None
+
 
 class Sight(Enum):
     """What the last image showed."""
@@ -77,20 +79,23 @@ class Gaze:
         self._distances: deque[float] = deque(maxlen=5)
         self._parallax = Parallax()
         self._poses: deque[tuple[float, Sequence[float]]] = deque()
-        self._arm: Sequence[float] | None = None
+        self._right: Angles = None
+        self._left: Angles = None
         self._has_double = False
         self._missing_since: float | None = None
         self._searching_since: float | None = None
 
-    def feel(self, now: float, head: Sequence[float], arm: Sequence[float] | None) -> None:
-        """Note the measured (yaw, pitch), and the right arm's angles if they are known."""
+    def feel(
+        self, now: float, head: Sequence[float], right: Angles = None, left: Angles = None
+    ) -> None:
+        """Note the measured (yaw, pitch), and each arm's first four angles if they are known."""
         if self._poses and now < self._poses[-1][0]:
             self._poses.clear()
             self._missing_since = self._searching_since = None
         self._poses.append((now, head))
         while self._poses[0][0] < now - MEMORY:
             self._poses.popleft()
-        self._arm = arm
+        self._right, self._left = right, left
 
     def see(
         self, now: float, circles: Sequence[Circle], *, stamp: float, size: tuple[int, int]
@@ -164,11 +169,12 @@ class Gaze:
         return now - self._missing_since < patience
 
     def _hand_in_the_way(self, head: np.ndarray) -> bool:
-        if self._arm is None:
-            return False
+        hands = [] if self._right is None else [hand_position(self._right)]
+        if self._left is not None:  # The left arm is the right one's mirror image.
+            hands.append(hand_position(np.multiply(self._left, (1, -1, -1, -1))) * (1, -1, 1))
         position, axes = camera_pose(head, self.camera)
-        right, down, ahead = axes.T @ (hand_position(self._arm) - position)
-        return math.atan2(math.hypot(right, down), ahead) < HAND_IN_THE_WAY
+        seen = (axes.T @ (hand - position) for hand in hands)
+        return any(math.atan2(math.hypot(x, y), ahead) < HAND_IN_THE_WAY for x, y, ahead in seen)
 
     def _search(self, now: float, sightings: list[Sighting], poses: np.ndarray) -> Sighting | None:
         """Examine whatever round things are in view, and otherwise look around."""

@@ -127,10 +127,12 @@ def test_a_second_publisher_refuses_the_start_unless_it_has_joints_of_its_own():
     arm.started()
 
 
-def test_a_start_that_cannot_be_obeyed_is_dropped():
+@pytest.mark.parametrize("clock_jump", [0, -60])
+def test_a_start_that_cannot_be_obeyed_is_dropped(clock_jump):
     arm = swinging()
     arm.troubles.append(Fault(Cause.HOT, "hot"))
     arm.loop.start(arm.now)
+    arm.now += clock_jump
     arm.run(16).troubles.clear()
     assert arm.run(5).holds_for(Cause.HOT)
     assert not arm.sent

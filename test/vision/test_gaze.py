@@ -108,11 +108,17 @@ def test_head_waits_while_the_hand_covers_the_sphere_and_ignores_a_double():
 
 
 @pytest.mark.parametrize(
-    ("arm", "found"), [((0.5, -0.1, 1, 0.8), True), ((1.5, -1, 0, 0.1), False)]
+    ("arms", "found"),
+    [
+        ([(0.5, -0.1, 1, 0.8)], True),
+        ([(1.5, -1, 0, 0.1)], False),
+        ([None, (0.4, -0.3, -0.3, -0.8)], True),
+        ([None, (0.4, 0.8, -0.3, -0.1)], False),
+    ],
 )
-def test_half_a_sphere_ends_a_search_only_beside_the_hand(arm, found):
+def test_half_a_sphere_ends_a_search_only_beside_a_hand(arms, found):
     gaze = Head().gaze
-    gaze.feel(0, look_at(SPHERE, "bottom"), arm)
+    gaze.feel(0, look_at(SPHERE, "bottom"), *arms)
     assert bool(gaze.see(0, [Circle(160, 120, 28, 0.5)], stamp=0, size=(320, 240))) == found
 
 
