@@ -153,5 +153,6 @@ DRILLS = [
     Drill("controller frozen 3 s", (Cause.CLOCK,), 3.0, inject=once(_freeze)),
     Drill("second commander", (Cause.RIVAL,)),
     _end(signal.SIGINT),
+    _end(signal.SIGHUP),
     _end(signal.SIGTERM),
 ]

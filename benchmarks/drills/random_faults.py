@@ -10,15 +10,12 @@ from pathlib import Path
 
 import numpy as np
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
-from rclpy.logging import LoggingSeverity, set_logger_level
 from tqdm import trange
 
 from benchmarks.drills.faults import FAULTS
 from benchmarks.drills.holds import STILL
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import PLAN, Rig, is_stop, open_rig, out_of_bounds
-from sctrnn_ros.launching.hosting import host_nodes
-from sctrnn_ros.launching.plans import Generate
 from sctrnn_ros.robot.nao.joints import HEAD
 
 ON_THE_WAY = {"commands are lost", "commands are late"}
@@ -55,11 +52,7 @@ def drills(folder: Path, *, count: int = 100, seed: int = 0) -> Iterator[Outcome
     """Run so many episodes on one robot, with its nodes in this process."""
     rng = np.random.default_rng(seed)
     with open_rig(folder, joint_rate=20.0, image_rate=5.0, seed=seed) as rig:
-        controller = {"autostart": False}
-        host_nodes(rig.host, Generate(seed=seed), bridge=None, controller=controller)
-        for name in ("tracker", "controller", "bridge"):
-            set_logger_level(name, LoggingSeverity.WARN)
-        rig.run(3)
+        rig.host_nodes(seed=seed)
         episodes = [_episode(rig, rng) for _ in trange(count, leave=False, disable=None)]
     moving = sum(each.state in ("approaching", "running") for each in episodes)
     yield Outcome(

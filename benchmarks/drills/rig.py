@@ -12,6 +12,7 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rclpy.client import Client
+from rclpy.logging import LoggingSeverity, set_logger_level
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
@@ -19,6 +20,8 @@ from std_srvs.srv import SetBool, Trigger
 from benchmarks.drills.relay import Relay
 from sctrnn_ros.control.choice import choose_source
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.launching.hosting import host_nodes
+from sctrnn_ros.launching.plans import Generate
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.drivers.naoqi.status import joint_values
 from sctrnn_ros.nodes.host import Host
@@ -101,6 +104,13 @@ class Rig:
         self._stack.callback(process.kill)
         self.processes[executable] = process
         self.bridge.leader.wait_for([executable])
+
+    def host_nodes(self, *, seed: int) -> None:
+        """Run the tracker and the controller in this process, which is several times as fast."""
+        host_nodes(self.host, Generate(seed=seed), bridge=None, controller={"autostart": False})
+        for name in ("tracker", "controller", "bridge"):
+            set_logger_level(name, LoggingSeverity.WARN)
+        self.run(3)
 
     def call(self, verb: str) -> None:
         """Start or stop the controller, with time standing still until it has replied."""
