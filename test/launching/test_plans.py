@@ -53,6 +53,11 @@ def test_a_mistaken_argument_is_refused_with_its_cure(texts, said):
         parse(Record, texts).nodes()
 
 
+def test_a_scene_reaches_every_node_that_needs_it():
+    nodes = Record(scene="s.yaml", position=2).nodes() | Generate(scene="s.yaml").nodes()
+    assert {name for name in nodes if "scene" in nodes[name]} == {"bridge", "teacher", "controller"}
+
+
 def test_a_later_session_gets_another_seed(tmp_path):
     plan = Record(out=str(tmp_path))
     first = plan.nodes()["teacher"]["seed"]

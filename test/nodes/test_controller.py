@@ -137,6 +137,22 @@ def test_a_demonstration_is_played_back_through_the_guards(host, listen, tmp_pat
     assert np.abs(np.diff([command.joint_angles[0] for command in commands])).max() < 0.34
 
 
+def test_a_sphere_3_cm_above_the_taught_places_holds_the_arm_and_says_so(host):
+    bridge, controller = reach(host)
+    bridge.body.move_sphere(np.add(bridge.body.sphere(), (0, 0, 0.03)))
+    host.run_for(5)
+    assert controller.loop.state is State.HOLDING
+    assert "nearest taught place" in controller.loop.fault.message
+
+
+def test_without_noise_the_mean_is_sent(host, listen):
+    means = listen(host, JointState, "/controller/mean")
+    targets = listen(host, JointState, "/controller/target")
+    reach(host, noise=0)
+    host.run_for(5)
+    assert positions(targets)[-8:] == pytest.approx(positions(means)[-8:, 2:], abs=1e-4)
+
+
 def test_the_controller_imports_neither_torch_nor_numba():
     code = "import sys, sctrnn_ros.nodes.controller; print({'torch', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

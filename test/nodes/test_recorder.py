@@ -4,11 +4,13 @@ import time
 
 import pytest
 import yaml
+from geometry_msgs.msg import Point, PointStamped, Pose, PoseStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
+from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
@@ -113,6 +115,41 @@ def test_a_folder_of_another_setup_is_refused(wall_host, record, out):
     record()
     with pytest.raises(SctrnnError, match=r"robot sim.*robot nao.*another folder"):
         wall_host.add(RecorderNode, out=out, robot="nao")
+
+
+@pytest.mark.parametrize(
+    ("sensor", "message", "channels"),
+    [
+        ("", PointStamped(point=Point(x=0.3, z=0.4)), {"CubeX": 0.3, "CubeZ": 0.4}),
+        ("gaze: [HeadYaw]", PointStamped(point=Point(x=0.3, z=0.4)), {"CubeDistance": 0.5}),
+        (
+            "type: PoseStamped",
+            PoseStamped(pose=Pose(position=Point(y=0.2))),
+            {"CubeY": 0.2, "CubeQw": 1},
+        ),
+        (
+            "type: JointState, names: [lid]",
+            JointState(name=["a", "lid"], position=[0, 0.7]),
+            {"lid": 0.7},
+        ),
+    ],
+)
+def test_any_sensed_topic_becomes_channels(wall_host, tmp_path, out, sensor, message, channels):
+    robot = tmp_path / "arm.yaml"
+    arm = "driver: ros2_control\ntrajectory_topic: /arm\njoints: [HeadYaw]\n"
+    robot.write_text(f"{arm}sensed: {{Cube: {{topic: /cube, {sensor}}}}}")
+    wall_host.add(RecorderNode, out=out, robot=robot)
+    states = publisher(wall_host, JointState, "/joint_states")
+    sensed = publisher(wall_host, type(message), "/cube")
+    wall_host.call("/recorder/start")
+    for _ in range(20):
+        sensed.publish(message)
+        states.publish(JointState(name=["HeadYaw"], position=[0.1]))
+        wall_host.run_for(0.02)
+    wall_host.call("/recorder/stop")
+    (demonstration,) = read_demonstrations([out], channels=list(channels))
+    assert demonstration.values[-1] == pytest.approx(list(channels.values()))
+    assert set(channels) <= set(demonstration.setup["sensed"].split(","))
 
 
 def test_a_demonstration_that_lost_the_sphere_is_flagged(wall_host, states, out):

@@ -8,6 +8,8 @@ from std_msgs.msg import String
 
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.launching.hosting import host_nodes
+from sctrnn_ros.launching.plans import Record
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.nodes.session import SessionNode
@@ -112,6 +114,17 @@ def test_a_missing_recorder_is_named(host, open_lab):
     host.remove(lab.recorder)
     assert "/recorder/start does not answer" in host.call("/session/start").message
     assert lab.said()[-1] == "That did not work. Look at the screen."
+
+
+def test_a_ros2_control_arm_is_taught_through_the_services(host, tmp_path):
+    launch = Record(robot="desk_arm", teacher="person", out=str(tmp_path), headless=True)
+    host_nodes(host, launch, arm_bridge={"joint_rate": 10.0}, session={"keys": False})
+    host.run_for(3)
+    for verb in ("start", "stop"):
+        assert host.call(f"/session/{verb}").success
+        host.run_for(2)
+    (demonstration,) = read_demonstrations([tmp_path], channels=["elbow", "CubeX"])
+    assert demonstration.setup["robot"] == "desk_arm"
 
 
 def test_a_metronome_faster_than_speech_is_refused(host):
