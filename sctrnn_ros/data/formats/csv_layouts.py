@@ -74,6 +74,11 @@ LAYOUTS = [
     CsvLayout("a UR robot's RTDE log", r"(.*\t)?actual_q_?0\t", plain_records, r"actual_q_?\d"),
     CsvLayout(
         "a table with a row for each joint",
+        rf"(?=(.*\t)?joint[ _]?(name|id)?\t)(.*\t)?({POSITION})\t",
+        long_records,
+    ),
+    CsvLayout(  # A column such as `name` may be a mere remark, unless nothing else is a channel.
+        "a table with a row for each channel",
         rf"(?=(.*\t)?({JOINT})\t)(?=(.*\t)?({POSITION})\t)"
         rf"(?!(.*\t)?(?!({JOINT}|{POSITION}|{BESIDE_POSITION})\t)(?<![^\t])[^\t])",
         long_records,

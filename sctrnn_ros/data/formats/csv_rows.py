@@ -49,7 +49,7 @@ def read_sheet(path: Path) -> Sheet:
         raise SctrnnError(
             f"{path} is over {MAX_BYTES // 10**6} MB. Save it at a lower rate or in parts."
         )
-    text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup or ""
+    text = UnicodeDammit(path.read_bytes() or b" ", user_encodings=ENCODINGS).unicode_markup or ""
     lines = text.splitlines(keepends=True)
     samples = {each: list(islice(_rows(path, lines, each), SAMPLE_ROWS)) for each in DELIMITERS}
     delimiter = max(samples, key=lambda each: _plausibility(samples[each]))

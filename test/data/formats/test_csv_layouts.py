@@ -68,6 +68,7 @@ def read(tmp_path):
             "0,{ns},{n},0,,a,{a}\n0,{ns},{n},0,,b,{b}",
         ),
         ("My log,,,,,,", "{sec}.0,{nsec}.0,,a,b,{a},{b}"),
+        ("time,joint_name,position,temperature", "{t},a,{a},40\n{t},b,{b},41"),
         ("time,joint,position", "{t},a,{a}\n{t},b,{b}"),
         ("index;Name;Timestamp;Angle (rad);velocity", "{n};a;{t};{a};9\n{n};b;{t};{b};9"),
     ],
