@@ -80,7 +80,7 @@ def _is_switch(signals: list[np.ndarray], levels: np.ndarray) -> bool:
     """Two levels as close as an encoder's must be a round number apart, and used every time."""
     changes = [np.count_nonzero(np.diff(signal)) for signal in signals]
     size = levels[1] - levels[0]
-    if SHORTEST_HOLD * (sum(changes) + len(signals)) > sum(map(len, signals)):
+    if not any(changes) or SHORTEST_HOLD * (sum(changes) + len(signals)) > sum(map(len, signals)):
         return levels.tolist() == [0, 1]
     if not is_encoder_step(size, np.abs(levels).max()):
         return True

@@ -101,6 +101,10 @@ def test_a_switch_is_held_and_its_change_is_not_trimmed_away(read):
     assert set(trim_idle(found).values[:, 1]) == {0, 1}
 
 
+def test_a_head_that_rests_at_one_of_two_places_is_no_switch(read):
+    assert not read(*({"a": RISE, "yaw": np.full(50, yaw)} for yaw in (-0.3, 0.2)))[0].kinds
+
+
 def test_a_stated_kind_overrides_what_the_readings_show(read):
     sawtooth = wrapped(2.7 + RISE)
     (found,) = read({"a": sawtooth}, kinds={"a": "linear"})
