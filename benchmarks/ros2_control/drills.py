@@ -4,12 +4,14 @@ import signal
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
 from control_msgs.msg import SpeedScalingFactor
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header
+from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
 from benchmarks.drills.outcome import Outcome
@@ -25,7 +27,10 @@ ARM, BROADCASTER = ["arm_controller"], ["joint_state_broadcaster"]
 
 def stop(cell: Cell) -> Outcome:
     """Call the stop service."""
-    return _travel(cell, "Stop", lambda: cell.host.call("/controller/stop"), limit=0.05)
+    client: Any = cell.host.node.create_client(Trigger, "/controller/stop")
+    cell.wait(client.service_is_ready, "stop service")
+    cell.host.run_for(0.5)
+    return _travel(cell, "Stop", lambda: client.call_async(Trigger.Request()), limit=0.05)
 
 
 def drills(cell: Cell, controller: subprocess.Popen, model: Path) -> Iterator[Outcome]:
