@@ -1,4 +1,4 @@
-"""The reaching experiment through the nodes, against its targets: the tables of docs/simulator.md.
+"""The reaching experiment against its targets: the tables of docs/benchmarks/reach.md.
 
 python -m benchmarks.reach seeds
 python -m benchmarks.reach paper --model models/nao_reach.safetensors
