@@ -4,25 +4,19 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.robot.nao import joints as nao
 from sctrnn_ros.robot.sensor import Sensor
+from sctrnn_ros.robot.topic import Topic
 from sctrnn_ros.robot.urdf import Urdf, Vector, read_urdf
 
-
-def _absolute(topic: str) -> str:
-    parts = topic.removeprefix("/").split("/")
-    if not (topic.isascii() and all(part.isidentifier() for part in parts)):
-        raise ValueError("that is no ROS name. Copy it from 'ros2 topic list'")
-    return "/" + "/".join(parts)
-
-
-Topic = Annotated[str, AfterValidator(_absolute)]
 Positive = Annotated[float, Field(gt=0)]
+SIMULATED = {"bridge": "naoqi", "webots": "naoqi", "arm_bridge": "ros2_control"}
+"""The driver whose topics each simulator has."""
 NAO_LIMITS = {"max_speed": 0.2, "max_acceleration": math.inf}  # NAOqi smooths a step itself.
 
 
@@ -117,6 +111,11 @@ class Robot(Section):
             raise ValueError("add trajectory_topic, such as /arm_controller/joint_trajectory")
         if self.simulator and self.physical:
             raise ValueError("a robot with a simulator is not physical. Add 'physical: false'")
+        if self.simulator and self.driver != SIMULATED[self.simulator]:
+            raise ValueError(f"{self.simulator} needs 'driver: {SIMULATED[self.simulator]}'")
+        sensed = [each for name, sensor in self.sensed.items() for each in sensor.channels(name)]
+        if twice := [name for name in sensed if [*self.driven, *sensed].count(name) > 1]:
+            raise ValueError(f"the sensed {twice[0]} has the name of another channel. Rename it")
         arms = nao.ARMS if self.driver == "naoqi" else self.driven
         for names, valid in ((self.driven, arms), (self.taught, self.driven)):
             if unknown := [name for name in names if name not in valid]:

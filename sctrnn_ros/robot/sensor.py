@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
+from sctrnn_ros.robot.topic import Topic
+
 CAMERAS = ("front", "bottom")
 """Those that a tracker may look through."""
 POSITION, ORIENTATION = ("X", "Y", "Z"), ("Qx", "Qy", "Qz", "Qw")
@@ -23,7 +25,7 @@ class Sensor(BaseModel, extra="forbid", frozen=True):
             point adds only the distance, as in SphereDistance.
     """
 
-    topic: str
+    topic: Topic
     type: Literal["PointStamped", "PoseStamped", "JointState"] = "PointStamped"
     names: tuple[str, ...] = ()
     timeout: float = Field(3.0, gt=0, le=60)
