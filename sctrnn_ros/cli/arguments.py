@@ -75,6 +75,11 @@ def reading_options(args: Namespace) -> dict[str, Any]:
     return {"channels": args.joints or config.joints, "kinds": kinds, "topics": args.topic}
 
 
+def add_skill(parser: ArgumentParser) -> None:
+    """Declare --skill, for a verb that runs one."""
+    parser.add_argument("--skill", metavar="NAME", help="needed if the model has several")
+
+
 def add_sequence(parser: ArgumentParser) -> None:
     """Declare --sequence."""
     parser.add_argument(

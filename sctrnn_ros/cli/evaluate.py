@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_output, add_topic, at_least
+from sctrnn_ros.cli.arguments import add_output, add_skill, add_topic, at_least
 from sctrnn_ros.data.outputs import REPORT
 
 
@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser, REPORT, "--report", metavar="OUT.html", help="also write a report with pictures"
     )
     add("--seed", type=at_least(0), default=0, metavar="N", help="for the rollouts' noise")
+    add_skill(parser)
     add_topic(parser)
 
 
@@ -27,14 +28,22 @@ def run(args: Namespace) -> None:
     import numpy as np
 
     from sctrnn_ros.cli.tables import print_notes, print_table
+    from sctrnn_ros.data.labels import label_for, sources_by_label
     from sctrnn_ros.data.reader import read_demonstrations
     from sctrnn_ros.evaluation.evaluation import evaluate
     from sctrnn_ros.network.model import Model
     from sctrnn_ros.report.evaluation_summary import banner, findings, tables, to_json
 
-    model = Model.load(args.model)
+    model = Model.load(args.model, skill=args.skill)
+    sources = sources_by_label(args.data)
+    label = label_for(model.skill, sources)
     demonstrations = read_demonstrations(
-        args.data, channels=model.channels, rate=model.rate, topics=args.topic, kinds=model.kinds
+        sources[label],
+        skill=label,
+        channels=model.channels,
+        rate=model.rate,
+        topics=args.topic,
+        kinds=model.kinds,
     )
     print_notes(demonstrations)
     evaluation = evaluate(model, demonstrations, rng=np.random.default_rng(args.seed))

@@ -1,16 +1,17 @@
-"""`sctrnn inspect`: show what recordings hold, and which of them is unlike the rest."""
+"""`sctrnn inspect`: show what recordings hold, and which is the odd one; or a model's skills."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_reading, reading_options
+from sctrnn_ros.data.outputs import MODEL, is_a
 from sctrnn_ros.errors import SctrnnError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     parser.add_argument(
-        "data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files or folders of them"
+        "data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files, folders or a model"
     )
     add_reading(parser)
 
@@ -21,7 +22,14 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.data.survey import survey
     from sctrnn_ros.report.survey_tables import tables
 
-    found = survey(args.data, **reading_options(args))
+    models = [path for path in args.data if path.suffix == ".safetensors" or is_a(path, MODEL)]
+    for path in models:
+        from sctrnn_ros.cli.model_summary import print_model
+
+        print_model(path)
+    if not (data := [path for path in args.data if path not in models]):
+        return
+    found = survey(data, **reading_options(args))
     for table in tables(found):
         print_table(*table)
     if found.at_rest:

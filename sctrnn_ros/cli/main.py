@@ -17,13 +17,14 @@ VERBS = {
     "demo": "teach, train and reach in the embedded simulator",
     "record": "record demonstrations while the arm is guided",
     "generate": "let a trained model move the arm",
-    "inspect": "show the duration, rate, gaps and ranges of demonstrations",
+    "inspect": "show the duration, rate, gaps and ranges of demonstrations, or a model's skills",
     "export": "write demonstrations as CSV or as a LeRobot data set",
     "train": "learn a model from demonstrations",
     "predict": "predict each step of a demonstration from the steps before it",
     "sample": "run a model in closed loop, with no robot",
     "evaluate": "measure a model on demonstrations",
     "sweep": "train and evaluate a grid of settings and seeds",
+    "recognise": "tell which of a model's skills a demonstration is",
     "tapping": "list, draw, apply, discover and fit tappings",
 }
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_output, add_sequence, add_topic
+from sctrnn_ros.cli.arguments import add_output, add_sequence, add_skill, add_topic
 from sctrnn_ros.data.outputs import TRACE
 
 
@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="one bag or CSV file")
     add_output(parser, TRACE, required=True, metavar="OUT.csv")
     add_sequence(parser)
+    add_skill(parser)
     add_topic(parser)
 
 
@@ -22,6 +23,6 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.network.generation import predict
     from sctrnn_ros.network.model import Model
 
-    model = Model.load(args.model)
+    model = Model.load(args.model, skill=args.skill)
     trace = predict(model, read_rows(args.data, model, args.topic), sequence=args.sequence)
     write_trace(args.out, model.channels, trace)

@@ -3,7 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sctrnn_ros.cli.arguments import add_output, add_sequence, add_topic, assignments, at_least
+from sctrnn_ros.cli.arguments import (
+    add_output,
+    add_sequence,
+    add_skill,
+    add_topic,
+    assignments,
+    at_least,
+)
 from sctrnn_ros.data.outputs import TRACE
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
@@ -31,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--noise", type=float, default=1.0, metavar="X", help="scales the variation (default: 1)"
     )
+    add_skill(parser)
     add_topic(parser)
 
 
@@ -42,7 +50,7 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.network.generation import sample
     from sctrnn_ros.network.model import Model
 
-    model = Model.load(args.model)
+    model = Model.load(args.model, skill=args.skill)
     if args.runs * args.steps * len(model.channels) > MAX_VALUES:
         raise SctrnnError(f"that is over {MAX_VALUES:,} values. Ask for fewer --steps or --runs.")
     if args.sensed and not model.sensed:

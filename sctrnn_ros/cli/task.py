@@ -3,18 +3,37 @@
 import sys
 from argparse import Namespace
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from sctrnn_ros.cli.tables import print_notes
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.yaml_file import read_yaml
+from sctrnn_ros.data.labels import DEFAULT_SKILL, label_for, sources_by_label
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.task import MAX_BAG_RATE, choose_settings, noted, validated
 
 
-def read_task(args: Namespace, tapping: Tapping | None) -> tuple[list[Demonstration], Settings]:
-    """Read the data. With no config, joints or tapping, the data suggests the settings."""
+class Task(NamedTuple):
+    """One skill to be learned."""
+
+    demonstrations: list[Demonstration]
+    settings: Settings
+
+
+def read_tasks(args: Namespace, tapping: Tapping | None) -> dict[str, Task]:
+    """Return the task of --skill, or else one for each label in the data."""
+    sources = sources_by_label(args.data)
+    labels = {args.skill: label_for(args.skill, sources)} if args.skill else {x: x for x in sources}
+    if others := [label for label in sources if label not in labels.values()]:
+        print(f"Left out the demonstrations of {', '.join(others)}.", file=sys.stderr)
+    return {name: _read_task(args, tapping, sources[x], x) for name, x in labels.items()}
+
+
+def _read_task(args: Namespace, tapping: Tapping | None, sources: list[Path], label: str) -> Task:
+    """With no config, joints or tapping, the data suggests the settings."""
     given = read_yaml(args.config, Settings).model_dump(exclude_unset=True) if args.config else {}
     if args.joints and "sensed" in given:
         given["sensed"] = [name for name in given["sensed"] if name in args.joints]
@@ -23,7 +42,8 @@ def read_task(args: Namespace, tapping: Tapping | None) -> tuple[list[Demonstrat
     settings = validated(given)
     read = partial(
         read_demonstrations,
-        args.data,
+        sources,
+        skill=label,
         max_rate=MAX_BAG_RATE,
         topics=args.topic,
         kinds=settings.kinds,
@@ -36,18 +56,16 @@ def read_task(args: Namespace, tapping: Tapping | None) -> tuple[list[Demonstrat
     ):
         channels = tuple(dict.fromkeys([*settings.joints, *noted(demonstrations, "sensed")]))
         demonstrations = read(channels=channels, rate=settings.rate)
-    _describe(demonstrations, settings)
-    return demonstrations, settings
+    _describe(demonstrations, settings, label)
+    return Task(demonstrations, settings)
 
 
-def _describe(demonstrations: list[Demonstration], settings: Settings) -> None:
+def _describe(demonstrations: list[Demonstration], settings: Settings, label: str) -> None:
     print_notes(demonstrations)
     first = demonstrations[0]
     channels = settings.joints or first.channels
     roles = [f"{name} (sensed)" if name in settings.sensed else name for name in channels]
     steps = sum(len(each.values) for each in demonstrations)
     rate = f" at {first.rate:g} Hz" if first.rate else ""
-    print(
-        f"Read {len(demonstrations)} demonstration(s), {steps} steps{rate}: {', '.join(roles)}.",
-        file=sys.stderr,
-    )
+    count = f"{len(demonstrations)} demonstration(s){f' of {label}' * (label != DEFAULT_SKILL)}"
+    print(f"Read {count}, {steps} steps{rate}: {', '.join(roles)}.", file=sys.stderr)

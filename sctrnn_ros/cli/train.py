@@ -1,10 +1,12 @@
 """`sctrnn train`: learn a model from demonstrations."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_output, add_topic, at_least, names
+from sctrnn_ros.data.labels import DEFAULT_SKILL
 from sctrnn_ros.data.outputs import MODEL
 
 
@@ -13,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files or folders of them")
     add_output(parser, MODEL, required=True, metavar="MODEL")
+    add("--skill", type=_name, metavar="NAME", help="add or replace this one skill of MODEL")
     add("--config", type=Path, metavar="YAML", help="settings, which the options below override")
     add("--joints", type=names, metavar="A,B", help="the channels to learn")
     add("--sensed", type=names, metavar="A,B", help="those that are read, never driven")
@@ -30,31 +33,51 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    """Train, write the model, and say what training thinks of it."""
-    from sctrnn_ros.cli.task import read_task
+    """Train each skill, write it as soon as it is done, and say what training thinks of it."""
+    from sctrnn_ros.cli.task import read_tasks
+    from sctrnn_ros.network.skills import Skills, check_none_is_lost, present_skills
     from sctrnn_ros.tapping.tapping import read_tapping
 
     tapping = read_tapping(args.tapping) if args.tapping else None
-    demonstrations, settings = read_task(args, tapping)
+    tasks = read_tasks(args, tapping)
+    if args.skill:
+        present_skills(args.out)
+    else:
+        check_none_is_lost(args.out, tasks)
 
     from sctrnn_ros.training.trainer import train  # Numba loads slowly: refuse mistakes first.
 
-    checkpoint = args.out.with_name(f"{args.out.name}.checkpoint")
-    try:
-        model = train(
-            demonstrations,
-            settings,
-            tapping=tapping,
-            threads=args.threads,
-            progress=True,
-            checkpoint=checkpoint,
-            resume=args.resume,
-        )
-    except KeyboardInterrupt:
-        if checkpoint.exists():
-            print(f"Kept {checkpoint}. Add --resume to carry on.", file=sys.stderr)
-        raise
-    model.save(args.out)
-    checkpoint.unlink(missing_ok=True)
-    kind = "one-shot" if model.motion == "once" else "cyclic"
-    print(f"Wrote {args.out}, a {kind} motion. {model.verdict.summary}")
+    checkpoints = [_checkpoint(args.out, number) for number in range(len(tasks))]
+    first = next((n for n, path in enumerate(checkpoints) if args.resume and path.exists()), 0)
+    for number, (name, task) in list(enumerate(tasks.items()))[first:]:
+        checkpoint = checkpoints[number]
+        try:
+            model = train(
+                *task,
+                tapping=tapping,
+                threads=args.threads,
+                progress=True,
+                checkpoint=checkpoint,
+                resume=args.resume and number == first,
+            )
+        except KeyboardInterrupt:
+            if checkpoint.exists():
+                print(f"Kept {checkpoint}. Add --resume to carry on.", file=sys.stderr)
+            raise
+        present = present_skills(args.out).values() if args.skill or len(tasks) > 1 else ()
+        kept = [each for each in present if args.skill or each.skill in tasks]
+        Skills([*kept, replace(model, skill=name)]).save(args.out)
+        checkpoint.unlink(missing_ok=True)
+        kind = "one-shot" if model.motion == "once" else "cyclic"
+        what = args.out if name == DEFAULT_SKILL else f"{name} to {args.out}"
+        print(f"Wrote {what}, a {kind} motion. {model.verdict.summary}")
+
+
+def _checkpoint(out: Path, number: int) -> Path:
+    return out.with_name(f"{out.name}.checkpoint{number or ''}")
+
+
+def _name(text: str) -> str:
+    if not text.strip():
+        raise ArgumentTypeError("the name is empty")
+    return text.strip()

@@ -30,6 +30,14 @@ PICTURE = FileKind("a picture", rb"(?s)\x89PNG|%PDF|(<\?xml.*)?<svg")
 TAPPING = FileKind("a tapping", rb"(?ms)(?=.*^inputs:)(?=.*^targets:)")
 
 
+def is_a(path: Path, kind: FileKind) -> bool:
+    """Tell whether there is a file at `path` that begins as this kind does."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.match(kind.beginning, file.read(HEAD_BYTES)))
+
+
 def check_output(out: Path, kind: FileKind, *, inputs: Iterable[Path] = ()) -> None:
     """Refuse to write `out` if that would lose anything but an earlier output of this kind.
 
@@ -49,9 +57,7 @@ def check_output(out: Path, kind: FileKind, *, inputs: Iterable[Path] = ()) -> N
     read = (file for path in paths for file in (search(path) if path.is_dir() else [path]))
     if any(file.exists() and out.samefile(file) for file in read):
         raise SctrnnError(f"{out} is being read. Write to another file.")
-    with out.open("rb") as file:
-        head = file.read(HEAD_BYTES)
-    if head and not re.match(kind.beginning, head):
+    if out.stat().st_size and not is_a(out, kind):
         raise SctrnnError(
             f"{out} exists and is not {kind.name}, so it is not replaced. "
             "Write to another file, or delete it first."

@@ -6,6 +6,7 @@ from pathlib import Path
 from sctrnn_ros.data.channels import Kinds
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.csv_reader import read_csv
+from sctrnn_ros.data.labels import label
 from sctrnn_ros.data.recording import EmptyRecordingError, Recording, listing
 from sctrnn_ros.data.selection import make_alike
 from sctrnn_ros.data.sources import Paths, find_sources, is_bag, is_lerobot, split_episode
@@ -21,6 +22,7 @@ def read_demonstrations(
     topics: Sequence[str] | None = None,
     commands: bool = False,
     kinds: Kinds | None = None,
+    skill: str | None = None,
 ) -> list[Demonstration]:
     """Read demonstrations with the same channels, rate and set-up. Show the user their notes.
 
@@ -33,6 +35,7 @@ def read_demonstrations(
         topics: The JointState topics of a bag. The default is /joint_states, or the only one.
         commands: Whether to add a channel `<joint>_command` for each commanded joint.
         kinds: The kinds of some channels. Those of the others are told from their readings.
+        skill: The only label to keep. The default is all.
     """
     channels, topics = (
         [names] if isinstance(names, str) else names for names in (channels, topics)
@@ -45,6 +48,7 @@ def read_demonstrations(
             )
         except EmptyRecordingError as error:
             empty.append(error)
+    recordings = [each for each in recordings if skill in (None, label(each.setup))]
     return make_alike(recordings, rate=rate, max_rate=max_rate, kinds=kinds or {}, empty=empty)
 
 
@@ -58,7 +62,7 @@ def read_recordings(
     """Read each demonstration of one source, without resampling it."""
     if channels and len(set(channels)) < len(channels):
         raise SctrnnError(f"A channel is named twice in {', '.join(channels)}. Name each once.")
-    path, label = split_episode(source)
+    path, episode = split_episode(source)
     if is_lerobot(path):
         from sctrnn_ros.data.formats.lerobot_reader import read_lerobot  # It needs an extra.
 
@@ -69,9 +73,9 @@ def read_recordings(
         found = [read_bag(path, channels=channels, topics=topics, commands=commands)]
     else:
         found = read_csv(path, channels=channels)
-    if not label:
+    if not episode:
         return found
     if not (chosen := [each for each in found if each.source == str(source)]):
         sources = listing([each.source for each in found])
-        raise SctrnnError(f"{path} has no episode {label!r}. Choose from: {sources}.")
+        raise SctrnnError(f"{path} has no episode {episode!r}. Choose from: {sources}.")
     return chosen

@@ -10,6 +10,7 @@ import numpy as np
 
 from sctrnn_ros.data.alignment.template import Template
 from sctrnn_ros.data.channels import Kinds
+from sctrnn_ros.data.labels import DEFAULT_SKILL
 from sctrnn_ros.data.region import Region
 from sctrnn_ros.data.scaling import Scaling
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
@@ -19,8 +20,6 @@ from sctrnn_ros.tapping.tapping import Tapping
 
 if TYPE_CHECKING:
     from sctrnn_ros.network.policy import Policy
-
-DEFAULT_SKILL = "default"
 
 REST = 0.25
 """How long a one-shot motion is continued at rest in training, as a share of its duration."""
@@ -123,29 +122,28 @@ class Model:
         output = np.tanh(context @ self.progress_unit[:-1] + self.progress_unit[-1])
         return PROGRESS.unscale(output)
 
-    def policy(self, *, noise: float = 1.0, seed: int | None = None) -> "Policy":
+    def policy(
+        self, *, skill: str | None = None, noise: float = 1.0, seed: int | None = None
+    ) -> "Policy":
         """Return a closed loop that is stepped by channel names. `noise` scales the variation."""
         from sctrnn_ros.network.policy import Policy
 
+        if skill not in (None, self.skill):
+            raise UnknownNameError("skill", str(skill), [self.skill])
         return Policy(self, noise=noise, seed=seed)
 
     def save(self, path: Path | str) -> None:
-        """Write the model as one safetensors file, atomically."""
-        from sctrnn_ros.network.model_file import write_skills
+        """Write the model as one safetensors file, atomically, unless that loses other skills."""
+        from sctrnn_ros.network.skills import Skills
 
-        write_skills(Path(path), [self])
+        Skills([self]).save(path)
 
     @staticmethod
     def load(path: Path | str, *, skill: str | None = None) -> "Model":
         """Read one skill from a model file. Its name is needed only if the file holds several."""
-        from sctrnn_ros.network.model_file import read_skills
+        from sctrnn_ros.network.skills import Skills
 
-        skills = read_skills(Path(path))
-        if skill is None and len(skills) > 1:
-            raise SctrnnError(f"{path} holds several skills. Choose from: {', '.join(skills)}.")
-        if skill is not None and skill not in skills:
-            raise UnknownNameError("skill", skill, skills, where=path)
-        return skills[skill or next(iter(skills))]
+        return Skills.load(path).choose(skill)
 
     def _checked(self, sequence: int | np.ndarray) -> int | np.ndarray:
         last = len(self.starts) - 1

@@ -4,6 +4,7 @@ Format 2 lists its skills, and puts a skill's number before the names of its arr
 one skill, and is migrated as it is read.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from itertools import product
@@ -18,12 +19,13 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from sctrnn_ros.data.alignment.regression import Regression
 from sctrnn_ros.data.alignment.template import Template
 from sctrnn_ros.data.channels import Kind
+from sctrnn_ros.data.labels import DEFAULT_SKILL
 from sctrnn_ros.data.outputs import MODEL, check_output
 from sctrnn_ros.data.region import Region
 from sctrnn_ros.data.scaling import Scaling
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.files import write_atomically
-from sctrnn_ros.network.model import DEFAULT_SKILL, Model, Verdict, central_row
+from sctrnn_ros.network.model import Model, Verdict, central_row
 from sctrnn_ros.network.model_checks import check_arrays
 from sctrnn_ros.network.readout import Readout
 from sctrnn_ros.network.weights import Weights
@@ -108,8 +110,7 @@ def read_skills(path: Path) -> dict[str, Model]:
                 raise ValueError("it holds NaN or infinite numbers")
             if version == 1:
                 return {DEFAULT_SKILL: _from_format_1(_Skill.model_validate_json(text), tensors)}
-            skills = enumerate(_File.model_validate_json(text).skills)
-            return {each.skill: _assemble(each, _under(f"{n}.", tensors)) for n, each in skills}
+            return _from_format_2(_File.model_validate_json(text).skills, tensors)
     except (safetensors.SafetensorError, LookupError, TypeError, ValueError, SctrnnError) as error:
         raise SctrnnError(
             f"{path}: not a whole S-CTRNN model ({_cause(error)}). "
@@ -175,6 +176,16 @@ def _assemble(skill: _Skill, tensors: Tensors) -> Model:
     model = Model(**dict(skill) | parts)
     check_arrays(model)
     return model
+
+
+def _from_format_2(skills: Sequence[_Skill], tensors: Tensors) -> dict[str, Model]:
+    if len({each.skill for each in skills}) < len(skills):
+        raise ValueError("two of its skills have the same name")
+    owned: dict[str, Tensors] = defaultdict(dict)
+    for name, array in tensors.items():
+        number, _, own_name = name.partition(".")
+        owned[number][own_name] = array
+    return {each.skill: _assemble(each, owned[str(n)]) for n, each in enumerate(skills)}
 
 
 def _from_format_1(skill: _Skill, tensors: Tensors) -> Model:

@@ -107,5 +107,5 @@ def test_one_of_several_skills_is_loaded_by_its_name(path):
     )
     assert list(read_skills(path)) == ["a", "bc"]
     assert Model.load(path, skill="bc").rate == 2
-    with pytest.raises(SctrnnError, match="Choose from: a, bc"):
+    with pytest.raises(SctrnnError, match="from: a, bc"):
         Model.load(path)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-import sctrnn_ros
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.evaluation import MODEL, evaluate
-from sctrnn_ros.training.task import validated
+from sctrnn_ros.training.task import choose_settings, validated
+from sctrnn_ros.training.trainer import train
 
 HELD_OUT_SHARE = 0.25
 
@@ -25,7 +25,7 @@ def train_and_evaluate(
         parts = np.split(order, [max(1, round(HELD_OUT_SHARE * len(order)))])
         held_out, training = ([demonstrations[index] for index in sorted(x)] for x in parts)
         began = time.perf_counter()
-        model = sctrnn_ros.train(training, threads=1, **settings)
+        model = train(training, choose_settings(training, settings), threads=1)
         seconds = time.perf_counter() - began
         evaluation = evaluate(model, held_out, rng=rng)
     except Exception as error:  # Whatever one run does, the others go on.

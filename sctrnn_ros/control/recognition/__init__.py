@@ -1,0 +1,1 @@
+"""Telling which skill a motion is, and how far it has come."""

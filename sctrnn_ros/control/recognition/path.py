@@ -1,0 +1,95 @@
+"""A skill's mean motion at even distances along it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from sctrnn_ros.data.alignment.regression import draw_places
+from sctrnn_ros.data.alignment.template import Template, at_phases
+
+POINTS = 50
+CHORD = 3
+"""The direction at a point is that from so many points before it."""
+
+LEAST_SPREAD = 0.06
+"""As a share of the motion's size. A few demonstrations understate how the next will differ."""
+
+PLACES = 40
+RIDGE = 1e-3
+
+
+class Path(NamedTuple):
+    """J points with D driven channels, in shares of the motion's size, and S sensed ones.
+
+    The pose and the direction at each point are linear in what is sensed at that moment. So they
+    need no memory of where a thing was before the arm moved it.
+
+    Attributes:
+        phases: Shape (J,).
+        durations: Shape (J,): the steps that the teacher took to reach each point from the last.
+        spacing: The distance between points.
+        sizes: Shape (D,): the motion's size, in the data's own units.
+        sensed: Shape (3, J, S): the least, the mean and the greatest value that is taught.
+        lines: Shape (J, 1 + S, 2 D): the pose and the direction, and their slopes.
+        variance: Shape (J, D): of a repetition about that pose, times D.
+    """
+
+    phases: np.ndarray
+    durations: np.ndarray
+    spacing: float
+    sizes: np.ndarray
+    sensed: np.ndarray
+    lines: np.ndarray
+    variance: np.ndarray
+
+
+def trace_path(template: Template) -> Path:
+    """Return the path of a template, fitted over the places between the taught ones."""
+    driven, cyclic, sizes = ~template.sensed, template.cyclic, template.sizes()
+    places = template.regression.places
+    places = np.vstack([places, draw_places(places, PLACES, np.random.default_rng(0))])
+    motions = template.at(places).swapaxes(0, 1)
+
+    poses = (motions / sizes)[..., driven]
+    poses = np.concatenate([poses, poses[:1]]) if cyclic else poses
+    steps = np.linalg.norm(np.diff(poses, axis=0), axis=2).mean(axis=1)
+    travelled = np.append(0, steps.cumsum())
+    even, spacing = np.linspace(0, travelled[-1], POINTS, endpoint=not cyclic, retstep=True)
+    phases = np.interp(even, travelled, np.linspace(0, 1, len(travelled)))
+
+    rows = at_phases(motions.reshape(len(motions), -1), phases, cyclic=cyclic)
+    rows = rows.reshape(POINTS, len(places), -1)
+    poses, sensed = (rows / sizes)[..., driven], rows[..., ~driven]
+    outputs = np.concatenate([poses, _directions(poses, cyclic=cyclic)], axis=2)
+    lines, unexplained = _regress(sensed, outputs)
+    spread = at_phases((template.spread / sizes)[:, driven], phases, cyclic=cyclic)
+    variance = gaussian_filter1d(spread**2, 2.0, axis=0, mode="wrap" if cyclic else "nearest")
+    return Path(
+        phases=phases,
+        durations=template.steps
+        * np.diff(phases, prepend=phases[-1] - 1 if cyclic else -phases[1]),
+        spacing=float(spacing),
+        sizes=sizes[driven],
+        sensed=np.array([sensed.min(axis=1), sensed.mean(axis=1), sensed.max(axis=1)]),
+        lines=lines,
+        variance=driven.sum() * (variance + unexplained[:, : driven.sum()]) + LEAST_SPREAD**2,
+    )
+
+
+def _directions(poses: np.ndarray, *, cyclic: bool) -> np.ndarray:
+    """Return each chord over the length of its arc: a unit vector where the path is straight."""
+    ends = np.arange(POINTS) if cyclic else np.arange(POINTS).clip(1)
+    arcs = poses.take(ends - np.arange(CHORD + 1)[:, None], 0, mode="wrap" if cyclic else "clip")
+    lengths = np.linalg.norm(np.diff(arcs, axis=0), axis=-1, keepdims=True).sum(axis=0)
+    return (arcs[0] - arcs[-1]) / (lengths + np.finfo(float).tiny)
+
+
+def _regress(inputs: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fit each point's outputs, (J, P, O), on its inputs. Returns lines and residual variances."""
+    means = outputs.mean(axis=1, keepdims=True)
+    inputs = inputs - inputs.mean(axis=1, keepdims=True)
+    scatter = inputs.swapaxes(1, 2) @ inputs
+    ridge = np.diag(RIDGE * scatter.diagonal(axis1=1, axis2=2).max(axis=0) + 1e-12)
+    slopes = np.linalg.solve(scatter + ridge, inputs.swapaxes(1, 2) @ (outputs - means))
+    return np.concatenate([means, slopes], axis=1), (outputs - inputs @ slopes).var(axis=1)

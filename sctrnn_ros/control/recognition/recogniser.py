@@ -1,0 +1,117 @@
+"""Each skill's probability, step by step, while a motion is shown."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from sctrnn_ros.control.recognition.filter import Filter, stack
+from sctrnn_ros.control.recognition.path import trace_path
+from sctrnn_ros.control.recognition.templates import template_of
+from sctrnn_ros.data.channels import nearest
+from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.model import Model
+
+SURE = 0.99
+SHARPNESS = 8.0
+"""Skills that fit share the probability by exp(-SHARPNESS x the mean loss of a step)."""
+
+
+class Recognition(NamedTuple):
+    """What the motion so far looks like.
+
+    Attributes:
+        skill: The likeliest skill, or None if it is likelier that none fits.
+        probabilities: By skill. What they leave of 1 is the probability that none fits.
+        phase: How far that skill has come: from 0 to 1 over the motion, or over one cycle.
+    """
+
+    skill: str | None
+    probabilities: dict[str, float]
+    phase: float | None
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether a robot may act on it."""
+        return self.skill is not None and self.probabilities[self.skill] >= SURE
+
+
+class Recogniser:
+    """Compares a motion with each skill's path. It may be stepped at any rate, and unevenly."""
+
+    def __init__(self, skills: Model | Mapping[str, Model]) -> None:
+        self._models = [skills] if isinstance(skills, Model) else list(skills.values())
+        templates = list(map(template_of, self._models))
+        self._paths, self._cyclic = list(map(trace_path, templates)), [x.cyclic for x in templates]
+        self.driven = _union(model.driven for model in self._models)
+        self.channels = _union([self.driven, *(model.sensed for model in self._models)])
+        self._driven = self._columns(model.driven for model in self._models)
+        self._sensed = self._columns(
+            [name for name in model.channels if name in model.sensed] for model in self._models
+        )
+        self._scales = stack([1 / path.sizes for path in self._paths])
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the motion so far."""
+        self._filter = Filter(self._paths, self._cyclic)
+
+    def step(self, values: Mapping[str, float], *, seconds: float | None = None) -> Recognition:
+        """Take the value of each driven channel, and of the sensed ones that are known.
+
+        `seconds` have passed since the last call. The default is one step of the model.
+        """
+        if not isinstance(values, Mapping):
+            raise SctrnnError(f"give the values by name: {dict.fromkeys(self.channels, 0.0)}.")
+        for name in self.driven:
+            if not (isinstance(values.get(name), Real) and math.isfinite(values[name])):
+                raise SctrnnError(f"{name} is {values.get(name)!r}. Give a finite number.")
+        row = np.array([values.get(name, math.nan) for name in self.channels], float)
+        poses, sensed = row[self._driven], row[self._sensed]
+        for model, pose, seen in zip(self._models, poses, sensed, strict=True):
+            if {*model.kinds.values()} - {"linear", "switch"}:
+                own = np.array([values.get(name, math.nan) for name in model.channels], float)
+                own = nearest(own, (model.low + model.high) / 2, model.channels, model.kinds)
+                is_sensed = np.isin(model.channels, model.sensed)
+                pose[: len(model.driven)], seen[: is_sensed.sum()] = own[~is_sensed], own[is_sensed]
+        elapsed = [seconds * x.rate if x.rate and seconds is not None else 1 for x in self._models]
+        self._filter.step(poses * self._scales, sensed, np.array(elapsed).clip(0))
+        return self._recognition()
+
+    def follow(self, demonstration: Demonstration) -> list[Recognition]:
+        """Begin anew, and return the recognition after each step of a demonstration."""
+        if missing := [name for name in self.driven if name not in demonstration.channels]:
+            raise SctrnnError(
+                f"{demonstration.source} lacks {', '.join(missing)}, which the model drives. "
+                "Give a recording of the same robot."
+            )
+        self.reset()
+        seconds = 1 / demonstration.rate if demonstration.rate else None
+        return [
+            self.step(dict(zip(demonstration.channels, row, strict=True)), seconds=seconds)
+            for row in demonstration.values.tolist()
+        ]
+
+    def _recognition(self) -> Recognition:
+        belief = self._filter.belief
+        fits = belief.sum(axis=1).clip(np.finfo(float).tiny, 1)
+        scores = np.log(fits) - SHARPNESS * self._filter.errors
+        shares = np.exp(scores - scores.max())
+        shares /= shares.sum()
+        probabilities = shares * fits
+        names, best = [model.skill for model in self._models], probabilities.argmax()
+        named = dict(zip(names, probabilities.tolist(), strict=True))
+        if probabilities.sum() < 0.5:
+            return Recognition(None, named, None)
+        phase = self._paths[best].phases[belief[best].argmax()]
+        return Recognition(names[best], named, float(phase))
+
+    def _columns(self, names: Iterable[Iterable[str]]) -> np.ndarray:
+        return stack([np.array([*map(self.channels.index, each)]) for each in names]).astype(int)
+
+
+def _union(names: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in names for name in each))

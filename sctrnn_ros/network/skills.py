@@ -1,0 +1,84 @@
+"""Several named skills, each with a network of its own, as one model file holds them."""
+
+from collections.abc import Container, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from sctrnn_ros.data.labels import DEFAULT_SKILL
+from sctrnn_ros.errors import SctrnnError, UnknownNameError
+from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.model_file import read_skills, write_skills
+from sctrnn_ros.network.policy import Policy
+
+
+class Skills(Mapping[str, Model]):
+    """Models by the name of their skill. Of two with the same name, the later is kept."""
+
+    def __init__(self, models: Iterable[Model], *, source: Path | None = None) -> None:
+        self._models, self._source = {model.skill: model for model in models}, source
+
+    def __getitem__(self, name: str) -> Model:
+        return self._models[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._models)
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+    def __repr__(self) -> str:
+        return f"<Skills: {', '.join(self)}>"
+
+    def choose(self, name: str | None) -> Model:
+        """Return one skill. Its name is needed only if there are several."""
+        if not name and len(self) > 1:
+            raise SctrnnError(
+                f"{self._source or 'the model'} holds several skills. "
+                f"Choose with --skill from: {', '.join(self)}."
+            )
+        if name and name not in self:
+            raise UnknownNameError("skill", str(name), self, where=self._source)
+        return self[name or next(iter(self))]
+
+    def in_order(self, names: str) -> list[Model]:
+        """Return the skills of a list such as `A,B`. A name may have commas of its own."""
+        words, found = names.split(","), []
+        while words:
+            joined = (",".join(words[:count]).strip() for count in range(len(words), 0, -1))
+            name = next((each for each in joined if each in self), words[0].strip())
+            found.append(self.choose(name))
+            words = words[name.count(",") + 1 :]
+        return found
+
+    def policy(
+        self, *, skill: str | None = None, noise: float = 1.0, seed: int | None = None
+    ) -> Policy:
+        """Return a closed loop of one skill. See `Model.policy`."""
+        return self.choose(skill).policy(noise=noise, seed=seed)
+
+    def save(self, path: Path | str) -> None:
+        """Write the skills as one file, atomically, unless that loses others."""
+        check_none_is_lost(Path(path), self)
+        write_skills(Path(path), list(self.values()))
+
+    @staticmethod
+    def load(path: Path | str) -> "Skills":
+        """Read all the skills of a model file."""
+        return Skills(read_skills(Path(path)).values(), source=Path(path))
+
+
+def check_none_is_lost(path: Path, names: Container[str]) -> None:
+    """Refuse to replace a file that has skills besides these. A lone unnamed one may go."""
+    try:
+        present = list(read_skills(path))
+    except SctrnnError:
+        return
+    if present != [DEFAULT_SKILL] and (lost := [x for x in present if x not in names]):
+        raise SctrnnError(
+            f"{path} holds other skills, which would be lost: {', '.join(lost)}. "
+            "Add or replace one with 'sctrnn train --skill NAME', or write to another file."
+        )
+
+
+def present_skills(path: Path) -> Skills:
+    """Return the skills at a path that is to be written. A missing or empty file has none."""
+    return Skills.load(path) if path.exists() and path.stat().st_size else Skills([])
