@@ -40,7 +40,9 @@ ROS_PACKAGES = {
 }
 CURES = {
     "pyarrow": "LeRobot data sets need it: run pip install '.[lerobot]' in the checkout.",
-    "distributed": "Sweeps need Dask: run pip install '.[sweep]' in the checkout.",
+    **dict.fromkeys(
+        ("dask", "distributed"), "Sweeps need it: run pip install '.[sweep]' in the checkout."
+    ),
     **dict.fromkeys(
         ROS_PACKAGES,
         "Source ROS 2 or run pip install '.[ros]' in the checkout, "

@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files or folders of them")
     add("--grid", type=Path, required=True, metavar="YAML", help="a config, with lists to try")
     add_output(parser, SWEEP, required=True, metavar="RESULTS.csv", help="its runs are not redone")
+    add("--skill", metavar="NAME", help="needed if the data holds several")
     place = parser.add_mutually_exclusive_group().add_argument
     place("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: run on this machine)")
     place("--workers", type=at_least(1), metavar="N", help="on this machine (default: one a core)")
@@ -34,7 +35,7 @@ def run(args: Namespace) -> None:
     plot = args.out.with_name(f"{args.out.name.removesuffix('.csv')}.png")
     check_output(plot, PICTURE)
     grid = read_grid(args.grid)
-    demonstrations = read_for(grid, args.data, topics=args.topic)
+    demonstrations = read_for(grid, args.data, topics=args.topic, skill=args.skill)
     print_notes(demonstrations)
     rows, new = sweep(
         demonstrations, grid, args.out, scheduler=args.scheduler, workers=args.workers

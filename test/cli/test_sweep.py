@@ -6,13 +6,16 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
+from sctrnn_ros import read
 from sctrnn_ros.cli.main import main
+from sctrnn_ros.data.export import export_lerobot
 
 COMMAND = ["sweep", "data", "--grid", "grid.yaml", "-o", "results.csv"]
 
@@ -96,3 +99,20 @@ def test_a_mistake_is_one_line(grid, options, complaint, capsys):
     assert main([*COMMAND, *options]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert complaint in line
+
+
+def test_several_skills_are_not_learned_as_one(capsys):
+    takes = [replace(each, rate=10, setup={"skill": each.source}) for each in read("data")]
+    export_lerobot(Path("set"), takes, version="v3.0")
+    Path("grid.yaml").write_text("units: 4")
+    assert main(["sweep", "set", *COMMAND[2:]]) == 1
+    assert "Add --skill" in capsys.readouterr().err
+
+
+def test_the_missing_extra_is_named():
+    code = "import sys; sys.path.insert(0, 'without'); import sctrnn_ros.__main__"
+    Path("without").mkdir()
+    Path("without/dask.py").write_text("raise ModuleNotFoundError(name='dask')")
+    ended = subprocess.run([sys.executable, "-c", code, *COMMAND], capture_output=True, text=True)
+    (line,) = ended.stderr.splitlines()
+    assert "'.[sweep]'" in line

@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from sctrnn_ros.data.agreement import find_copies
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.labels import label_for, sources_by_label
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.data.sources import Paths
 from sctrnn_ros.errors import SctrnnError
@@ -16,7 +17,9 @@ from sctrnn_ros.training.sweep.results import Results, Row
 from sctrnn_ros.training.task import validated
 
 
-def read_for(grid: Grid, paths: Paths, *, topics: Sequence[str] | None) -> list[Demonstration]:
+def read_for(
+    grid: Grid, paths: Paths, *, topics: Sequence[str] | None, skill: str | None
+) -> list[Demonstration]:
     """Read what any run needs. Copies go, since one could be held out and its original learned."""
     valid, errors = [], []
     for settings in combinations(grid):
@@ -27,7 +30,13 @@ def read_for(grid: Grid, paths: Paths, *, topics: Sequence[str] | None) -> list[
     if not valid:
         raise errors[0]
     only = valid[0].joints if len(grid.get("joints", ())) == 1 else None
-    found = read_demonstrations(paths, channels=only, topics=topics, kinds=valid[0].kinds)
+    sources = sources_by_label(paths)
+    if len(sources) > 1 and not skill:
+        raise SctrnnError(f"the data holds several skills. Add --skill: {', '.join(sources)}.")
+    label = label_for(skill or "", sources)
+    found = read_demonstrations(
+        sources[label], channels=only, topics=topics, kinds=valid[0].kinds, skill=label
+    )
     copies = find_copies(found)
     if len(found) - len(copies) < 2:
         raise SctrnnError("a sweep tests on held-out demonstrations. Give two or more.")
