@@ -20,7 +20,8 @@ BATCHES = 32
 MAX_ROWS = 400_000
 """Long sequences come in fewer batches, which bounds the memory."""
 
-SHORTEST_PIECE = 100
+SHORTEST_PIECE, PIECE_CYCLES = 60, 1.3
+"""A piece of a cyclic motion is long beside its run-up, and spans any pause in the cycle."""
 
 
 def make_batches(
@@ -30,21 +31,18 @@ def make_batches(
 
     A one-shot motion has its progress as one more target.
     """
-    if not settings.blend or (settings.own_states and not training_set.cyclic):
+    if not settings.blend or (settings.own_states and len(training_set.sequences) > 1):
         return [[_tapped(each, training_set) for each in as_taught(training_set)]]
-    lengths = [len(rows) for rows in training_set.sequences.values()]
-    size = max(SEQUENCES, len(lengths) * settings.own_states)
     steps = round(training_set.alignment.template.steps)
     if training_set.cyclic:
-        steps = max(SHORTEST_PIECE, 2 * steps, sum(lengths) // size * settings.own_states)
-    count = size * int(np.clip(MAX_ROWS // (size * steps), 1, BATCHES))
+        steps = max(SHORTEST_PIECE, round(PIECE_CYCLES * steps))
+    count = SEQUENCES * int(np.clip(MAX_ROWS // (SEQUENCES * steps), 1, BATCHES))
     if training_set.cyclic:
-        move = not settings.own_states
-        episodes = blend_cyclic(training_set, count, rng, length=steps, move=move)
+        episodes = blend_cyclic(training_set, count, rng, length=steps)
     else:
         episodes = blend_one_shot(training_set, count, rng)
     tapped = [_tapped(each, training_set) for each in episodes]
-    return [tapped[first : first + size] for first in range(0, count, size)]
+    return [tapped[first : first + SEQUENCES] for first in range(0, count, SEQUENCES)]
 
 
 def is_synthetic(batches: Batches) -> bool:

@@ -58,7 +58,10 @@ def calibrate(model: Model, training_set: TrainingSet) -> Model:
         readout = replace(bare, floor=floor)
         predictions = [(run.targets, *readout(*run[:3])) for run in runs]
         scores = [(targets - mean) / np.sqrt(variance) for targets, mean, variance in predictions]
-        readout = replace(readout, correlations=_burg(scores) * reads_own_past)
+        readout = replace(
+            readout,
+            correlations=_burg(scores, [variance for *_, variance in predictions]) * reads_own_past,
+        )
         errors, variances = _errors(replace(model, readout=readout), runs)
         squares = (errors**2 + LEAST_VARIANCE) / variances
         cost = _student_cost(squares) + np.log(variances).mean(axis=0)
@@ -106,14 +109,19 @@ def _errors(model: Model, runs: Sequence[_Run]) -> np.ndarray:
     return np.concatenate(parts, axis=1)
 
 
-def _burg(sequences: Sequence[np.ndarray]) -> np.ndarray:
-    """Return each column's two partial autocorrelations, by Burg's method, made robust."""
+def _burg(sequences: Sequence[np.ndarray], variances: Sequence[np.ndarray]) -> np.ndarray:
+    """Return each column's two partial autocorrelations by Burg's method, with Student's weights.
+
+    Steps count by their variance. Where there is next to none, the errors are the network's own
+    small bias, which says nothing about the teacher's noise.
+    """
     pairs, found, tiny = [(rows, rows) for rows in sequences], [], np.finfo(float).tiny
-    for _ in range(2):
+    for lag in (1, 2):
         pairs = [(forward[1:], backward[:-1]) for forward, backward in pairs]
         forward, backward = map(np.concatenate, zip(*pairs, strict=True))
         energy = forward**2 + backward**2
-        weights = 1 / (1 + energy / (FREEDOM * np.median(energy, axis=0) + LEAST_VARIANCE))
+        weights = np.concatenate([each[lag:] for each in variances])
+        weights /= 1 + energy / (FREEDOM * np.median(energy, axis=0) + LEAST_VARIANCE)
         total = (weights * energy).sum(axis=0) * (1 + 1e-9) + tiny
         found.append(share := 2 * (weights * forward * backward).sum(axis=0) / total)
         pairs = [(f - share * b, b - share * f) for f, b in pairs]

@@ -27,9 +27,9 @@ smooth such noise, and a network cannot learn it by heart anyway."""
 
 
 def blend_cyclic(
-    training_set: TrainingSet, count: int, rng: np.random.Generator, *, length: int, move: bool
+    training_set: TrainingSet, count: int, rng: np.random.Generator, *, length: int
 ) -> list[Episode]:
-    """Return pieces of `length` steps. If they may `move`, each is made for a new place."""
+    """Return pieces of `length` steps, each made for a new place."""
     template, phases, _, _ = training_set.alignment
     sequences = list(training_set.sequences.values())
     own = template.at(template.places(sequences))
@@ -39,7 +39,7 @@ def blend_cyclic(
     ]
     means = at_new_places(training_set, count, rng)
     stretches = _stretches(scatter, phases, points=own.shape[1])
-    mixable = move and len(stretches) > 1 and _is_mixable(training_set, scatter)
+    mixable = len(stretches) > 1 and _is_mixable(training_set, scatter)
     real = round(REAL_SHARE * count) if mixable else count
 
     indices, sizes = list(training_set.sequences), np.array([len(rows) for rows in sequences])
@@ -50,7 +50,7 @@ def blend_cyclic(
         first = rng.integers(-length // 4, max(1, sizes[turn] - 3 * length // 4))
         piece = slice(max(0, min(first, sizes[turn] - least)), max(first + length, least))
         shift = at_phases(mean - own[turn], phases[turn][piece], cyclic=True)
-        rows = sequences[turn][piece] + move * shift * ~training_set.is_switch
+        rows = sequences[turn][piece] + shift * ~training_set.is_switch
         episodes.append(Episode(rows, indices[turn], run_up=RUN_UP if piece.start else 0))
     for mean in means[real:]:
         turn = rng.integers(len(sizes))

@@ -18,12 +18,24 @@ from sctrnn_ros.training.batches import Batches, is_synthetic
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.training_set import TrainingSet
 
-CYCLIC = ((1.1, 0.05), (0.5, 0.15), (0.15, 0.2), (2.5, 0.06), (1.0, 0.0), (np.inf, 0.01))
-ONE_SHOT = ((8.0, 0.05), (8.0, 0.12), (4.0, 0.06))
-"""The (firmness, input noise) pairs that are tried. At firmness 1 an offset from the path fades
-while the motion covers its own extent. Infinite firmness carries nothing over, as in the paper."""
+TRIED = {
+    "one-shot blends": ((8.0, 0.05), (8.0, 0.12), (4.0, 0.06)),
+    "cyclic blends": ((4.0, 0.05), (4.0, 0.15), (2.5, 0.1)),
+    "taught rows": (
+        (1.1, 0.05),
+        (0.5, 0.15),
+        (0.15, 0.2),
+        (2.5, 0.06),
+        (1.0, 0.0),
+        (np.inf, 0.025),
+    ),
+}
+"""The (firmness, input noise) pairs for each kind of training data. At firmness 1 an offset from the
+path fades while the motion covers its own extent. Infinite firmness carries nothing over, as in the
+paper. Blends show a clean motion that can be held to firmly; rows as taught may be anything."""
 
-WEIGHT_DECAY = {"blends": 3e-4, "taught rows": 3e-3}
+WEIGHT_DECAY = 3e-3
+BLENDS_DECAY = 3e-4
 """Blends cannot be learned by heart, and more decay would cost them precision."""
 
 DRIFT = 0.5
@@ -43,10 +55,12 @@ def candidates(
 ) -> list[Regularisation]:
     """Return the regularisations worth trying, the best guess first. What the user set is kept."""
     fixed = settings.model_dump(include=set(Regularisation._fields), exclude_none=True)
-    decay = WEIGHT_DECAY["blends" if is_synthetic(batches) else "taught rows"]
+    kind, decay = "taught rows", WEIGHT_DECAY
+    if is_synthetic(batches):
+        kind, decay = "cyclic blends" if training_set.cyclic else "one-shot blends", BLENDS_DECAY
     found = [
         Regularisation(max(0.0, 1 - firmness / training_set.time_scale), noise, decay)
-        for firmness, noise in (CYCLIC if training_set.cyclic else ONE_SHOT)
+        for firmness, noise in TRIED[kind]
     ]
     return list(dict.fromkeys(each._replace(**fixed) for each in found))
 

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from sctrnn_ros.training.batches import make_batches
+from sctrnn_ros.training.batches import is_synthetic, make_batches
 from sctrnn_ros.training.calibration import calibrate, optimism, widen
 from sctrnn_ros.training.candidate import Candidate
 from sctrnn_ros.training.descent import Round
@@ -23,8 +23,8 @@ GENTLE_REFIT = Round(steps=900, rate_share=0.3)
 """The same for a network that trains on the taught rows themselves."""
 
 MOST_WIDENING = 1.5
-"""The most that a one-shot motion's variance is multiplied by. Its held-out errors are largely the
-regression's, from lacking those demonstrations, and more noise would only spoil its aim."""
+"""The most that the variance is multiplied by after blends. Their held-out errors come largely from
+lacking those very demonstrations, which the refit mends, and more noise would only spoil the aim."""
 
 
 def planned_steps(candidates: int, refit: Round) -> int:
@@ -37,10 +37,11 @@ def select(candidates: list[Candidate], rounds: Rounds, rng: np.random.Generator
     settings = rounds.settings
     taught, held_out = hold_out(rounds.training_set, own_states=settings.own_states, rng=rng)
     batches = make_batches(taught, settings, rng)
+    most = MOST_WIDENING if is_synthetic(batches) else np.inf
 
     def scored(candidate: Candidate) -> Candidate:
         model = calibrate(candidate.model(), taught)
-        factor = min(optimism(model, taught, held_out), np.inf if taught.cyclic else MOST_WIDENING)
+        factor = min(optimism(model, taught, held_out), most)
         return candidate.scored(score(widen(model, factor), taught, held_out), optimism=factor)
 
     finished: list[Candidate] = []
