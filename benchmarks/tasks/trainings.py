@@ -71,7 +71,7 @@ def reaches_and_waves(rng: Rng) -> Training:
     for each in training.demonstrations:
         rows, angle = each.values.copy(), np.arange(len(each.values)) * rng.uniform(0.7, 0.9)
         rows[:, -4:] = rng.normal(
-            [-0.8, -0.4, 1.2, 0.8] + np.outer(np.sin(angle), [0, 0.3, 0, 0.4]), 0.02
+            np.array([-0.8, -0.4, 1.2, 0.8]) + np.outer(np.sin(angle), [0, 0.3, 0, 0.4]), 0.02
         )
         waves.append(replace(each, source=each.source.replace("reach", "wave"), values=rows))
     return training._replace(demonstrations=training.demonstrations + waves)

@@ -70,10 +70,13 @@ def blend_one_shot(
     means[..., is_switch] = gaussian_filter1d(means[..., is_switch], 1, axis=1, mode="nearest")
     usual = np.gradient(times.mean(axis=0)) / np.exp(deviations[..., -1].var(axis=0) / 2)
 
+    resting = np.flatnonzero(~training_set.moving & ~training_set.sensed)  # They must not wander.
     episodes = []
     for mean in means:
         chosen = deviations[rng.permutation(len(deviations))[:MOST_MIXED]]
-        mixture = np.einsum("dn,dnc->nc", _slow_weights(len(chosen), even, rng), chosen)
+        weights = _slow_weights(len(chosen), even, rng)
+        mixture = np.einsum("dn,dnc->nc", weights, chosen)
+        mixture[:, resting] = np.einsum("d,dnc->nc", weights[:, 0], chosen[..., resting])
         durations = usual * np.exp(mixture[:, -1])
         clock = np.cumsum(durations) - (durations + durations[0]) / 2
         steps = np.arange(max(np.ceil(clock[-1]), len(training_set.tapping.window)) + 1)

@@ -30,9 +30,9 @@ TRIED = {
         (np.inf, 0.025),
     ),
 }
-"""The (firmness, input noise) pairs for each kind of training data. At firmness 1 an offset from the
-path fades while the motion covers its own extent. Infinite firmness carries nothing over, as in the
-paper. Blends show a clean motion that can be held to firmly; rows as taught may be anything."""
+"""The (firmness, input noise) pairs for each kind of training data. At firmness 1 an offset from
+the path fades while the motion covers its own extent. Infinite firmness carries nothing over, as in
+the paper. Blends show a clean motion that can be held to firmly; rows as taught may be anything."""
 
 WEIGHT_DECAY = 3e-3
 BLENDS_DECAY = 3e-4

@@ -24,7 +24,7 @@ GENTLE_REFIT = Round(steps=900, rate_share=0.3)
 
 MOST_WIDENING = 1.5
 """The most that the variance is multiplied by after blends. Their held-out errors come largely from
-lacking those very demonstrations, which the refit mends, and more noise would only spoil the aim."""
+lacking those very demonstrations, which the refit mends, and more noise would spoil the aim."""
 
 
 def planned_steps(candidates: int, refit: Round) -> int:

@@ -9,7 +9,7 @@ from sctrnn_ros.data.alignment.cycles import guess_phases
 from sctrnn_ros.data.alignment.regression import Fit, regress
 from sctrnn_ros.data.alignment.template import Template, features, mean_cycle, repetitions
 from sctrnn_ros.data.motion import time_scale
-from sctrnn_ros.data.stillness import sensor_noise
+from sctrnn_ros.data.stillness import ROUND_OFF, sensor_noise
 
 ROUNDS = 3
 POINTS_PER_TIME_SCALE = 12
@@ -44,13 +44,25 @@ def align(
     steps = _duration(phases)
     points = min(POINTS_PER_TIME_SCALE * steps / time_scale(poses), 3 * steps)
 
+    varied = _varied(sequences, sensed)
+
     def fit(phases: list[np.ndarray]) -> Alignment:
-        return _fit(sequences, phases, int(np.clip(points, *POINTS)), cyclic, sensed, moving)
+        return _fit(
+            sequences, phases, int(np.clip(points, *POINTS)), cyclic, sensed, moving, varied
+        )
 
     alignment = fit(phases)
     for _ in range(ROUNDS if cyclic or len(sequences) > 1 else 0):
         alignment = fit(_centred(alignment.template.phases(sequences), cyclic=cyclic))
     return alignment
+
+
+def _varied(sequences: Sequence[np.ndarray], sensed: np.ndarray) -> np.ndarray:
+    """Return which coordinates of the place differ between the sequences by more than noise."""
+    readings = [rows[:, sensed] for rows in sequences]
+    places = np.array([rows.mean(axis=0) for rows in readings])
+    noise = sensor_noise(readings, robust=True) + ROUND_OFF * np.abs(places).max(axis=0)
+    return places.std(axis=0) > 2 * noise
 
 
 def _duration(phases: list[np.ndarray]) -> float:
@@ -73,6 +85,7 @@ def _fit(
     cyclic: bool,
     sensed: np.ndarray,
     moving: np.ndarray,
+    varied: np.ndarray,
 ) -> Alignment:
     aligned = [
         repetitions(rows, each, points=points, cyclic=cyclic)
@@ -84,7 +97,6 @@ def _fit(
         [mean_cycle(x, at, points=points) if cyclic else one[0] for x, at, one in pairs]
     )
     means[..., sensed] -= places[:, None]
-    varied = places.std(axis=0) > 2 * sensor_noise(sequences, robust=True)[sensed]
     fit = regress(places, means, varied=varied)
 
     # Scatter within demonstrations is the better measure: one that disagrees cannot widen it.
