@@ -48,7 +48,7 @@ def drills(cell: Cell, controller: subprocess.Popen, model: Path) -> Iterator[Ou
     wrong = [*keys["joints"], spare[0]] if spare else keys["joints"][:-1]
     for name, changes, said in (
         ("Wrong topic", {"trajectory_topic": "/arm/joint_trajectory"}, f"there is {TOPIC}"),
-        ("Wrong joints", {"joints": wrong}, keys["joints"][-1]),
+        ("Wrong joints", {"joints": wrong}, "its joints are" if spare else "does not drive"),
     ):
         (robot := cell.folder / "wrong.yaml").write_text(yaml.safe_dump(keys | changes))
         yield _refusal(cell, name, said, robot=robot, model=model)

@@ -149,7 +149,7 @@ def test_another_commander_is_noticed_and_its_own_commands_are_not(host):
 def test_only_a_robot_on_the_same_clock_gets_stamps_and_a_hold_never(host, listen, skew, stamped):
     lab = Lab(host)
     lab.skew, heard = skew, listen(host, JointTrajectory, ROBOT.trajectory_topic)
-    host.run_for(1.5)
+    host.run_for(5.5)
     lab.stream(circle(2)[:3], 0.5)
     lab.driver.hold(lab.pose())
     host.run_for(0.1)

@@ -25,7 +25,7 @@ PERIOD = 0.19
 FIRST_POINT, SPACING = 0.12, 0.04
 """Seconds to the first point, over which uneven delivery is made up for, and between the others."""
 TICK = 0.05
-SAME_CLOCK, SAME_CLOCK_FOR = 0.05, 1.0
+SAME_CLOCK, SAME_CLOCK_FOR = 0.08, 5.0
 """After a joint state this fresh (s), trajectories are stamped for so long (s). A stamp keeps
 a late delivery from causing a jolt, but only a robot whose clock is ours may be sent one."""
 OVERRUN, OVERRUN_WATCH = 0.03, 0.5
