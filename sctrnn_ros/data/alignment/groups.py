@@ -8,6 +8,9 @@ from scipy.linalg import orth
 LEAST_GAP = 0.15
 """As a share of the motion's size. Groups that are closer blend into a motion like either."""
 
+CURVATURE = 1.0
+"""The least gap if the groups lie at places of their own, where it may be the arm's kinematics."""
+
 SEPARATION = 5
 """Standard deviations between the groups, which a teacher's ordinary scatter does not produce."""
 
@@ -36,7 +39,9 @@ def find_split(motions: np.ndarray, places: np.ndarray) -> Split | None:
         places: Shape (S, K), in standard deviations.
     """
     count = len(motions)
-    known = orth(np.column_stack([np.ones(count), places - places.mean(axis=0)]), rcond=1e-3)
+    linear = np.column_stack([np.ones(count), places - places.mean(axis=0)])
+    known = orth(linear, rcond=1e-2)
+    curved = orth(np.einsum("si,sj->sij", linear, linear).reshape(count, -1), rcond=1e-2)
     if (freedom := count - known.shape[1] - 1) < 1:
         return None
     values = motions.reshape(count, -1)
@@ -51,7 +56,8 @@ def find_split(motions: np.ndarray, places: np.ndarray) -> Split | None:
     # The ratio of gap to standard deviation, pooled over the phases at which the gap is wide.
     separations = np.sqrt((gaps**4).sum(axis=1) / (gaps**2 * variances).sum(axis=1).clip(1e-300))
     clear = separations * lengths.clip(max=1) > SEPARATION * (1 + 1 / freedom)
-    clear &= gaps.max(axis=1) > LEAST_GAP
+    among_others = np.linalg.norm(members - members @ curved @ curved.T, axis=1) > 0.3
+    clear &= gaps.max(axis=1) > np.where(among_others, LEAST_GAP, CURVATURE)
     if not clear.any():
         return None
     best = int((separations * lengths * clear).argmax())
