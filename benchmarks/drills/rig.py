@@ -18,23 +18,21 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.drills.relay import Relay
-from sctrnn_ros.control.choice import choose_source
+from sctrnn_ros.control.network_source import NetworkSource
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.launching.hosting import host_nodes
 from sctrnn_ros.launching.plans import Generate
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.drivers.naoqi.status import joint_values
 from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.resources import share_path
-from sctrnn_ros.robot.description import read_robot
 from sctrnn_ros.robot.nao.joints import JOINTS, limits
 from sctrnn_ros.robot.nao.set_points import MIN_SPEED
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 
 MODEL = share_path("models", "nao_reach.safetensors")
-PLAN = choose_source(
-    model="", playback="", robot=read_robot("sim"), rng=np.random.default_rng(0)
-).plan
+PLAN = NetworkSource(Model.load(MODEL), rng=np.random.default_rng(0)).plan
 MAX_STEP, MAX_SPEED = 0.6, 0.2
 """The controller's default caps, which the drills hold it to."""
 PATIENCE = 120.0  # Wall seconds for another process, on a busy machine.

@@ -13,6 +13,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("model", nargs="?", default="", metavar="MODEL", help="in simulation, the shipped one")
     add("--robot", metavar="sim|nao|ROBOT.yaml", help="what to move (default: sim)")
     add("--scene", default="", metavar="YAML", help="the simulated NAO's bench and places")
+    add("--skill", metavar="A[,B...]", help="which of the model's skills to run, in this order")
+    add("--take-over", action="store_true", help="let a person begin a motion, and finish it")
     add("--noise", type=float, default=1.0, metavar="X", help="scales the variation; 0 is none")
     add("--speed", type=float, default=1.0, metavar="X", help="from 0.1 to 1 of the taught speed")
     add(

@@ -54,6 +54,12 @@ class Approach:
         )
         return self._refusal(arm, Cause.COLLISION, f"{reason} on the way to the start")
 
+    def join(self, arm: np.ndarray, entry: np.ndarray) -> list[Command] | None:
+        """Return the commands for the short way onto the motion, or None if it is not clear."""
+        self._obstacles.allow_taught()
+        commands = self._limiter.approach(arm, entry)
+        return None if self._obstacles.in_the_way(commands) else commands
+
     def _detours(self, arm: np.ndarray) -> Iterator[list[np.ndarray]]:
         """Yield the straight line, then ways through one other pose, farther and farther off."""
         start, rng = self._poses[0], np.random.default_rng(0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sctrnn_ros.control.guards.limiter import Limiter
 from sctrnn_ros.control.guards.obstacles import Obstacles
-from sctrnn_ros.control.source import Proposal, Source
+from sctrnn_ros.control.source import Joinable, Proposal, Source
 from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.faults import Cause, Fault
 
@@ -29,10 +29,18 @@ class Commander:
         self.proposal: Proposal | None = None
         self._sent = self._wanted = limiter.start
 
-    def restart(self) -> None:
-        """Begin the motion. The arm is at rest at its start."""
-        self._source.restart()
-        self._sent = self._wanted = self._limiter.start
+    def entry(self, arm: np.ndarray, measured: Mapping[str, float]) -> np.ndarray | None:
+        """Return where the arm can join a motion that is under way, or None."""
+        pose = self._source.entry(arm, measured) if isinstance(self._source, Joinable) else None
+        return None if pose is None else self._limiter.within_range(pose, near=arm)
+
+    def restart(self, entry: np.ndarray | None = None) -> None:
+        """Begin the motion. The arm is at rest at its start, or else at the last `entry`."""
+        if entry is not None and isinstance(self._source, Joinable):
+            self._source.join()
+        else:
+            self._source.restart()
+        self._sent = self._wanted = self._limiter.start if entry is None else entry
         self._blocked_ticks = 0
         self.pause()
 

@@ -1,9 +1,12 @@
 """The network as the source of targets: equation 32 of Murata et al. (2013)."""
 
+from collections import deque
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
+from sctrnn_ros.control.recognition.joining import Entry, Joining
 from sctrnn_ros.control.source import Plan, Proposal
 from sctrnn_ros.data.channels import nearest
 from sctrnn_ros.errors import SctrnnError
@@ -17,10 +20,18 @@ SERVO_LAG = 0.2
 """The same for how far it runs behind, as a share of the step."""
 PREVIEW = 30.0
 """Seconds of closed loop that show the taught poses, and the range of the variance."""
+MAX_STEPS = 3000
+BACK = 0.35
+"""A cycle is back at its start within this share of how far it went. It grows if it is overdue."""
 
 
 class NetworkSource:
-    """Feeds back what was sent for the driven joints, and what is measured for the sensed ones."""
+    """Feeds back what was sent for the driven joints, and what is measured for the sensed ones.
+
+    Attributes:
+        phase: How far a person has taken the motion, if it is to be joined there.
+        winds_up: Whether a cyclic motion is to end, when it is next back at its start.
+    """
 
     def __init__(self, model: Model, *, rng: np.random.Generator, noise: float = 1.0) -> None:
         if not model.verdict.passed:
@@ -48,23 +59,59 @@ class NetworkSource:
             region=model.region if model.sensed else None,
             setup=model.setup,
         )
+        self._width = np.median(
+            np.linalg.norm(preview.values[..., self._driven] - self.plan.start, axis=2).max(axis=1)
+        )
         # The most exact fifth of the motion has precision 1, and the looser half has 0.
         self._spreads = np.quantile(self._spread(preview.variance[~preview.done]), (0.2, 0.5))
+        self.winds_up = False
         self.restart()
 
     def restart(self) -> None:
         """Return the context to the mean initial state."""
         self._rollout = Rollout(self._model, rng=self._rng, noise=self._noise)
-        self._row: np.ndarray | None = None
+        self._away, self._farthest, self._overdue = 0.0, 0.0, 0
+        self._has_ended = self._is_guided = False
+        self.forget()
+
+    def forget(self) -> None:
+        """Have the next start begin at the beginning."""
+        self.phase: float | None = None
+        self._rows: deque[np.ndarray] = deque(maxlen=MAX_STEPS)
+        self._entry: Entry | None = None
+
+    def entry(self, arm: np.ndarray, measured: Mapping[str, float]) -> np.ndarray | None:
+        """See `Joinable`."""
+        if self.phase is None and self._rows:
+            self.phase = self._joining.phase_after(self._rows)
+        if self.phase is None:
+            return None
+        if not (entry := self._joining.entry(self._row(arm, measured), near=self.phase)):
+            return None
+        self.phase, self._entry = entry.phase, entry
+        return entry.rows[-1, self._driven]
+
+    def join(self) -> None:
+        """Show the network the motion up to the entry, as if a teacher had guided the arm."""
+        rows = self._entry.rows[:-1] if self._entry else ()
+        self.restart()
+        for row in rows:
+            self._rollout.step(row, guided=True)
+            self._note(row)
+        self._is_guided = True
 
     def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal | None:
-        """Step the network and draw from its prediction. After a one-shot motion, return None."""
+        """Step the network and draw from its prediction. Return None once the motion has ended."""
+        if self._has_ended:
+            return None
         channels = self._model.channels
-        row = np.array([measured[name] for name in channels])
-        surprise = self._surprise(row)
-        row[self._driven] = sent
-        following, self._row = self._rollout.step(row), row
-        if self._rollout.done:
+        surprise = self._surprise(np.array([measured[name] for name in channels]))
+        row = self._row(sent, measured)
+        following = self._rollout.step(row, guided=self._is_guided)
+        self._is_guided = False
+        self._note(row)
+        self._has_ended = bool(self._rollout.done) or (self.winds_up and self._is_back(following))
+        if self._has_ended:
             return None
         mean, variance, _ = self._rollout.prediction
         return Proposal(
@@ -75,16 +122,42 @@ class NetworkSource:
             precision=float(np.interp(self._spread(variance), self._spreads, (1, 0))),
         )
 
+    @cached_property
+    def _joining(self) -> Joining:
+        return Joining(self._model)
+
+    def _row(self, driven: np.ndarray, measured: Mapping[str, float]) -> np.ndarray:
+        row = np.array([measured[name] for name in self._model.channels])
+        row[self._driven] = driven
+        return row
+
+    def _note(self, row: np.ndarray) -> None:
+        self._rows.append(row)
+        self.phase, self._away = None, self._from_start(row)
+        self._farthest = max(self._farthest, self._away)
+
+    def _is_back(self, following: np.ndarray) -> bool:
+        """Whether a cycle has been away, and is now as near its start as it gets."""
+        if self._model.motion == "once":
+            return False
+        self._overdue += 1
+        near = BACK * self._farthest * max(1, self._overdue / (PREVIEW * self.plan.rate))
+        has_left = self._farthest >= self._width / 2
+        return has_left and self._away < min(near, self._from_start(following))
+
+    def _from_start(self, row: np.ndarray) -> float:
+        return float(np.linalg.norm(row[self._driven] - self.plan.start))
+
     def _surprise(self, row: np.ndarray) -> float | None:
         """Return the largest |measured - mean| / sqrt(variance + servo^2) of any channel.
 
         The servo's part is SERVO_ERROR, plus SERVO_LAG of the step that was predicted. A switch is
         left out, since a gripper takes its time and stops at what it holds.
         """
-        if self._row is None:
+        if not self._rows or self._is_guided:
             return None
         model, (mean, variance, _) = self._model, self._rollout.prediction
-        row, before = (nearest(x, mean, model.channels, model.kinds) for x in (row, self._row))
+        row, before = (nearest(x, mean, model.channels, model.kinds) for x in (row, self._rows[-1]))
         servo = SERVO_ERROR + SERVO_LAG * np.abs(mean - before)
         return float(np.max(np.abs(row - mean) / np.sqrt(variance + servo**2) * self._watched))
 
@@ -97,6 +170,6 @@ def _preview(model: Model, rate: float) -> tuple[np.ndarray, Trace]:
     taught = ((model.low <= model.starts) & (model.starts <= model.high)).all(axis=1)
     starts = np.vstack([model.start, model.starts[taught][:20]])
     steps = int(
-        np.clip(max(PREVIEW * rate, model.template.steps if model.template else 0), 10, 3000)
+        np.clip(max(PREVIEW * rate, model.template.steps if model.template else 0), 10, MAX_STEPS)
     )
     return starts, sample(model, steps=steps, rng=np.random.default_rng(0), noise=0, start=starts)

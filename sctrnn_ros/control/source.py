@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -69,3 +69,14 @@ class Source(Protocol):
 
     def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal | None:
         """Return the next target, or None when finished. `sent` is the last real command."""
+
+
+@runtime_checkable
+class Joinable(Source, Protocol):
+    """A source whose motion can be carried on from the middle."""
+
+    def entry(self, arm: np.ndarray, measured: Mapping[str, float]) -> np.ndarray | None:
+        """Return a pose at or near the arm's, if the motion is under way and the arm is on it."""
+
+    def join(self) -> None:
+        """Carry on from the last entry. The arm is there."""

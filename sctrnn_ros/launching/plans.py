@@ -137,6 +137,8 @@ class Generate(Launch):
     """Moving. A physical robot stays still until /controller/start is called."""
 
     model: str = argument("", "The model file. The simulated NAO defaults to the shipped one.")
+    skill: str = argument("", "Which of the model's skills to run, or several in order, as A,B.")
+    take_over: bool = argument(False, "Let a person begin a motion, and finish it.")
     playback: str = argument("", "A demonstration to play back instead of a model.")
     noise: float = argument(1.0, "Scales the variation: 1 is as learned, and 0 is none.")
     speed: float = argument(1.0, "The share of the taught speed, from 0.1 to 1.")
@@ -157,6 +159,8 @@ class Generate(Launch):
         controller = {
             "model": _path(self.model),
             "playback": _path(self.playback),
+            "skill": self.skill,
+            "take_over": self.take_over,
             "noise": self.noise,
             "speed": self.speed,
             "dry_run": self.dry_run,

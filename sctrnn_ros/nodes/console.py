@@ -8,7 +8,6 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
-from sctrnn_ros.control.loop import State
 from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.runtime.keys import Keys
@@ -44,7 +43,7 @@ class ConsoleNode(BaseNode):
         self._keys.close()
 
     def _poll(self) -> None:
-        self.finished = self._controller.loop.state is State.FINISHED
+        self.finished = self._controller.repertoire.is_finished
         for key in self._keys.pressed():
             if key == "\n":
                 self._controller.start()

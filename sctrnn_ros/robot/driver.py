@@ -34,12 +34,14 @@ class Driver(Protocol):
 
     Attributes:
         max_rate: The most commands a second that it takes.
+        can_release: Whether it can make the arm limp, as well as stiff.
         lag: Seconds by which the arm runs behind its commands on purpose, as for smoothing.
         pace: The share of the commanded speed at which the robot says that it moves, such as a
             pendant's slider. The loop's time passes at this pace, so durations take no heed of it.
     """
 
     max_rate: float = 100.0
+    can_release: bool = False
     lag: float = 0.0
     pace: float = 1.0
 
@@ -66,6 +68,18 @@ class Driver(Protocol):
 
     def disengage(self) -> None:
         """Expect nothing more of the arm, which is at rest, until the next `engage`."""
+        return
+
+    def release(self) -> None:
+        """Begin to make the arm limp, for a person to guide."""
+        return
+
+    def released(self) -> bool:
+        """Return whether the arm has become limp. If it cannot, `faults` says why."""
+        return False
+
+    def give_way(self, command: Command) -> None:
+        """Move the set point after a hand that guides the arm while it is being engaged."""
         return
 
     def faults(self) -> Iterator[Fault]:

@@ -24,6 +24,7 @@ class Limiter:
 
     Attributes:
         start: The plan's start, within bounds.
+        max_speed: The cap on each joint's speed.
         switches: Which joints are switches. Only range and speed bound those.
     """
 
@@ -36,7 +37,7 @@ class Limiter:
         self._high = np.where(self._goes_round, np.inf, (plan.high - _ROUNDING).clip(*self._hard))
         self.switches = limits.switches
         self._max_step = np.where(self.switches, np.inf, max_step * limits.radian)
-        self._max_speed = max_speed * limits.top_speed
+        self.max_speed = max_speed * limits.top_speed
         self._acceleration = limits.acceleration
         self.start = self.within_range(plan.start, near=plan.start)
         self.rest(self.start)
@@ -64,18 +65,18 @@ class Limiter:
         step = wanted - self._wanted
         step += np.copysign(_braking(np.abs(self._wanted - sent), change), self._wanted - sent)
         step = step.clip(self._velocity * duration - change, self._velocity * duration + change)
-        longest = np.minimum(self._max_step, self._max_speed * duration) - 2 * _ROUNDING
+        longest = np.minimum(self._max_step, self.max_speed * duration) - 2 * _ROUNDING
         step = step.clip(
             -np.minimum(longest, _braking(sent - self._low, change)),
             np.minimum(longest, _braking(self._high - sent, change)),
         )
         self._wanted, self._velocity = wanted, step / duration
-        return Command(sent, sent + step, duration, self._max_speed)
+        return Command(sent, sent + step, duration, self.max_speed)
 
     def approach(self, origin: np.ndarray, goal: np.ndarray) -> list[Command]:
         """Return slow steps along a straight line, from rest to rest."""
         radian, period = self._limits.radian, self._period
-        speed = np.minimum(GENTLE * radian, self._max_speed)
+        speed = np.minimum(GENTLE * radian, self.max_speed)
         longest = HEADROOM * np.minimum(speed * period, self._max_step)
         change = np.minimum(GENTLE_ACCELERATION * radian, self._acceleration / 2) * period**2
         way = np.abs(goal - origin) + 1e-12

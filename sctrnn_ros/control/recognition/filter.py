@@ -56,6 +56,10 @@ class Filter:
         _, steps, errors = self._sums.sum(axis=2).T
         return errors / (steps + np.finfo(float).tiny)
 
+    def reset(self) -> None:
+        """Take the next pose for the first."""
+        self._steps[:] = -1
+
     def step(self, poses: np.ndarray, sensed: np.ndarray, elapsed: np.ndarray) -> None:
         """Take a reading, in each path's own units.
 

@@ -53,11 +53,11 @@ class Recogniser:
             [name for name in model.channels if name in model.sensed] for model in self._models
         )
         self._scales = stack([1 / path.sizes for path in self._paths])
-        self.reset()
+        self._filter = Filter(self._paths, self._cyclic)
 
     def reset(self) -> None:
         """Forget the motion so far."""
-        self._filter = Filter(self._paths, self._cyclic)
+        self._filter.reset()
 
     def step(self, values: Mapping[str, float], *, seconds: float | None = None) -> Recognition:
         """Take the value of each driven channel, and of the sensed ones that are known.

@@ -1,16 +1,20 @@
-"""The controller's parameters, and the source, the driver and the guards that they describe."""
+"""The controller's parameters, and the sources, the drivers and the guards that they describe."""
 
 import math
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
 
 import numpy as np
 
-from sctrnn_ros.control.choice import choose_source
+from sctrnn_ros.control.choice import open_playback, open_skills, share_poses
 from sctrnn_ros.control.guards.admission import check_channels, check_rate, check_setup
 from sctrnn_ros.control.guards.assembly import Guards, Thresholds
 from sctrnn_ros.control.loop import Loop
-from sctrnn_ros.control.source import Source
+from sctrnn_ros.control.network_source import NetworkSource
+from sctrnn_ros.control.repertoire import Repertoire
+from sctrnn_ros.control.source import Plan, Source
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.skills import Skills
 from sctrnn_ros.nodes.drivers.choice import driver_module, robot_of
 from sctrnn_ros.nodes.drivers.robot_description import urdf_of
 from sctrnn_ros.nodes.runtime.base import BaseNode
@@ -21,22 +25,14 @@ from sctrnn_ros.sim.scene import read_scene
 
 def configure(
     node: BaseNode, source: Source | None, *, on_stop: Callable[[str], None]
-) -> tuple[Robot, Loop]:
-    """Return the robot, and the loop around `source` or the one that the parameters name."""
+) -> tuple[Robot, Repertoire]:
+    """Return the robot, and the loops around `source` or those that the parameters name."""
     robot = _robot(node)
     dry_run = node.parameter(
         "dry_run", False, "Command nothing, and only publish what would be commanded."
     )
-    source = _source(node, robot, source, dry_run=dry_run)
-    urdf = urdf_of(robot, node)
-    check_channels(source.plan, robot, urdf)
-    driver = driver_module(robot).open_driver(
-        node, robot, source.plan.joints, on_stop=on_stop, dry_run=dry_run
-    )
-    check_rate(source.plan, driver)
-    guards = Guards(source.plan, robot, urdf, driver, _thresholds(node, robot))
-    if shapeless := ", ".join(guards.clearance.shapeless):
-        node.get_logger().warning(f"Paths are not checked for {shapeless}: no mesh could be read.")
+    skills, sources, refusals = _sources(node, robot, source)
+    admit, thresholds = _admission(node, robot, dry_run=dry_run), _thresholds(node, robot)
     autostart = node.parameter(
         "autostart",
         True,
@@ -44,15 +40,60 @@ def configure(
         "a dry run.",
     )
     autostart &= dry_run or not robot.physical
-    loop = Loop(source, driver, guards, autostart=autostart, dry_run=dry_run)
-    loop.schedule.speed = node.parameter(
-        "speed",
-        1.0,
-        "The share of the taught speed. The path stays the same.",
-        bounds=(0.1, 1.0),
-        on_change=partial(setattr, loop.schedule, "speed"),
+    opener = partial(
+        driver_module(robot).open_driver, node, robot, on_stop=on_stop, dry_run=dry_run
     )
-    return robot, loop
+    open_driver, urdf_once = cache(opener), cache(lambda: urdf_of(robot, node))
+
+    loops: dict[str, Loop] = {}
+    shapeless: set[str] = set()
+    for name, each in sources.items():
+        try:
+            admit(each.plan)
+            check_channels(each.plan, robot, urdf_once())
+            driver = open_driver(each.plan.joints)
+            check_rate(each.plan, driver)
+            guards = Guards(each.plan, robot, urdf_once(), driver, thresholds)
+        except SctrnnError as error:
+            if len(sources) == 1:
+                raise
+            refusals[name] = SctrnnError(f"{name}: {error}")
+        else:
+            loops[name] = Loop(each, driver, guards, autostart=autostart, dry_run=dry_run)
+            shapeless.update(guards.clearance.shapeless)
+    if links := ", ".join(sorted(shapeless)):
+        node.get_logger().warning(f"Paths are not checked for {links}: no mesh could be read.")
+    _declare_speed(node, loops.values())
+    return robot, _repertoire(node, loops, skills, refusals)
+
+
+def _repertoire(
+    node: BaseNode, loops: dict[str, Loop], skills: Skills, refusals: dict[str, SctrnnError]
+) -> Repertoire:
+    take_over = node.parameter(
+        "take_over", False, "A start makes the arm limp, and a motion that is begun is finished."
+    )
+    chosen = node.parameter(
+        "skill",
+        "",
+        "The skill to run, or several in order, as A,B. With take_over, those that may be.",
+        on_change=lambda names: repertoire.choose(names),
+    )
+    repertoire = Repertoire(
+        loops, skills=skills, refusals=refusals, chosen=chosen, take_over=take_over
+    )
+    for error in refusals.values():
+        node.get_logger().warning(f"This skill cannot run. {error}")
+    return repertoire
+
+
+def _declare_speed(node: BaseNode, loops: Collection[Loop]) -> None:
+    def change(speed: float) -> None:
+        for loop in loops:
+            loop.schedule.speed = speed
+
+    text = "The share of the taught speed. The path stays the same."
+    change(node.parameter("speed", 1.0, text, bounds=(0.1, 1.0), on_change=change))
 
 
 def _robot(node: BaseNode) -> Robot:
@@ -73,23 +114,39 @@ def _robot(node: BaseNode) -> Robot:
     return read_scene(scene or None).around(robot.model_copy(update={"sensed": sensed}))
 
 
-def _source(node: BaseNode, robot: Robot, source: Source | None, *, dry_run: bool) -> Source:
+def _sources(
+    node: BaseNode, robot: Robot, source: Source | None
+) -> tuple[Skills, Mapping[str, Source], dict[str, SctrnnError]]:
+    """Return the model's skills, a source for each, and why any has none."""
     model = node.parameter("model", "", "The model file. In a simulator, the shipped one if empty.")
     playback = node.parameter("playback", "", "A demonstration to play back instead of a model.")
     seed = node.parameter("seed", 0, "Seeds the network's noise.", bounds=(0, math.inf))
     noise = node.parameter(
         "noise", 1.0, "Scales the variation: 1 is as learned, and 0 is none.", bounds=(0.0, 3.0)
     )
+    if model and playback:
+        raise SctrnnError("both a model and a demonstration to play back were given. Give one.")
+    if source or playback:
+        return Skills([]), {"": source or open_playback(playback, robot)}, {}
+    skills, sources, refusals = open_skills(model, robot), {}, {}
+    for name, skill in skills.items():
+        try:
+            sources[name] = NetworkSource(skill, rng=np.random.default_rng(seed), noise=noise)
+        except SctrnnError as error:
+            if len(skills) == 1:
+                raise
+            refusals[name] = SctrnnError(f"{name}: {error}")
+    for name, plan in share_poses({name: each.plan for name, each in sources.items()}).items():
+        sources[name].plan = plan
+    return skills, sources, refusals
+
+
+def _admission(node: BaseNode, robot: Robot, *, dry_run: bool) -> Callable[[Plan], None]:
     camera = node.parameter("camera", "bottom", "The camera the tracker uses.", choices=CAMERAS)
     insist = node.parameter(
         "allow_other_setup", False, "Accept what was taught on another robot or camera."
     )
-    if source is None:
-        rng = np.random.default_rng(seed)
-        source = choose_source(model=model, playback=playback, robot=robot, rng=rng, noise=noise)
-    if not (insist or dry_run):
-        check_setup(source.plan, robot, camera=camera)
-    return source
+    return lambda plan: None if insist or dry_run else check_setup(plan, robot, camera=camera)
 
 
 def _thresholds(node: BaseNode, robot: Robot) -> Thresholds:

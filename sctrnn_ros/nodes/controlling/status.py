@@ -4,12 +4,16 @@ import math
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from sctrnn_ros.control.loop import MOVING, Loop, State
+from sctrnn_ros.control.loop import MOVING, State
+from sctrnn_ros.control.repertoire import Repertoire
+from sctrnn_ros.data.labels import DEFAULT_SKILL
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.robot.faults import Cause
 
 SURPRISING = 4.0
 """A score above this many standard deviations is a surprise, and not ordinary fluctuation."""
+
+Situation = tuple[State, Cause | None, str]
 
 
 class StatusReporter:
@@ -19,29 +23,32 @@ class StatusReporter:
         surprise: The last score.
     """
 
-    def __init__(self, node: BaseNode, loop: Loop) -> None:
-        self._node, self._loop = node, loop
+    def __init__(self, node: BaseNode, repertoire: Repertoire) -> None:
+        self._node, self._repertoire = node, repertoire
         self.surprise = 0.0
-        self._reported: tuple[State, Cause | None] | None = None
-        self._logged: tuple[State, Cause | None] | None = None
+        self._reported: Situation | None = None
+        self._logged: Situation | None = None
         self._reported_at = -math.inf
 
     def report(self) -> None:
         """Say whatever is due."""
-        loop, fault, now = self._loop, self._loop.fault, self._node.now()
-        situation = (loop.state, fault.cause if fault else None)
+        loop, now = self._repertoire.loop, self._node.now()
+        fault, skill = loop.fault, "" if loop.state is State.GUIDED else self._repertoire.skill
+        situation = (loop.state, fault.cause if fault else None, skill)
         if situation == self._reported and 0 <= now - self._reported_at < 0.99:
             return
         level, message = self._describe()
+        named = skill not in ("", DEFAULT_SKILL) and not fault and loop.state is not State.IDLE
         brief_wait = loop.state is State.WAITING and situation != self._reported
         if situation != self._logged and not brief_wait:
             self._logged = situation
-            self._node.get_logger().info(message)
+            self._node.get_logger().info(f"{message}: {skill}" if named else message)
         self._reported, self._reported_at = situation, now
         self._node.report(
             level,
             message,
             state=loop.state.value,
+            skill=skill,
             cause=fault.cause.value if fault else "",
             surprise=f"{self.surprise:.2f}",
             ticks=loop.ticks,
@@ -50,7 +57,7 @@ class StatusReporter:
         )
 
     def _describe(self) -> tuple[bytes, str]:
-        state, fault = self._loop.state, self._loop.fault
+        state, fault = self._repertoire.loop.state, self._repertoire.loop.fault
         if fault:
             failed = state is State.HOLDING and fault.cause is not Cause.STOPPED
             message = (
@@ -59,6 +66,8 @@ class StatusReporter:
             return DiagnosticStatus.ERROR if failed else DiagnosticStatus.WARN, message
         if state is State.RUNNING and self.surprise > SURPRISING:
             return DiagnosticStatus.WARN, "running, and surprised"
+        if state is State.GUIDED:
+            return DiagnosticStatus.OK, "guided: the arm goes limp. Hold it, and begin a motion."
         if state is State.IDLE:
             return DiagnosticStatus.OK, "idle: nothing moves until /controller/start is called."
         return DiagnosticStatus.OK, state.value

@@ -110,6 +110,8 @@ class BaseNode(Node):
         descriptor = ParameterDescriptor(
             description=description, dynamic_typing=True, read_only=on_change is None
         )
+        if self.has_parameter(name):  # A node with several drivers declares theirs for each.
+            return checked(self.get_parameter(name).value)
         value = checked(self.declare_parameter(name, default, descriptor).value)
         if on_change:
             self.add_on_set_parameters_callback(change)

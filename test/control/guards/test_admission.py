@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sctrnn_ros.control.choice import choose_source
+from sctrnn_ros.control.choice import open_skills
 from sctrnn_ros.control.guards.admission import check_channels, check_setup
 from sctrnn_ros.control.source import Plan
 from sctrnn_ros.errors import SctrnnError
@@ -56,4 +56,4 @@ def test_a_nao_refuses_another_or_an_unknown_setup(setup):
 
 def test_a_nao_has_no_default_model():
     with pytest.raises(SctrnnError, match="no default model"):
-        choose_source(model="", playback="", robot=NAO, rng=np.random.default_rng(0))
+        open_skills("", NAO)

@@ -23,35 +23,36 @@ REPORT_AGE = 1.0
 
 
 class ArmStiffness:
-    """Stiffens one arm, and notices when it goes limp."""
+    """Stiffens or releases one arm, and notices when a stiff one goes limp."""
 
     def __init__(self, node: BaseNode, service: str, joints: set[str]) -> None:
         self._node, self._joints = node, joints
         self._client: Client = node.create_client(SetBool, service)
-        self._limp_at = -math.inf
+        self._limp_at, self._wants_stiff = -math.inf, True
         self.forget()
 
     def forget(self) -> None:
         """Expect nothing of the arm until the next `begin`."""
         self._reply: Future | None = None
-        self._asked_at = self._stiff_at = math.inf
+        self._asked_at = self._done_at = math.inf
 
-    def begin(self) -> None:
-        """Start a new attempt to stiffen."""
+    def begin(self, *, stiff: bool) -> None:
+        """Start a new attempt to make the arm stiff, or limp."""
         self.forget()
-        self._asked_at = self._node.now()
+        self._asked_at, self._wants_stiff = self._node.now(), stiff
 
-    def is_stiff(self) -> bool:
+    def is_done(self) -> bool:
         """Carry the attempt on, and return whether it has succeeded."""
         now = self._node.now()
         if self._reply is None and self._client.service_is_ready():
-            self._reply = self._client.call_async(SetBool.Request(data=True))
+            self._reply = self._client.call_async(SetBool.Request(data=self._wants_stiff))
         if self._reply is None:
-            done = now - self._asked_at > DISCOVERY and self._limp_at == -math.inf
+            seems_stiff = self._wants_stiff and self._limp_at == -math.inf
+            done = now - self._asked_at > DISCOVERY and seems_stiff
         else:
             done = bool((answer := self._reply.result()) and answer.success)
         if done:
-            self._stiff_at = min(self._stiff_at, now)
+            self._done_at = min(self._done_at, now)
         return done
 
     def read(self, levels: Mapping[str, float]) -> None:
@@ -60,13 +61,13 @@ class ArmStiffness:
             self._limp_at = -math.inf if any(known) else self._node.now()
 
     def faults(self) -> Iterator[Fault]:
-        """Yield why the arm could not be stiffened, or that it has gone limp since."""
+        """Yield why the arm could not be made as asked, or that it has gone limp since."""
         if self._reply and (answer := self._reply.result()) and not answer.success:
             yield Fault(Cause.LIMP, answer.message)
-        elif self._stiff_at == math.inf and self._node.now() - self._asked_at > REPLY:
+        elif self._done_at == math.inf and self._node.now() - self._asked_at > REPLY:
             service = self._client.srv_name
             yield Fault(Cause.LIMP, f"{service} does not answer. Start the stiffness node.")
-        elif self._limp_at > self._stiff_at + REPORT_AGE:
+        elif self._wants_stiff and self._limp_at > self._done_at + REPORT_AGE:
             yield Fault(Cause.LIMP, "the arm's stiffness is 0. Start again to stiffen it.")
 
 

@@ -35,6 +35,7 @@ class NaoqiDriver(Driver):
     """Talks to naoqi_driver2, which checks nothing and answers nothing."""
 
     max_rate = 50.0  # That of NAOqi's own motion loop.
+    can_release = True
 
     def __init__(
         self,
@@ -101,17 +102,31 @@ class NaoqiDriver(Driver):
         """Stiffen the arms where they are."""
         self._motors.set_points.forget()
         for arm in self._arms:
-            arm.begin()
+            arm.begin(stiff=True)
 
     def engaged(self) -> bool:
         """See `Driver`."""
-        return all([arm.is_stiff() for arm in self._arms])  # noqa: C419 (each must be asked)
+        return all([arm.is_done() for arm in self._arms])  # noqa: C419 (each must be asked)
 
     def disengage(self) -> None:
         """See `Driver`."""
         self._command = None
         for arm in self._arms:
             arm.forget()
+
+    def release(self) -> None:
+        """See `Driver`."""
+        for arm in self._arms:
+            arm.begin(stiff=False)
+
+    def released(self) -> bool:
+        """See `Driver`."""
+        return self.engaged()
+
+    def give_way(self, command: Command) -> None:
+        """See `Driver`."""
+        speeds = speeds_for(command, self._joints, arm=command.origin)
+        self._motors.move(command.target, speeds, measured=command.origin)
 
     def faults(self) -> Iterator[Fault]:
         """See `Driver`."""
