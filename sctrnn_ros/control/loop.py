@@ -29,8 +29,8 @@ START_TIMEOUT = 15.0
 """A start that could not be obeyed for this long (s) is dropped, so that it surprises nobody."""
 MOVED = 0.02
 """An arm that has moved this far (rad) while it was stiffened needs a new way to the start."""
-LET_GO = 0.3
-"""Seconds for which an arm that is taken over must have been still."""
+LET_GO = 0.5
+"""Seconds that a person gets to let go of an arm that is taken over, once it is stiff and still."""
 OFF_THE_MOTION = Fault(
     Cause.FAR_FROM_TAUGHT, "the arm is not on the taught motion. Begin it again, as it was taught."
 )
@@ -218,7 +218,8 @@ class Loop:
         if stiffening and self._guided_at is not None:
             if not still:
                 return self._give_way(ready=ready)
-            ready &= self._now - self._guided_at >= LET_GO
+            self._guided_at = self._guided_at if ready else self._now
+            ready = self._now - self._guided_at >= LET_GO
         if still and ready:
             self.state, self._sent, self._guided_at = State.APPROACHING, arm, None
             self.schedule.restart()

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.network.model import Verdict
 from sctrnn_ros.network.skills import Skills
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
@@ -36,7 +37,7 @@ def shake(phases):
 def shown(gesture, first=0.0, last=1.0, *, pace=1.0, rate=RATE, seed=0):
     phases = np.arange(first, last + 1e-9, pace / (SECONDS * rate))
     rng = np.random.default_rng(seed)
-    values = HOME + (gesture(phases) - HOME) * rng.normal(1, 0.03) + rng.normal(0, 0.01, 4)
+    values = HOME + (gesture(phases) - HOME) * rng.normal(1, 0.02) + rng.normal(0, 0.005, 4)
     return Demonstration(
         source=f"{gesture.__name__} {seed}",
         channels=JOINTS,
@@ -51,5 +52,6 @@ def skills():
     models = []
     for gesture, cycles in ((stir, 4), (lift, 1)):
         data = [shown(gesture, last=cycles, pace=0.94 + 0.03 * n, seed=n) for n in range(5)]
-        models.append(replace(train(data, Settings(units=16, epochs=600)), skill=gesture.__name__))
+        model = train(data, Settings(units=16, epochs=600))
+        models.append(replace(model, skill=gesture.__name__, verdict=Verdict(True, "Made up.")))
     return Skills(models)

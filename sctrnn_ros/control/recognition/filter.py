@@ -56,6 +56,12 @@ class Filter:
         _, steps, errors = self._sums.sum(axis=2).T
         return errors / (steps + np.finfo(float).tiny)
 
+    @property
+    def seen(self) -> np.ndarray:
+        """Shape (K,): how many of the path's lengths the arm has gone along it, if it is on it."""
+        belief, steps, _ = self._sums.sum(axis=2).T
+        return steps / (belief + np.finfo(float).tiny) / POINTS
+
     def reset(self) -> None:
         """Take the next pose for the first."""
         self._steps[:] = -1

@@ -15,7 +15,8 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 
-SURE = 0.99
+SURE, SEEN = 0.99, 0.25
+"""A skill is sure at this probability, once this share of its path has been shown."""
 SHARPNESS = 8.0
 """Skills that fit share the probability by exp(-SHARPNESS x the mean loss of a step)."""
 
@@ -27,16 +28,13 @@ class Recognition(NamedTuple):
         skill: The likeliest skill, or None if it is likelier that none fits.
         probabilities: By skill. What they leave of 1 is the probability that none fits.
         phase: How far that skill has come: from 0 to 1 over the motion, or over one cycle.
+        is_sure: Whether a robot may act on it.
     """
 
     skill: str | None
     probabilities: dict[str, float]
-    phase: float | None
-
-    @property
-    def is_sure(self) -> bool:
-        """Whether a robot may act on it."""
-        return self.skill is not None and self.probabilities[self.skill] >= SURE
+    phase: float | None = None
+    is_sure: bool = False
 
 
 class Recogniser:
@@ -105,9 +103,10 @@ class Recogniser:
         names, best = [model.skill for model in self._models], probabilities.argmax()
         named = dict(zip(names, probabilities.tolist(), strict=True))
         if probabilities.sum() < 0.5:
-            return Recognition(None, named, None)
+            return Recognition(None, named)
         phase = self._paths[best].phases[belief[best].argmax()]
-        return Recognition(names[best], named, float(phase))
+        is_sure = probabilities[best] >= SURE and self._filter.seen[best] >= SEEN
+        return Recognition(names[best], named, float(phase), bool(is_sure))
 
     def _columns(self, names: Iterable[Iterable[str]]) -> np.ndarray:
         return stack([np.array([*map(self.channels.index, each)]) for each in names]).astype(int)
