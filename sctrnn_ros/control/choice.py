@@ -29,10 +29,10 @@ def open_playback(path: str, robot: Robot) -> Playback:
 
 
 def open_skills(path: str, robot: Robot) -> Skills:
-    """Open a model. With no path, a simulator gets the shipped one."""
-    if not path and robot.physical:
+    """Open a model. With no path, a simulated NAO gets the shipped one."""
+    if not path and (robot.physical or robot.driver != "naoqi"):
         raise SctrnnError(
-            "a physical robot has no default model. Give one that was taught on it "
+            f"the robot {robot.name} has no default model. Give one that was taught on it "
             "('sctrnn record' with the same --robot, then 'sctrnn train')."
         )
     return Skills.load(path or share_path("models", "nao_reach.safetensors"))

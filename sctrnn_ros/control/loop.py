@@ -161,7 +161,8 @@ class Loop:
             self.schedule.advance(jump, pace=self.driver.pace)
         elif math.isfinite(jump):
             self.watchdog.forget_times()
-            self._start_by += jump
+            if jump < 0 or jump == now:  # Simulated time reads 0 until /clock first speaks.
+                self._start_by += jump
             if self.state in MOVING:
                 cure = "Check the time source, and that this computer is not overloaded."
                 self.hold(Fault(Cause.CLOCK, f"the clock jumped by {jump:+.1f} s. {cure}"))

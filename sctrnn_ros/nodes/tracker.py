@@ -105,6 +105,8 @@ class TrackerNode(BaseNode):
         circles, sighting = find_circles(rgb), None
         if abs(now - self._joints_at) <= SILENCE:
             stamp, size = to_seconds(image.header.stamp), (image.width, image.height)
+            if not self._head.steering:
+                self._gaze.restart_search()
             sighting = self._gaze.see(now, circles, stamp=stamp, size=size)
             self._head.turn_to(self._gaze.target.tolist())
         if sighting:

@@ -81,7 +81,7 @@ class Gaze:
         self._poses: deque[tuple[float, Sequence[float]]] = deque()
         self._right: Angles = None
         self._left: Angles = None
-        self._has_double = False
+        self._has_double = self._centred = False
         self._missing_since: float | None = None
         self._searching_since: float | None = None
 
@@ -96,6 +96,10 @@ class Gaze:
         while self._poses[0][0] < now - MEMORY:
             self._poses.popleft()
         self._right, self._left = right, left
+
+    def restart_search(self) -> None:
+        """Have a search begin at the bench. A head that may not move has not looked anywhere."""
+        self._searching_since = None
 
     def see(
         self, now: float, circles: Sequence[Circle], *, stamp: float, size: tuple[int, int]
@@ -113,13 +117,18 @@ class Gaze:
         return sighting
 
     def _follow(self, sighting: Sighting) -> None:
-        if not sighting.is_at(self.target, self.distance):
+        """A partly covered sphere moves the head less, unless no better view has centred it."""
+        if self.sight is Sight.SEARCHING or not sighting.is_at(self.target, self.distance):
             self._distances.clear()
+            self._centred = False
         if sighting.circle.rim >= WHOLE_RIM or not self._distances:
             self._distances.append(sighting.distance)
         self.sight, self.distance = Sight.TRACKING, median(self._distances)
         self._missing_since = self._searching_since = None
-        self._aim(np.clip(self.target, sighting.low, sighting.high))
+        trust = 0.0 if self._centred else sighting.doubt
+        low, high = sighting.low + trust, sighting.high - trust
+        self._centred |= sighting.circle.rim >= WHOLE_RIM and bool(np.max(high - low) < 2 * STILL)
+        self._aim(np.clip(self.target, low, high))
 
     def _locate(self, circle: Circle, poses: np.ndarray, size: tuple[int, int]) -> Sighting:
         width, height = size
@@ -127,10 +136,17 @@ class Gaze:
         point = np.multiply(ray, self.diameter / 2 / circle.radius)
         position, axes = camera_pose(poses[-1], self.camera)
         turn = look_at(position + axes @ point, self.camera) - poses[-1]
-        doubt = DEAD_BAND + max(0.0, 0.9 - circle.rim) * circle.radius / ray[2]
-        low, high = poses.min(axis=0) + turn - doubt, poses.max(axis=0) + turn + doubt
+        doubt = max(0.0, 0.9 - circle.rim) * circle.radius / ray[2]
+        low = poses.min(axis=0) + turn - doubt - DEAD_BAND
+        high = poses.max(axis=0) + turn + doubt + DEAD_BAND
         return Sighting(
-            circle=circle, point=point, eye=position, ray=axes @ point, low=low, high=high
+            circle=circle,
+            point=point,
+            eye=position,
+            ray=axes @ point,
+            low=low,
+            high=high,
+            doubt=doubt,
         )
 
     def _choose(self, now: float, sightings: list[Sighting]) -> Sighting | None:

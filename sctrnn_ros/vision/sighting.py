@@ -27,6 +27,7 @@ class Sighting:
         ray: From the camera to the centre, in the torso frame.
         low: The least head angles (rad) that may centre it.
         high: The greatest.
+        doubt: How much (rad) of that range, at either end, is there because its rim is incomplete.
     """
 
     circle: Circle
@@ -35,6 +36,7 @@ class Sighting:
     ray: np.ndarray
     low: np.ndarray
     high: np.ndarray
+    doubt: float
 
     @property
     def distance(self) -> float:

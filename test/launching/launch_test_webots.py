@@ -41,9 +41,9 @@ class TestRunning(unittest.TestCase):
 
 @launch_testing.post_shutdown_test()
 class TestEnded(unittest.TestCase):
-    def test_the_lesson_gives_bags_that_train(self, position):
+    def test_the_teaching_gives_bags_that_train(self, position):
         if position is not None:
-            self.skipTest("this launch was no lesson")
+            self.skipTest("this launch taught nothing")
         check_bags(BAGS, robot="webots")
         bags = sorted(BAGS.glob("demo_*"))[:3]
         subprocess.check_call([sys.executable, "-m", "sctrnn_ros", "train", *bags, "-o", MODEL])

@@ -87,6 +87,18 @@ def test_no_images_is_told_from_no_sphere_and_the_head_searches(host, said):
     assert host.run_until(lambda: looks_at_sphere(bridge), timeout=12)
 
 
+def test_a_search_begins_at_the_bench_however_long_the_head_has_waited(host):
+    bridge = add_bridge(host, image_rate=5.0)
+    sphere = bridge.body.sphere()
+    bridge.body.move_sphere(-sphere)
+    host.add(TrackerNode)
+    host.run_for(6)
+    assert host.call("/tracker/start").success
+    host.run_for(0.5)
+    bridge.body.move_sphere(sphere)
+    assert host.run_until(lambda: looks_at_sphere(bridge), timeout=3)
+
+
 def test_a_wrong_image_topic_is_answered_with_the_right_ones(host, said):
     add_bridge(host)
     host.add(TrackerNode, image_topic="/nao/image")

@@ -155,3 +155,13 @@ def test_a_sphere_as_near_as_that_disc_seems_is_taken():
     head.run(4, near)
     assert head.is_on(near)
     assert head.gaze.distance == pytest.approx(0.105, abs=0.01)
+
+
+@pytest.mark.parametrize(("seen_whole", "turn"), [(False, 0.04), (True, 0.0)])
+def test_half_a_sphere_is_centred_unless_a_better_view_has_done_that(seen_whole, turn):
+    gaze, head = Head().gaze, look_at(SPHERE, "bottom")
+    gaze.target = np.array(head)
+    gaze.feel(0, head, (0.5, -0.1, 1, 0.8))
+    for circle in [Circle(160, 120, 28, 1)] * seen_whole + [Circle(160, 133, 28, 0.45)]:
+        assert gaze.see(0, [circle], stamp=0, size=(320, 240))
+    assert gaze.target[1] - head[1] == pytest.approx(turn, abs=0.01)

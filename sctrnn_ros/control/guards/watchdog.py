@@ -14,6 +14,8 @@ from sctrnn_ros.robot.faults import Cause, Fault
 
 OUTSIDE_FOR = 0.7
 """Seconds that a value may be outside the taught region, as the head is at the end of a search."""
+TO_START = 0.8
+"""The share of the margin that a start may use, so that one at the edge is not held at once."""
 
 
 class Watchdog:
@@ -72,14 +74,14 @@ class Watchdog:
         yield from self.joints.faults(now)
         unseen = [fault for each in self.sensed if (fault := each.fault(now, starting=starting))]
         yield from unseen
-        if unseen or not (outside := self._outside()):
+        if unseen or not (outside := self._outside(TO_START if starting else 1.0)):
             self._outside_since = math.inf
         elif starting or now - self._outside_since >= OUTSIDE_FOR:
             yield outside
         else:
             self._outside_since = min(self._outside_since, now)
 
-    def _outside(self) -> Fault | None:
+    def _outside(self, margins: float) -> Fault | None:
         region, known = self._region, self.measured
         if not (region and known.keys() & set(region.channels)):
             return None
@@ -88,7 +90,7 @@ class Watchdog:
         measured = {name: x for name, x in zip(region.channels, row, strict=True) if name in known}
         offsets = region.offset(measured, margins=self._margins)
         excess = {name: abs(offset) / self._margins[name] for name, offset in offsets.items()}
-        if math.hypot(*excess.values()) <= 1:
+        if math.hypot(*excess.values()) <= margins:
             return None
         name = max(excess, key=excess.__getitem__)
         return Fault(
