@@ -10,6 +10,7 @@ from sctrnn_ros.experiments.folder import REPORT, prepare, publish
 
 TASKS = {
     "reach": ("reach.demo", "out/demo", "a NAO reaches for a sphere, as in the paper"),
+    "volume": ("volume.demo", "out/volume", "the same, with the sphere anywhere in a box"),
     "pick": ("pick.demo", "out/pick", "an arm with a gripper picks up a cube and places it"),
 }
 """A module under experiments/, a default folder and a summary. The module's `run(folder, seed=)`

@@ -20,6 +20,8 @@ MOST_CYCLES = 40
 PATIENCE = 2.0
 """A rollout may take up to so many times the teacher's mean time, and no less than its inverse."""
 
+ASTRAY = "leave the demonstrated motion"
+
 
 class Match(NamedTuple):
     """How rollouts compare with one demonstration. Errors are in the data's own units.
@@ -75,7 +77,7 @@ def match(
             "do not come to an end": not finished[index],
             "move much more slowly than the teacher": pace < 1 / PATIENCE,
             "move much faster than the teacher": pace > PATIENCE,
-            "leave the demonstrated motion": not ratios[worst] <= 1,
+            ASTRAY: not ratios[worst] <= 1,
         }
         found.append(
             Match(

@@ -11,7 +11,7 @@ from sctrnn_ros.data.alignment.template import Template
 from sctrnn_ros.data.preparation import Motions
 from sctrnn_ros.data.recording import listing
 from sctrnn_ros.evaluation import causes
-from sctrnn_ros.evaluation.fidelity import Match, match
+from sctrnn_ros.evaluation.fidelity import ASTRAY, Match, match
 from sctrnn_ros.evaluation.limits import limits_of
 from sctrnn_ros.network.model import Model, Verdict
 from sctrnn_ros.network.stepper import why_open
@@ -73,7 +73,7 @@ def judge(
 def _failures(matches: Sequence[Match], sources: Sequence[str], *, cured: bool) -> list[str]:
     """Return a sentence for each kind of fault, and a cure unless the data has given one."""
     found = []
-    for fault in dict.fromkeys(each.fault for each in matches if each.fault):
+    for fault in sorted({x.fault for x in matches if x.fault}, key=lambda x: (x == ASTRAY, x)):
         failed = {i: each for i, each in enumerate(matches) if each.fault == fault}
         worst = max(failed.values(), key=lambda each: each.excess)
         figures = f": at worst {_miss(worst)}" if worst.excess > 1 else ""

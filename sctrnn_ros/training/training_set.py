@@ -1,14 +1,14 @@
 """Demonstrations made ready for training."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from sctrnn_ros.data.alignment.alignment import Alignment, align
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.motion import time_scale
+from sctrnn_ros.data.motion import extent, is_cyclic, time_scale
 from sctrnn_ros.data.preparation import Motions, isolate_motions
 from sctrnn_ros.data.scaling import Scaling
 from sctrnn_ros.data.selection import select
@@ -18,6 +18,7 @@ from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.settings import Settings
 
 MIN_STEPS = 5
+REPEATS = 4
 MAX_NUMBERS = 20_000_000
 """The most inputs and targets, over all steps, that one model is trained on."""
 
@@ -94,6 +95,8 @@ def prepare(
         demonstrations, driven=driven, motion=settings.motion
     )
     _check_sizes(trimmed, tapping)
+    if settings.motion == "cyclic":
+        trimmed = [_repeated(each, moving) for each in trimmed]
     return TrainingSet(
         demonstrations=trimmed,
         sequences={index: each.values for index, each in enumerate(trimmed)},
@@ -105,6 +108,16 @@ def prepare(
         time_scale=time_scale([each.values[:, moving] for each in trimmed]),
         notes=falls,
     )
+
+
+def _repeated(demonstration: Demonstration, moving: np.ndarray) -> Demonstration:
+    """Repeat a demonstration of one closed cycle, which does not show how one leads to the next."""
+    rows = demonstration.values
+    poses = rows[:, moving] / (np.ptp(rows[:, moving], axis=0) + np.finfo(float).tiny)
+    if np.linalg.norm(poses[-1] - poses[0]) > extent([poses]) or is_cyclic([rows[:, moving]]):
+        return demonstration
+    closed = rows - np.linspace(0, 1, len(rows))[:, None] * (rows[-1] - rows[0]) * moving
+    return replace(demonstration, values=np.tile(closed[:-1], (REPEATS, 1)))
 
 
 def _check_sizes(demonstrations: Sequence[Demonstration], tapping: Tapping) -> None:

@@ -18,7 +18,7 @@ STEPS_SHOWN = 72
 GREY = "0.82"
 
 
-class Example(NamedTuple):
+class Shown(NamedTuple):
     """A demonstration's rows, shape (T, C), and whether the hand is on the sphere, shape (T,)."""
 
     values: np.ndarray
@@ -29,7 +29,7 @@ class Column(NamedTuple):
     """One position: the robot's run there, and a demonstration if it was taught."""
 
     run: Run
-    example: Example | None
+    example: Shown | None
 
 
 def time_series(model: Model, columns: Sequence[Column]) -> Figure:

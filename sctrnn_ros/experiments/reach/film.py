@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.experiments.reach.figures import Column, Example
+from sctrnn_ros.experiments.reach.figures import Column, Shown
 from sctrnn_ros.experiments.reach.run import Run
 from sctrnn_ros.experiments.reach.score import Trial
 from sctrnn_ros.robot.nao.kinematics import hand_position
@@ -24,7 +24,7 @@ def columns(trial: Trial, demonstrations: Sequence[Demonstration], scene: Scene)
     examples = {}
     for sphere, taught in zip(scene.taught, demonstrations, strict=False):
         distance = np.linalg.norm(hand_position(taught.values[:, 2:]) - sphere, axis=1)
-        examples[sphere] = Example(taught.values, distance < contact)
+        examples[sphere] = Shown(taught.values, distance < contact)
     return list(map(Column, trial.runs, map(examples.get, scene.positions)))
 
 

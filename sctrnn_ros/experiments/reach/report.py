@@ -20,7 +20,7 @@ def write_reach_report(
         model=model,
         score=score,
         header=HEADER,
-        rows=[position.cells() for position in score.positions],
+        rows=score.rows(),
         film=film,
         time_series=time_series(model, columns),
         phase_plots=phase_plots(model, columns),

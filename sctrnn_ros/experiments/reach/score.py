@@ -30,10 +30,12 @@ class PositionScore:
     median_miss_mm: float
     p95_miss_mm: float
 
-    def cells(self) -> tuple[str, ...]:
+    def cells(self, *, on_a_line: bool) -> tuple[str, ...]:
         """Return the row under HEADER."""
         return (
-            describe(self.sphere),
+            describe(self.sphere)
+            if on_a_line
+            else ", ".join(f"{100 * x:.1f}" for x in self.sphere),
             "yes" if self.taught else "no",
             f"{self.touches} of {self.reaches} ({100 * self.touches / self.reaches:.0f} %)",
             f"{self.median_miss_mm:.1f} mm",
@@ -61,9 +63,14 @@ class Score:
             f"{self.spread_at_retreat:.3f} rad at the retreat, a ratio of {ratio:.2f}.",
         )
 
+    def rows(self) -> list[tuple[str, ...]]:
+        """Return the table's rows. Positions that differ only sideways are named by that."""
+        on_a_line = len({each.sphere[::2] for each in self.positions}) == 1
+        return [each.cells(on_a_line=on_a_line) for each in self.positions]
+
     def markdown(self) -> str:
         """Return the table and the sentences, lined up so that they also read in a terminal."""
-        rows = [HEADER, *(position.cells() for position in self.positions)]
+        rows = [HEADER, *self.rows()]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, tuple("-" * width for width in widths))
         table = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows]

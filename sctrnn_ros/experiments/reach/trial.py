@@ -44,17 +44,22 @@ def run_trial(
     *,
     reaches: int,
     rng: np.random.Generator,
+    places: Sequence[Vector] = (),
     progress: bool = False,
 ) -> Trial:
-    """Give the robot the time of about `reaches` of the teacher's reaches at each position."""
-    plans = [([sphere], [reaches + 0.5]) for sphere in scene.positions]
-    visits = [scene.positions[place] for place in JUMPS]
+    """Give the robot the time of about `reaches` of the teacher's reaches at each place.
+
+    The default places are the scene's taught ones and those between them.
+    """
+    places = places or scene.positions
+    plans = [([sphere], [reaches + 0.5]) for sphere in places]
+    visits = [places[place] for place in JUMPS]
     plans.append((visits, rng.uniform(*BETWEEN_JUMPS, len(visits)).tolist()))
     bar = tqdm(plans, unit="run", leave=False, disable=None if progress else True)
     *runs, jumping = (
         _run(performer, spheres, periods, _outward(scene)) for spheres, periods in bar
     )
-    return Trial(runs, [sphere in scene.taught for sphere in scene.positions], jumping)
+    return Trial(runs, [sphere in scene.taught for sphere in places], jumping)
 
 
 def _outward(scene: Scene) -> np.ndarray:

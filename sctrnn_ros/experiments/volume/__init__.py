@@ -1,0 +1,1 @@
+"""The reach for a sphere anywhere in a box."""
