@@ -1,4 +1,4 @@
-"""Default training on recordings of cyclic motions, against the targets in docs/training.md.
+"""Default training on recordings of cyclic motions, for docs/benchmarks/learning.md.
 
 Each recording is cut in two: the first part teaches a model, and the rest is held out.
 """
@@ -36,15 +36,20 @@ class Result(NamedTuple):
         stray: The 95th percentile of the distance to the nearest taught pose: the rollouts' over
             that of the held-out part.
         step: The rollouts' mean step over the teacher's.
+        acceleration: The same for the change from one step to the next.
+        passed: The verdict.
     """
 
     coverage: float
     stray: float
     step: float
+    acceleration: float
+    passed: bool
 
     def met(self) -> bool:
-        """Tell whether all three are within their targets."""
-        return 0.91 <= self.coverage <= 0.99 and self.stray <= 1.5 and abs(self.step - 1) <= 0.3
+        """Tell whether the four figures are within their targets."""
+        like = self.stray <= 1.5 and abs(self.step - 1) <= 0.3 and self.acceleration <= 1.5
+        return like and 0.91 <= self.coverage <= 0.99
 
 
 def measure(model: Model, taught: np.ndarray, held_out: np.ndarray, *, seed: int) -> Result:
@@ -59,6 +64,8 @@ def measure(model: Model, taught: np.ndarray, held_out: np.ndarray, *, seed: int
         coverage=coverage(predicted.values - predicted.mean, predicted.variance),
         stray=ours / teachers,
         step=step_size(list(runs)) / step_size([taught]),
+        acceleration=step_size(list(runs), order=2) / step_size([taught], order=2),
+        passed=model.verdict.passed,
     )
 
 
@@ -82,18 +89,19 @@ def main() -> None:
         pending = [pool.map(partial(trial, each), range(args.seeds)) for each in recordings]
         results = [list(each) for each in pending]
     print_markdown(
-        ("Recording", "Coverage", "Stray", "Step", "Seeds that meet all three"),
+        ("Recording", "Coverage", "Stray", "Step", "Acceleration", "All four met", "Passed"),
         map(_cells, recordings, results),
     )
     sys.exit(not all(result.met() for each in results for result in each))
 
 
 def _cells(recording: Demonstration, results: list[Result]) -> list[str]:
-    figures = zip(np.min(results, axis=0), np.max(results, axis=0), strict=True)
+    figures = zip(np.min(results, axis=0)[:-1], np.max(results, axis=0)[:-1], strict=True)
     return [
         Path(recording.source).stem,
         *(f"{low:.2f} to {high:.2f}" for low, high in figures),
         f"{sum(result.met() for result in results)} of {len(results)}",
+        f"{sum(result.passed for result in results)} of {len(results)}",
     ]
 
 

@@ -1,40 +1,43 @@
-"""The reaching experiment against its targets: the tables of docs/benchmarks/reach.md.
-
-python -m benchmarks.reach seeds
-python -m benchmarks.reach paper --model models/nao_reach.safetensors
-"""
+"""The reaching experiment through the nodes, against its targets: docs/benchmarks/reach.md."""
 
 import argparse
 import shutil
 import sys
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from benchmarks.markdown import print_markdown
 from benchmarks.workers import worker_pool
-from sctrnn_ros.experiments.reach import demo
 from sctrnn_ros.experiments.reach.experiment import learn, perform, teach
-from sctrnn_ros.experiments.reach.score import Score, Trial, describe, score
+from sctrnn_ros.experiments.reach.score import Trial, score
+from sctrnn_ros.experiments.volume import demo as volume
+from sctrnn_ros.sim.scene import read_scene
 
-TOUCH_RATE = {True: 0.95, False: 0.90}  # At a taught position, and at an untaught one.
-P95_MISS_MM = {True: 8.0, False: 15.0}  # With the paper's protocol.
 SPREAD_RATIO = 0.5
 
 
 class Protocol(NamedTuple):
-    """How many models, from how many demonstrations a position, each tried for how many reaches."""
+    """What is taught, and the share of touches and the 95th percentile (mm) that it must reach."""
 
     seeds: int
-    demonstrations: int
-    reaches: int
+    teaching: dict[str, Any]
+    touches: float
+    miss: float = np.inf
+    miss_with_no_noise: float | None = None
 
 
 PROTOCOLS = {
-    "seeds": Protocol(seeds=5, demonstrations=demo.DEMONSTRATIONS, reaches=demo.REACHES),
-    "paper": Protocol(seeds=1, demonstrations=10, reaches=60),
+    "demo": Protocol(5, {"demonstrations": 1}, touches=0.99, miss=5, miss_with_no_noise=3),
+    "paper": Protocol(1, {"demonstrations": 10}, touches=0.99, miss=5),
+    "volume": Protocol(
+        5, {"demonstrations": 1, "reaches": volume.TAUGHT_REACHES, "scene": volume.SCENE}, 0.95
+    ),
 }
+PLACES, REACHES = 5, 10
 
 
 def taught_bags(name: str, out: Path, seed: int) -> Path:
@@ -43,31 +46,23 @@ def taught_bags(name: str, out: Path, seed: int) -> Path:
     if not bags.exists():
         out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out) as draft:
-            teach(Path(draft, "bags"), demonstrations=PROTOCOLS[name].demonstrations, seed=seed)
+            teach(Path(draft, "bags"), seed=seed, **PROTOCOLS[name].teaching)
             Path(draft, "bags").rename(bags)
     return bags
 
 
-def experiment(name: str, out: Path, seed: int) -> Trial:
-    """Teach, train and reach."""
+def experiment(name: str, out: Path, seed: int) -> list[Trial]:
+    """Teach, train and reach at random places: with noise and, if that has a target, without."""
     bags = taught_bags(name, out, seed)
     path = bags.with_suffix(".safetensors")
     learn(bags, seed=seed)[1].save(path)
-    return perform(path, reaches=PROTOCOLS[name].reaches, seed=seed)
-
-
-def missed_targets(result: Score, *, precise: bool) -> Iterator[str]:
-    """Name each target that was missed. `precise` adds those for the commanded position."""
-    for position in result.positions:
-        place, taught = describe(position.sphere), position.taught
-        if position.touches < TOUCH_RATE[taught] * position.reaches:
-            yield f"{place}: under {TOUCH_RATE[taught]:.0%} of reaches touch"
-        if precise and position.p95_miss_mm > P95_MISS_MM[taught]:
-            yield f"{place}: under 95% of reaches come within {P95_MISS_MM[taught]:g} mm"
-    if result.second_reach_touches < result.jumps:
-        yield "a second reach after a jump does not touch"
-    if result.spread_at_touch >= SPREAD_RATIO * result.spread_at_retreat:
-        yield "the spread at the touch is not under half of that at the retreat"
+    if name == "volume":
+        return [volume.try_anywhere(path, seed=seed)]
+    first, *_, last = read_scene().taught
+    shares = np.sort(np.random.default_rng(seed).random((PLACES, 1)), axis=0)
+    places = list(map(tuple, (first + shares * np.subtract(last, first)).tolist()))
+    noises = (1, 0) if PROTOCOLS[name].miss_with_no_noise else (1,)
+    return [perform(path, reaches=REACHES, places=places, noise=x, seed=seed) for x in noises]
 
 
 def main() -> None:
@@ -79,14 +74,27 @@ def main() -> None:
     add("--first-seed", type=int, default=0)
     add("--model", type=Path, help="copy the first seed's model here")
     args = parser.parse_args()
-    seeds = range(args.first_seed, args.first_seed + PROTOCOLS[args.protocol].seeds)
+    protocol = PROTOCOLS[args.protocol]
+    seeds = range(args.first_seed, args.first_seed + protocol.seeds)
     with worker_pool() as pool:
-        result = score(list(pool.map(partial(experiment, args.protocol, args.out), seeds)))
+        found = list(pool.map(partial(experiment, args.protocol, args.out), seeds))
     if args.model:
         shutil.copy(args.out / f"{args.protocol}_{seeds[0]}.safetensors", args.model)
-    print(result.markdown())
-    if missed := list(missed_targets(result, precise=args.protocol == "paper")):
-        sys.exit("\n".join(f"Target missed: {target}." for target in missed))
+
+    rows, met = [], []
+    limits = {"1": protocol.miss, "0": protocol.miss_with_no_noise}
+    for (noise, limit), trials in zip(limits.items(), zip(*found, strict=True), strict=False):
+        reaches = [reach for trial in trials for run in trial.runs for reach in run.reaches()]
+        touches = sum(reach.touched for reach in reaches)
+        median, worst = 1000 * np.percentile([reach.miss for reach in reaches], (50, 95))
+        rows.append([noise, f"{touches} of {len(reaches)}", f"{median:.1f} mm", f"{worst:.1f} mm"])
+        met += [touches >= protocol.touches * len(reaches), worst <= limit]
+    print_markdown(("Noise", "Touches", "Median miss", "95th percentile"), rows)
+    result = score([trials[0] for trials in found])
+    print(*result.sentences(), sep="\n")
+    met.append(result.second_reach_touches == result.jumps)
+    met.append(result.spread_at_touch < SPREAD_RATIO * result.spread_at_retreat)
+    sys.exit(None if all(met) else "A target is missed.")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,6 @@ from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.training.settings import Settings
 
 TAUGHT = 6
-STRIDE = 10
 FOLDS = 3
 RUNS = 10
 HEADER = ("Worst end (cm)", "Speed")
@@ -34,11 +32,6 @@ class Result(NamedTuple):
     distance: float
     end: float
     speed: float
-
-
-def read_task(path: Path) -> np.ndarray:
-    """Return every tenth position, shape (demonstrations, steps, 3), in cm."""
-    return np.load(path)[:, ::STRIDE, :3]
 
 
 def contest(task: np.ndarray, seed: int) -> dict[str, Result]:

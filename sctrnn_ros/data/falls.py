@@ -14,6 +14,9 @@ from sctrnn_ros.data.motion import extent, path_length
 FASTER = 1.6
 """A fall is at least so many times as fast as anything that the teacher did before it."""
 
+EVEN = (0.33, 0.6)
+"""The shares of its time after which a guided movement has covered half of its way."""
+
 LONGEST_FALL = 2.0  # Seconds.
 BLUR = 0.02  # Seconds over which speeds are smoothed, so that an encoder's steps do not show.
 STILL = 0.1  # As a share of the fall's top speed.
@@ -32,10 +35,10 @@ def before_fall(poses: np.ndarray, rate: float) -> int:
     last = peak + int(np.argmax(np.append(speeds[peak:], 0) < STILL * speeds[peak]))
     if not last / 2 < first <= peak or last - first > LONGEST_FALL * rate:
         return len(poses)
-    fall = speeds[first:last]
+    fall = speeds[first:last][speeds[first:last] >= STILL * speeds[peak]]
     halfway = np.interp(fall.sum() / 2, np.cumsum([0, *fall]), np.linspace(0, 1, len(fall) + 1))
     ends_there = np.linalg.norm(scaled[last:] - scaled[-1], axis=1).max() < fall.sum() / 4
-    abrupt = halfway > 0.6 or fall[0] > speeds[peak] / 2
+    abrupt = not EVEN[0] < halfway < EVEN[1] or fall[0] > speeds[peak] / 2
     fell = abrupt and ends_there and speeds[peak] > FASTER * speeds[:first].max()
     return int(first) if fell else len(poses)
 

@@ -60,7 +60,7 @@ def match(
     rng: np.random.Generator,
 ) -> list[Match]:
     """Run the closed loop from the first row of each sequence, and compare the runs with it."""
-    groups, finished = _roll_out(model, template, sequences, rng)
+    groups, finished = roll_out(model, template, sequences, rng)
     count, points = len(groups[0]), len(template.spread)
     phases = template.phases([run for runs in groups for run in runs])
     found = []
@@ -95,7 +95,7 @@ def match(
     return found
 
 
-def _roll_out(
+def roll_out(
     model: Model, template: Template, sequences: Sequence[np.ndarray], rng: np.random.Generator
 ) -> tuple[list[list[np.ndarray]], np.ndarray]:
     """Return each sequence's runs, and whether they all ended where a motion must."""

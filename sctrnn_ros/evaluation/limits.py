@@ -15,8 +15,8 @@ from sctrnn_ros.data.alignment.template import Template
 AT_REST, ON_THE_WAY = 0.02, 0.07
 """The least limit. On the way, a step early or late is no fault, and cannot be aligned away."""
 
-DEVIATIONS = 4
-"""A demonstration and the mean of some rollouts each scatter, at many phases and channels."""
+DEVIATIONS = 6
+"""The worst of many phases and channels counts, and few demonstrations show a spread badly."""
 
 BELIEVED = 0.1
 """The ceiling grows by this with each one-shot demonstration, up to the motion's size. Among a few,

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sctrnn_ros.data.motion import step_size
+from sctrnn_ros.evaluation.fidelity import roll_out
 from sctrnn_ros.evaluation.measures import LEAST_VARIANCE, Z95
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.readout import autoregress, shared_deviation
+from sctrnn_ros.network.stepper import why_open
 from sctrnn_ros.tapping.tapping import Tap
 from sctrnn_ros.training.holdout import HeldOut
 from sctrnn_ros.training.training_set import TrainingSet
@@ -23,6 +26,12 @@ FREEDOM = 5
 """The degrees of freedom of Student's t, under which a few jerks do not decide a fit."""
 
 TIMING_NOISES = (0.0, *np.geomspace(1e-4, 2, 25).tolist())
+
+ROUGHEST = 1.3
+"""The rollouts' acceleration over the teacher's, past which a person sees the arm tremble."""
+
+NARROWEST = 0.6
+"""Less of the variance than this would no longer cover nine steps in ten."""
 
 
 class _Run(NamedTuple):
@@ -91,6 +100,23 @@ def widen(model: Model, factor: float) -> Model:
     readout = model.readout
     widened = replace(readout, gain=factor * readout.gain, floor=factor * readout.floor)
     return replace(model, readout=widened, timing_noise=model.timing_noise * factor**0.5)
+
+
+def temper(model: Model, training_set: TrainingSet, rng: np.random.Generator) -> Model:
+    """Narrow the variance a little if rollouts are much rougher than the teacher.
+
+    A Gaussian that covers a person's sudden starts shakes the arm between them.
+    """
+    smooth = training_set.moving & ~training_set.is_switch
+    if why_open(model.tapping, model.channels, model.sensed) or not smooth.any():
+        return model
+    shown = list(training_set.sequences.values())
+    groups, _ = roll_out(model, training_set.alignment.template, shown, rng)
+    ours, theirs = (
+        step_size([model.scaling.scale(rows)[:, smooth] for rows in each], order=2)
+        for each in ([run for runs in groups for run in runs], shown)
+    )
+    return widen(model, float(np.clip((ROUGHEST * theirs / (ours or 1)) ** 2, NARROWEST, 1)))
 
 
 def _run(model: Model, training_set: TrainingSet, sequence: int, rows: np.ndarray) -> _Run:

@@ -18,7 +18,7 @@ from sctrnn_ros.network.model import Model
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.batches import is_synthetic, make_batches
 from sctrnn_ros.training.blank import taught_region, untrained
-from sctrnn_ros.training.calibration import calibrate, widen
+from sctrnn_ros.training.calibration import calibrate, temper, widen
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
 from sctrnn_ros.training.descent import Round
 from sctrnn_ros.training.rounds import Rounds
@@ -83,6 +83,7 @@ def train(
                 else:
                     kept = rounds.run(select(candidates, rounds, rng), batches, refit)
             model = widen(calibrate(kept.model(), training_set), kept.optimism)
+            model = model if settings.own_states else temper(model, training_set, rng)
             judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
             return replace(model, verdict=judgement.verdict)
         except KeyboardInterrupt:

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sctrnn_ros.data.alignment.alignment import align
+from sctrnn_ros.data.alignment.regression import regress
+
+SENSED = np.array([True, False, False])
+seeded = settings(max_examples=10, deadline=None, derandomize=True)
+
+
+def rows_at(phases, size):
+    angle = 2 * np.pi * phases
+    return np.column_stack(
+        [np.full_like(angle, size), size * np.sin(angle), size**2 * np.cos(angle)]
+    )
+
+
+@seeded
+@given(st.integers(0, 2**32), st.booleans())
+def test_phases_are_recovered_at_any_pace_and_the_motion_between_the_places(seed, cyclic):
+    rng, sizes = np.random.default_rng(seed), np.linspace(1, 1.5, 5)
+    true = []
+    for _ in sizes:
+        even = np.linspace(0, 1, round((200 if cyclic else 50) * rng.uniform(0.7, 1.3)))
+        uneven = even + rng.uniform(-0.04, 0.04) * np.sin(2 * np.pi * even)
+        true.append(5 * uneven + rng.random() if cyclic else 0.8 * uneven)
+    found = align(list(map(rows_at, true, sizes)), cyclic=cyclic, sensed=SENSED, moving=~SENSED)
+    assert found.template.spread.max() < 0.04
+    (between,) = found.template.at(np.array([[1.2]]))
+    assert np.hypot(between[:, 1] / 1.2, between[:, 2] / 1.44) == pytest.approx(1, abs=0.01)
+    if cyclic:
+        assert list(map(np.ptp, found.phases)) == pytest.approx([5] * 5, abs=0.05)
+
+
+def test_the_regression_follows_a_curve_and_averages_what_is_only_scatter():
+    rng = np.random.default_rng(0)
+    places = np.linspace(0, 1, 30)[:, None]
+    values = np.stack([np.sin(2 * places).repeat(40, axis=1), rng.normal(size=(30, 40))], axis=-1)
+    fitted = regress(places, values, varied=np.array([True])).regression(np.array([[0.51]]))[0]
+    assert fitted[:, 0] == pytest.approx(np.sin(1.02), abs=2e-3)
+    assert fitted[:, 1].std() < 0.4

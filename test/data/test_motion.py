@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.tasks import pick, reach
+from sctrnn_ros.data.falls import before_fall
+from sctrnn_ros.data.motion import is_cyclic
+
+seeded = settings(max_examples=10, deadline=None, derandomize=True)
+
+
+def minimum_jerk(steps):
+    s = np.linspace(0, 1, steps)[:, None]
+    return s**3 * (10 - 15 * s + 6 * s**2)
+
+
+@seeded
+@given(st.integers(0, 2**32), st.integers(4, 8))
+def test_repeated_reaches_are_cyclic(seed, count):
+    rng = np.random.default_rng(seed)
+    assert is_cyclic([reach.demonstrate(x, rng, reaches=count).values[:, 3:] for x in reach.LINE])
+
+
+@seeded
+@given(st.integers(0, 2**32), st.sampled_from([5, 10, 20]))
+def test_a_motion_that_pauses_and_returns_home_is_one_shot(seed, rate):
+    rng = np.random.default_rng(seed)
+    assert not is_cyclic(
+        [pick.demonstrate(x, rng, rate=rate).values[:, 2:] for x in pick.places(rng)]
+    )
+    assert not is_cyclic(
+        [reach.demonstrate(x, rng, reaches=1, rate=rate).values[:, 3:] for x in reach.LINE]
+    )
+
+
+@pytest.mark.parametrize("rate", [2, 10, 100])
+@pytest.mark.parametrize("shape", [lambda s: s**2, lambda s: 1 - np.exp(-5 * s)])
+def test_a_fall_is_found_and_a_strike_is_not(rate, shape):
+    slow = np.vstack([minimum_jerk(5 * rate) * (0.6, 0.3), np.tile((0.6, 0.3), (rate, 1))])
+
+    def ending(course):
+        return np.vstack([slow, slow[-1] + np.pad(course, ((0, 3), (0, 0)), "edge") * (1.2, -0.4)])
+
+    fall = ending(shape(np.linspace(0, 1, rate + 1)[1:, None]))
+    assert before_fall(fall, rate) == pytest.approx(len(slow), abs=1 + rate / 10)
+    strike = ending(minimum_jerk(max(5, rate)))
+    assert before_fall(strike, rate) == len(strike)

@@ -1,0 +1,52 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.tasks import pick, trainings
+from sctrnn_ros.training.holdout import hold_out
+from sctrnn_ros.training.screening import screen
+from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.training_set import prepare
+
+
+def screened(name, seed=0):
+    demonstrations, settings, _ = trainings.TRAININGS[name](np.random.default_rng(seed))
+    return screen(prepare(demonstrations, Settings(**settings)), strays=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", ["pick", "reach, a volume", "reach, once for each place"])
+def test_nothing_is_left_out_of_good_demonstrations(name, seed):
+    assert screened(name, seed).notes == ()
+
+
+def test_a_copy_a_forgotten_gripper_and_a_stray_are_left_out_with_notes():
+    training_set = screened("pick, with slips")
+    assert list(training_set.sequences) == list(range(9))
+    assert len(training_set.demonstrations) == 12  # So --sequence still counts as the user does.
+    for note, phrase in zip(training_set.notes, ("a copy of", "gripper", "strays"), strict=True):
+        assert phrase in note
+
+
+def test_a_fall_is_cut_from_every_recording():
+    training_set = screened("reach, arm let go")
+    assert len(training_set.notes) == 3
+    assert max(rows[:, 2].max() for rows in training_set.sequences.values()) < 0.8
+
+
+def test_a_second_motion_is_not_dropped_in_silence():
+    assert screened("pick, two routes").notes == ()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_is_held_out_never_takes_a_whole_place_away(seed):
+    rng = np.random.default_rng(seed)
+    cubes = np.tile(pick.places(rng)[:3], (3, 1))  # A, B, C, A, B, C, A, B, C
+    data = [replace(pick.demonstrate(x, rng), source=str(n)) for n, x in enumerate(cubes)]
+    taught, held_out = hold_out(
+        prepare(data, Settings(sensed=pick.SENSED)), own_states=False, rng=rng
+    )
+    assert {index % 3 for index in taught.sequences} == {0, 1, 2}
+    assert held_out
+    assert not {each.sequence for each in held_out} & {*taught.sequences}
