@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from rclpy.logging import LoggingSeverity, set_logger_level
+from rclpy.parameter import Parameter
 from tqdm import tqdm
 
 from sctrnn_ros.control.loop import State
@@ -53,6 +54,7 @@ def perform(model: Path, *, picks: int, seed: int) -> Iterator[Attempt]:
         for place in tqdm(places, unit="pick", leave=False, disable=None):
             bridge.move_cube(place)
             host.run_for(0.5)
+            controller.set_parameters([Parameter("skill", value="")])  # Or a held pick resumes.
             controller.start()
             cube: list[np.ndarray] = []
             states: list[np.ndarray] = []
