@@ -64,7 +64,7 @@ class Evaluation:
         forecasts: Those of the model and of each baseline, end to end.
         predicted: Shape (C,): the channels that the model predicts.
         scored: Shape (C,): those of them that the overall figures cover. Channels that are sensed
-            or at rest are left out, since they are trivial to predict.
+            or at rest are trivial to predict, and a switch's one jump would drown the rest.
         motions: The demonstrations without their idle ends, which the rollouts are judged by.
         closed_loop: The figures of the model and of each baseline. Empty if it cannot be run.
         remarks: What the reader must know to weigh the figures.
@@ -105,6 +105,7 @@ def evaluate(
     forecasts = _forecasts(model, demonstrations, traces)
     predicted = np.isfinite(forecasts[MODEL].errors).any(axis=0)
     motions = isolate_motions(demonstrations, driven=model.driven, motion=model.motion)
+    smooth = motions.moving & [model.kinds.get(name) != "switch" for name in model.channels]
     judgement = judge(model, motions, rng=rng)
     return Evaluation(
         model=model,
@@ -112,7 +113,7 @@ def evaluate(
         traces=traces,
         forecasts=forecasts,
         predicted=predicted,
-        scored=predicted & motions.moving if (predicted & motions.moving).any() else predicted,
+        scored=predicted & smooth if (predicted & smooth).any() else predicted,
         motions=motions,
         judgement=judgement,
         closed_loop=_closed_loop(model, motions, judgement) if judgement.matches else {},

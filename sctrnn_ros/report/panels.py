@@ -39,4 +39,6 @@ def spaced(items: Sequence[Item], most: int) -> list[Item]:
 
 def shown_columns(evaluation: Evaluation) -> list[int]:
     """Return the channels that the figures show."""
-    return np.flatnonzero(evaluation.scored)[:MAX_CHANNELS].tolist()
+    return np.flatnonzero(evaluation.scored | evaluation.predicted & evaluation.motions.moving)[
+        :MAX_CHANNELS
+    ].tolist()

@@ -7,7 +7,7 @@ import numpy as np
 
 from sctrnn_ros.data.alignment.cycles import guess_phases
 from sctrnn_ros.data.alignment.regression import Fit, regress
-from sctrnn_ros.data.alignment.template import Template, features, mean_cycle, repetitions
+from sctrnn_ros.data.alignment.template import Template, features, mean_cycle, place_of, repetitions
 from sctrnn_ros.data.motion import time_scale
 from sctrnn_ros.data.stillness import ROUND_OFF, sensor_noise
 
@@ -91,7 +91,7 @@ def _fit(
         repetitions(rows, each, points=points, cyclic=cyclic)
         for rows, each in zip(sequences, phases, strict=True)
     ]
-    places = np.array([rows[:, sensed].mean(axis=0) for rows in sequences])
+    places = np.array([place_of(rows[:, sensed], cyclic=cyclic) for rows in sequences])
     pairs = zip(sequences, phases, aligned, strict=True)
     means = np.array(
         [mean_cycle(x, at, points=points) if cyclic else one[0] for x, at, one in pairs]

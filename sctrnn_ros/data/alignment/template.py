@@ -1,7 +1,7 @@
 """The teacher's mean motion at any place, and how much they varied about it.
 
 A phase runs from 0 to 1 over a one-shot motion, and grows by 1 with each cycle of a cyclic one. A
-place is the mean of the sensed channels over a demonstration.
+place is what the sensed channels read during a demonstration: see `place_of`.
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from sctrnn_ros.data.alignment.regression import Regression
 from sctrnn_ros.data.alignment.warping import FINENESS, warp
+from sctrnn_ros.data.stillness import ROUGH, sensor_noise
 
 TAKES_PART = 6
 """A channel takes part in a motion if its mean ranges over so many times its spread."""
@@ -39,7 +40,7 @@ class Template:
 
     def places(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
         """Return each sequence's place, shape (S, K)."""
-        return np.array([rows[:, self.sensed].mean(axis=0) for rows in sequences])
+        return np.array([place_of(rows[:, self.sensed], cyclic=self.cyclic) for rows in sequences])
 
     def at(self, places: np.ndarray) -> np.ndarray:
         """Return the mean motion at each place, shape (P, N, C)."""
@@ -87,6 +88,15 @@ class Template:
             repetitions(rows, phases, points=len(self.spread), cyclic=self.cyclic)
             for rows, phases in zip(sequences, self.phases(sequences), strict=True)
         ]
+
+
+def place_of(readings: np.ndarray, *, cyclic: bool) -> np.ndarray:
+    """Return the mean of each sensed channel or, of one that a one-shot motion moves, the first.
+
+    A marker on a cube tells where the cube is only until it is picked up.
+    """
+    moved = readings.std(axis=0) > ROUGH * sensor_noise([readings])
+    return np.where(moved & (not cyclic), readings[0], readings.mean(axis=0))
 
 
 def features(motions: np.ndarray, *, cyclic: bool) -> np.ndarray:
