@@ -85,11 +85,11 @@ def one_place_missed(rng: Rng) -> Training:
 
 
 def picks(rng: Rng, places: np.ndarray | None = None, **given: Any) -> Training:
-    """Pick and place. The error is the 95th percentile of the miss at closing."""
+    """Pick and place. The error is the 95th percentile of the miss at closing or at the end."""
     cubes = pick.places(rng) if places is None else places
     shown = [pick.demonstrate(cube, rng) for cube in cubes]
     settings = {"sensed": pick.SENSED, **given}
-    return Training(shown, settings, lambda model: _worst(pick.misses(run_picks(model, cubes))))
+    return Training(shown, settings, partial(_pick_error, cubes))
 
 
 def picks_with_slips(rng: Rng) -> Training:
@@ -142,6 +142,12 @@ def gripper_often_forgotten(rng: Rng) -> Training:
     for each in training.demonstrations[::2]:
         each.values[:, -1] = 0
     return training
+
+
+def _pick_error(cubes: np.ndarray, model: Model) -> float:
+    runs = run_picks(model, cubes)
+    from_home = np.linalg.norm(pick.hand(runs[:, -1]) - pick.HOME, axis=1)
+    return _worst(np.maximum(pick.misses(runs), from_home))
 
 
 def _worst(misses: np.ndarray) -> float:

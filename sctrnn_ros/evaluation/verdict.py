@@ -18,11 +18,16 @@ from sctrnn_ros.network.stepper import why_open
 
 
 class Judgement(NamedTuple):
-    """A verdict, and the comparison with each demonstration that it rests on."""
+    """A verdict, and the comparison with each demonstration that it rests on.
+
+    Attributes:
+        network_at_fault: Whether it failed with no cause in the data, so another network may pass.
+    """
 
     verdict: Verdict
     matches: list[Match]
     template: Template | None
+    network_at_fault: bool = False
 
 
 def judge(
@@ -52,33 +57,37 @@ def judge(
     aligned, faults = [each.aligned for each in matches], []
     if split := causes.split_among(template, sequences, aligned, judged):
         faults.append(causes.two_motions(split, sources, model.channels))
-    if faults or any(each.fault for each in matches):
+    failures = _failures(matches, sources)
+    if split or failures:
         goals = causes.different_goals(model, template, limits, sequences, aligned, sources)
-        faults += filter(None, [goals, *_failures(matches, sources, cured=bool(faults or goals))])
+        faults += [goals] if goals else []
     place, unsure = (fit and causes.least_known_place(model, fit, limits, rng)) or (None, False)
     if unsure and not split:
         faults.append(f"Too few places were taught to tell the motion near {place}. Teach there.")
 
     worst = max(matches, key=lambda each: each.excess)
-    if faults:
-        summary = " ".join(["Do not trust this model.", *faults])
+    if faults or failures:
+        cure = [] if faults else ["Check those, teach more like them, or lower --rate."]
+        summary = " ".join(["Do not trust this model.", *faults, *failures, *cure])
     else:
         summary = (
             f"Its rollouts follow all {len(matches)} demonstration(s): at worst {_miss(worst)}."
         )
         summary += f" To make it surer, teach next near {place}." if place else ""
-    return Judgement(Verdict(not faults, summary), matches, template)
+    return Judgement(
+        Verdict(not (faults or failures), summary), matches, template, bool(failures and not faults)
+    )
 
 
-def _failures(matches: Sequence[Match], sources: Sequence[str], *, cured: bool) -> list[str]:
-    """Return a sentence for each kind of fault, and a cure unless the data has given one."""
+def _failures(matches: Sequence[Match], sources: Sequence[str]) -> list[str]:
+    """Return a sentence for each kind of fault."""
     found = []
     for fault in sorted({x.fault for x in matches if x.fault}, key=lambda x: (x == ASTRAY, x)):
         failed = {i: each for i, each in enumerate(matches) if each.fault == fault}
         worst = max(failed.values(), key=lambda each: each.excess)
         figures = f": at worst {_miss(worst)}" if worst.excess > 1 else ""
         found.append(f"Its rollouts {fault} for {listing([sources[i] for i in failed])}{figures}.")
-    return found if cured else [*found, "Check those, teach more like them, or lower --rate."]
+    return found
 
 
 def _miss(worst: Match) -> str:

@@ -83,7 +83,7 @@ def _places(evaluation: Evaluation) -> list[_Place]:
 
 
 def _each_place(evaluation: Evaluation) -> Iterator[_Place]:
-    model, (_, matches, template) = evaluation.model, evaluation.judgement
+    model, (_, matches, template, _) = evaluation.model, evaluation.judgement
     sequences = [each.values for each in evaluation.motions.demonstrations]
     steps = round(CYCLES * template.steps) if template and template.cyclic else None
     sensed = np.isin(model.channels, model.sensed)

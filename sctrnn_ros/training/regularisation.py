@@ -19,7 +19,7 @@ from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.training_set import TrainingSet
 
 TRIED = {
-    "one-shot blends": ((10.0, 0.05), (10.0, 0.12), (16.0, 0.08)),
+    "one-shot blends": ((10.0, 0.05), (16.0, 0.08)),
     "cyclic blends": ((4.0, 0.05), (4.0, 0.15), (2.5, 0.1)),
     "taught rows": (
         (1.1, 0.05),

@@ -9,6 +9,7 @@ from sctrnn_ros.training.calibration import calibrate, optimism, widen
 from sctrnn_ros.training.candidate import Candidate
 from sctrnn_ros.training.descent import Round
 from sctrnn_ros.training.holdout import hold_out
+from sctrnn_ros.training.regularisation import Regularisation
 from sctrnn_ros.training.rounds import Rounds
 from sctrnn_ros.training.score import score
 
@@ -32,8 +33,10 @@ def planned_steps(candidates: int, refit: Round) -> int:
     return sum(steps * min(kept or candidates, candidates) for kept, steps in HALVING) + refit.steps
 
 
-def select(candidates: list[Candidate], rounds: Rounds, rng: np.random.Generator) -> Candidate:
-    """Train on with ever fewer candidates, and return the best that any round ended with."""
+def select(
+    candidates: list[Candidate], rounds: Rounds, rng: np.random.Generator
+) -> list[Candidate]:
+    """Train on with ever fewer candidates. Return each at its best round, the best first."""
     settings = rounds.settings
     taught, held_out = hold_out(rounds.training_set, own_states=settings.own_states, rng=rng)
     batches = make_batches(taught, settings, rng)
@@ -49,4 +52,7 @@ def select(candidates: list[Candidate], rounds: Rounds, rng: np.random.Generator
         candidates = [scored(rounds.run(each, batches, Round(steps))) for each in candidates[:kept]]
         candidates.sort(key=attrgetter("score"))
         finished += candidates
-    return min(finished, key=attrgetter("score"))
+    best: dict[Regularisation, Candidate] = {}
+    for each in sorted(finished, key=attrgetter("score")):
+        best.setdefault(each.regularisation, each)
+    return list(best.values())

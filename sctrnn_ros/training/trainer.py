@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.region import Region
 from sctrnn_ros.data.selection import as_list
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.verdict import judge
@@ -61,16 +62,7 @@ def train(
         try:
             if progress:
                 _print_notes(demonstrations, training_set)
-            rng = np.random.default_rng(settings.seed)
-            batches = make_batches(training_set, settings, rng)
-            region = taught_region(demonstrations, training_set)
-            candidates = untrained(training_set, settings, batches, region)
-            refit = REFIT if is_synthetic(batches) else GENTLE_REFIT
-            total, hidden = (
-                settings.epochs or planned_steps(len(candidates), refit),
-                not progress or None,
-            )
-            with tqdm(total=total, desc="Training", unit="step", disable=hidden) as bar:
+            with tqdm(desc="Training", unit="step", disable=not progress or None) as bar:
                 rounds = Rounds(
                     training_set=training_set,
                     settings=settings,
@@ -78,18 +70,38 @@ def train(
                     progress=bar,
                     snapshots=snapshots,
                 )
-                if settings.epochs:
-                    kept = rounds.run(candidates[0], batches, Round(settings.epochs))
-                else:
-                    kept = rounds.run(select(candidates, rounds, rng), batches, refit)
-            model = widen(calibrate(kept.model(), training_set), kept.optimism)
-            model = model if settings.own_states else temper(model, training_set, rng)
-            judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
-            return replace(model, verdict=judgement.verdict)
+                return _fit(rounds, taught_region(demonstrations, training_set))
         except KeyboardInterrupt:
             if checkpoint:
                 write_checkpoint(checkpoint, snapshots, digest)
             raise
+
+
+def _fit(rounds: Rounds, region: Region) -> Model:
+    """Select, refit, calibrate and judge. If the winner's network fails, try the runner-up."""
+    training_set, settings = rounds.training_set, rounds.settings
+    rng = np.random.default_rng(settings.seed)
+    batches = make_batches(training_set, settings, rng)
+    candidates = untrained(training_set, settings, batches, region)
+    if settings.epochs:
+        rounds.progress.total, last, finalists = (
+            settings.epochs,
+            Round(settings.epochs),
+            candidates[:1],
+        )
+    else:
+        last = REFIT if is_synthetic(batches) else GENTLE_REFIT
+        rounds.progress.total = planned_steps(len(candidates), last)
+        finalists = select(candidates, rounds, rng)[: 1 if settings.own_states else 2]
+    for finalist in finalists:
+        rounds.progress.total = max(rounds.progress.total, rounds.progress.n + last.steps)
+        kept = rounds.run(finalist, batches, last)
+        model = widen(calibrate(kept.model(), training_set), kept.optimism)
+        model = model if settings.own_states else temper(model, training_set, rng)
+        judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
+        if not judgement.network_at_fault:
+            break
+    return replace(model, verdict=judgement.verdict)
 
 
 def _print_notes(given: Sequence[Demonstration], training_set: TrainingSet) -> None:

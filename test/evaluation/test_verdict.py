@@ -68,7 +68,7 @@ def sized(rows, size):
 def test_each_demonstration_is_held_against_its_own_sensed_values():
     right, wrong = sized(circle(100, radius=2), 2), sized(circle(100, radius=2), 1)
     assert judged(circle_model(), right).verdict.passed
-    verdict, (first, second), _ = judged(circle_model(), right, wrong)
+    verdict, (first, second), *_ = judged(circle_model(), right, wrong)
     assert (verdict.passed, first.fault, bool(second.fault)) == (False, None, True)
     assert second.error == pytest.approx(1, abs=0.25)
 
