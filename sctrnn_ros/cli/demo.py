@@ -12,6 +12,7 @@ TASKS = {
     "reach": ("reach.demo", "out/demo", "a NAO reaches for a sphere, as in the paper"),
     "volume": ("volume.demo", "out/volume", "the same, with the sphere anywhere in a box"),
     "pick": ("pick.demo", "out/pick", "an arm with a gripper picks up a cube and places it"),
+    "skills": ("skills.demo", "out/skills", "a NAO tells four skills apart, and finishes them"),
 }
 """A module under experiments/, a default folder and a summary. The module's `run(folder, seed=)`
 fills a folder as experiments/folder.py lays it out, and returns the results as text."""

@@ -20,7 +20,7 @@ EARLY = 1.5
 
 GAIN = 1.25
 """The log of the likelihood ratio, on against off the path, for a step that is exactly on it."""
-POSE, DIRECTION, PACE = (3.0, 5.0), (2.0, 0.45), (0.5, 0.7)
+POSE, DIRECTION, PACE = (3.0, 4.5), (2.0, 0.5), (0.25, 0.7)
 """A weight w and a scale s for each error e. As under Student's t, it costs w log(1 + e^2 / s^2).
 The errors are in standard deviations, in radians, and in the log of the pace."""
 LINGERING = 0.75
@@ -39,6 +39,7 @@ class Filter:
         self._sensed = stack([path.sensed for path in paths]).swapaxes(0, 1)
         self._lines = stack([x.lines.reshape(*x.lines.shape[:2], 2, -1) for x in paths])
         self._precisions = stack([1 / path.variance for path in paths])
+        self._widening = stack([path.widening for path in paths])
         self._durations = np.array([path.durations for path in paths])
         lingering = self._durations / np.median(self._durations, axis=1, keepdims=True)
         self._looseness = lingering.clip(1) ** LINGERING
@@ -107,8 +108,12 @@ class Filter:
         self._trail[which] = trail
         self._steps[which] += 1
         arcs = self._steps[which].clip(max=CHORD) * self._spacing[which]
-        turns = expected[:, :, 1] - ((trail[:, 0] - trail[:, -1]) / arcs[:, None])[:, None]
-        loss = _loss(np.einsum("kjd,kjd->kj", turns, turns) / self._looseness[which], *DIRECTION)
+        # A repetition that is off the mean closes in on it, or fans out, as the teacher's did.
+        usual = expected[:, :, 1]
+        bent = usual + (trail[:, :1] - expected[:, :, 0]) * self._widening[which]
+        bent *= np.sqrt(_squares(usual) / (_squares(bent) + 1e-12))[..., None]
+        turns = bent - ((trail[:, 0] - trail[:, -1]) / arcs[:, None])[:, None]
+        loss = _loss(_squares(turns) / self._looseness[which], *DIRECTION)
         loss += _loss(np.log(took[:, None] / self._durations[which] + 1e-3) ** 2, *PACE)
 
         off = 1 - self.belief[which].sum(axis=1, keepdims=True)
@@ -134,6 +139,10 @@ def stack(arrays: Sequence[np.ndarray]) -> np.ndarray:
     for index, each in enumerate(arrays):
         stacked[index][tuple(map(slice, each.shape))] = each
     return stacked
+
+
+def _squares(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("kjd,kjd->kj", vectors, vectors)
 
 
 def _loss(squares: np.ndarray, weight: float, scale: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.control.recognition.path import LEAST_SPREAD
+from sctrnn_ros.control.recognition.path import least_spread
 from sctrnn_ros.control.recognition.templates import template_of
 from sctrnn_ros.data.alignment.regression import draw_places
 from sctrnn_ros.data.alignment.template import at_phases
@@ -50,7 +50,7 @@ class Joining:
         self._phases = self._points / (count - (not template.cyclic))
 
         is_switch = np.array([model.kinds.get(name) == "switch" for name in model.channels])
-        least = LEAST_SPREAD * template.sizes() / np.sqrt(len(model.driven))
+        least = least_spread(template) * template.sizes() / np.sqrt(len(model.driven))
         self._spread = np.hypot(template.spread[self._points], least / 2) * ~is_switch
         deviation = np.hypot(template.spread[self._points], least)
         deviation[:, is_switch] = (model.high - model.low)[is_switch] / 10

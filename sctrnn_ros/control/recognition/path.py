@@ -12,8 +12,11 @@ POINTS = 50
 CHORD = 3
 """The direction at a point is that from so many points before it."""
 
-LEAST_SPREAD = 0.06
-"""As a share of the motion's size. A few demonstrations understate how the next will differ."""
+LEAST_SPREAD = (0.05, 0.2)
+"""With many demonstrations and with one, as a share of the motion's size."""
+
+CYCLES = 3
+"""A cyclic demonstration counts as so many."""
 
 PLACES = 40
 RIDGE = 1e-3
@@ -33,6 +36,7 @@ class Path(NamedTuple):
         sensed: Shape (3, J, S): the least, the mean and the greatest value that is taught.
         lines: Shape (J, 1 + S, 2 D): the pose and the direction, and their slopes.
         variance: Shape (J, D): of a repetition about that pose, times D.
+        widening: Shape (J, D): the rate at which its deviation grows along the path, as a share.
     """
 
     phases: np.ndarray
@@ -42,6 +46,14 @@ class Path(NamedTuple):
     sensed: np.ndarray
     lines: np.ndarray
     variance: np.ndarray
+    widening: np.ndarray
+
+
+def least_spread(template: Template) -> float:
+    """Return what to add to the teacher's spread, which a few demonstrations understate."""
+    many, one = LEAST_SPREAD
+    repetitions = len(template.regression.places) * (CYCLES if template.cyclic else 1)
+    return float(np.hypot(many, one / repetitions))
 
 
 def trace_path(template: Template) -> Path:
@@ -65,6 +77,9 @@ def trace_path(template: Template) -> Path:
     lines, unexplained = _regress(sensed, outputs)
     spread = at_phases((template.spread / sizes)[:, driven], phases, cyclic=cyclic)
     variance = gaussian_filter1d(spread**2, 2.0, axis=0, mode="wrap" if cyclic else "nearest")
+    least = least_spread(template)
+    deviation = np.sqrt(variance + (least / 4) ** 2)
+    before = deviation.take(np.arange(POINTS) - CHORD, 0, mode="wrap" if cyclic else "clip")
     return Path(
         phases=phases,
         durations=template.steps
@@ -73,7 +88,8 @@ def trace_path(template: Template) -> Path:
         sizes=sizes[driven],
         sensed=np.array([sensed.min(axis=1), sensed.mean(axis=1), sensed.max(axis=1)]),
         lines=lines,
-        variance=driven.sum() * (variance + unexplained[:, : driven.sum()]) + LEAST_SPREAD**2,
+        variance=driven.sum() * (variance + unexplained[:, : driven.sum()]) + least**2,
+        widening=(1 - before / deviation) / (CHORD * spacing),
     )
 
 

@@ -15,7 +15,7 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 
-SURE, SEEN = 0.99, 0.25
+SURE, SEEN = 0.98, 0.3
 """A skill is sure at this probability, once this share of its path has been shown."""
 SHARPNESS = 8.0
 """Skills that fit share the probability by exp(-SHARPNESS x the mean loss of a step)."""

@@ -1,0 +1,1 @@
+"""Four skills on the simulated NAO, which finishes what the scripted teacher begins."""
