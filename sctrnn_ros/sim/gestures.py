@@ -39,7 +39,7 @@ class Gesture(NamedTuple):
 _WAVE = around_shoulder(5, 50, 0.18), around_shoulder(60, 42, 0.18)
 GESTURES = {
     "wave": Gesture(_WAVE[0], [Move(_WAVE[1], 1.6), Move(_WAVE[0], 1.6)], cyclic=True),
-    "raise": Gesture(HOME, [Move(around_shoulder(15, 78, 0.19), 4.0)]),
+    "raise": Gesture(HOME, [Move(around_shoulder(10, 66, 0.19), 4.0)]),
     "point": Gesture(
         HOME, [Move(around_shoulder(55, 20, 0.17), 2.5), Move(around_shoulder(62, -2, 0.195), 2.0)]
     ),

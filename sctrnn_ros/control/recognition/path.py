@@ -12,7 +12,7 @@ POINTS = 50
 CHORD = 3
 """The direction at a point is that from so many points before it."""
 
-LEAST_SPREAD = (0.05, 0.2)
+LEAST_SPREAD = (0.055, 0.14)
 """With many demonstrations and with one, as a share of the motion's size."""
 
 CYCLES = 3

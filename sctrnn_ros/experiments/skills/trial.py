@@ -129,7 +129,7 @@ class _Examiner:
         return jump
 
     def _finishes(self, trial: Trial) -> bool:
-        """The hand must go to each remaining goal in turn, and once under way never away from it."""
+        """The hand must go to each remaining goal in turn, and not turn back on the way."""
         body, lesson = self._bench.body, trial.lesson
         (before, *goals), seconds = lesson.remaining(trial.guided_steps * GRIP_PERIOD)
         steps = iter(range(round((seconds + PATIENCE) / GRIP_PERIOD)))

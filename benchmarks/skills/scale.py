@@ -1,0 +1,57 @@
+"""How the file, the training and a step of recognition grow with the number of skills.
+
+python -m benchmarks.skills.scale
+"""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import sctrnn_ros
+from benchmarks.markdown import print_markdown
+from sctrnn_ros.control.recognition.recogniser import Recogniser
+from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.network.skills import Skills
+
+COUNTS, STEPS, EPOCHS = (1, 10, 50), 60, 100
+CHANNELS = ("x", "y", *(f"joint {number}" for number in range(7)))
+HEADER = ("Skills", "File (kB)", "Training (s)", "Mean step (ms)", "Slowest step (ms)", "Named")
+
+
+def shown(skill: int, rng: np.random.Generator) -> Demonstration:
+    """Return a 6 s motion of seven joints from a common start, to a goal that two sensors shift."""
+    s = np.linspace(0, 1, STEPS)[:, None]
+    done, own = s**3 * (10 - 15 * s + 6 * s**2), np.random.default_rng(skill).normal(size=(4, 7))
+    place = rng.uniform(-0.2, 0.2, 2)
+    joints = done * (own[0] + place @ own[2:]) + np.sin(np.pi * done) * rng.normal(own[1] / 2, 0.02)
+    values = np.hstack([np.tile(place, (STEPS, 1)), joints])
+    return Demonstration(source=f"skill {skill}", channels=CHANNELS, values=values, rate=10)
+
+
+def row(count: int) -> list[str]:
+    """Train so many skills, and recognise an unseen demonstration of each. Times are CPU time."""
+    rng = np.random.default_rng(0)
+    data = [replace(shown(n // 6, rng), setup={"skill": str(n // 6)}) for n in range(6 * count)]
+    with TemporaryDirectory() as folder:
+        path, began = Path(folder, "model"), time.process_time()
+        sctrnn_ros.train(data, sensed=CHANNELS[:2], epochs=EPOCHS, threads=1).save(path)
+        training, size = time.process_time() - began, path.stat().st_size
+        recogniser = Recogniser(Skills.load(path))
+    seconds, named = [], 0
+    for skill in range(count):
+        recogniser.reset()
+        for values in shown(skill, rng).values:
+            began = time.process_time()
+            last = recogniser.step(dict(zip(CHANNELS, values, strict=True)))
+            seconds.append(time.process_time() - began)
+        named += last.skill == str(skill)
+    steps = (f"{1e3 * each(seconds):.1f}" for each in (np.mean, np.max))
+    return [str(count), f"{size / 1e3:.0f}", f"{training:.1f}", *steps, f"{named} of {count}"]
+
+
+if __name__ == "__main__":
+    row(1)  # Loads the kernel.
+    print_markdown(HEADER, map(row, COUNTS))
