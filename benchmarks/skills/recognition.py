@@ -43,7 +43,7 @@ def is_as_its_own(skills: Skills, name: str, task: np.ndarray, seed: int) -> boo
     """Return whether a model of this task alone gives the very same noisy rollout."""
     models = skills[name], sctrnn_ros.train(demonstrations(task), seed=seed, threads=1)
     runs = [sample(each, steps=150, rng=np.random.default_rng(0)).values for each in models]
-    return np.array_equal(*runs)
+    return np.array_equal(runs[0], runs[1])
 
 
 def outcomes(

@@ -235,15 +235,19 @@ class Loop:
             self.driver.engage()
 
     def _give_way(self, *, ready: bool) -> None:
-        """Follow a hand that goes on along the motion, so that the arm will not spring back."""
-        before = self._route[-1].target
-        if not self._route_to_entry():
-            return self.hold(OFF_THE_MOTION) if ready else None
+        """Have the set point follow a hand that goes on, so that the arm will not spring back.
+
+        On the motion it follows the entry, which an arm that merely sags cannot drag along.
+        """
+        before, is_on = self._route[-1].target, self._route_to_entry()
+        if ready and not is_on:
+            return self.hold(OFF_THE_MOTION)
         self._guided_at = self._now
         if not self.dry_run:
-            origin, target = before + self._turns, self._route[-1].target + self._turns
+            target = self._route[-1].target if is_on else self._arm_at_rest()
+            ends = before + self._turns, target + self._turns
             fastest = self._guards.limiter.max_speed
-            self.driver.give_way(Command(origin, target, self.schedule.check_period, fastest))
+            self.driver.give_way(Command(*ends, self.schedule.check_period, fastest))
         return None
 
     def _route_to_entry(self) -> bool:

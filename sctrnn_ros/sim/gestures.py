@@ -1,10 +1,9 @@
 """What the scripted teacher shows besides the reach, and motions that it never teaches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sctrnn_ros.sim.teacher import ARM_SPAN, HOME, SHOULDER, TIMING_SCATTER, TOUCH_SCATTER, Move
 
@@ -52,21 +51,25 @@ def untaught(kind: int, rng: np.random.Generator) -> Gesture:
     def anywhere() -> np.ndarray:
         return around_shoulder(rng.uniform(0, 60), rng.uniform(10, 70), rng.uniform(*ARM_SPAN))
 
-    def through(points: ArrayLike, seconds: float) -> Gesture:
-        first, *others = np.asarray(points)
+    def through(points: Iterable[np.ndarray], seconds: float) -> Gesture:
+        first, *others = points
         return Gesture(first, [Move(point, seconds) for point in others])
+
+    def about_centre(offset: np.ndarray) -> np.ndarray:
+        outward, upward = centre + size * offset
+        return around_shoulder(outward, upward, 0.18)
 
     centre, size = rng.uniform((22, 30), (40, 50)), rng.uniform(10, 20)
     match kind % 4:
         case 0:
             angles = rng.uniform(0, 2 * np.pi) + rng.choice([-1, 1]) * np.linspace(0, 3 * np.pi, 19)
             offsets = np.column_stack([np.cos(angles), np.sin(angles)])
-            return through([around_shoulder(*centre + size * x, 0.18) for x in offsets], 0.3)
+            return through(map(about_centre, offsets), 0.3)
         case 1:
             offsets = np.column_stack([np.linspace(-1, 1, 6), [-0.7, 0.7] * 3]) * rng.choice(
                 [-1, 1]
             )
-            return through([around_shoulder(*centre + size * x, 0.18) for x in offsets], 1.0)
+            return through(map(about_centre, offsets), 1.0)
         case 2:
             return through([anywhere() for _ in range(4)], 2.0)
     taught = GESTURES[rng.choice(["raise", "point"])]

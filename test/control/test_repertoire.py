@@ -189,6 +189,7 @@ def test_an_arm_that_leaves_the_motion_while_it_stiffens_is_held():
     arm.guide(lambda phase: lift(0.45) + shake(phase) - HOME, 0, 0.25).run(2)
     assert arm.holds_for(Cause.FAR_FROM_TAUGHT)
     assert not arm.sent
+    assert arm.set_point[2] < HOME[2] - 0.2
 
 
 def test_skills_that_do_not_meet_share_no_poses():

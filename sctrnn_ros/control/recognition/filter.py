@@ -58,10 +58,10 @@ class Filter:
         return errors / (steps + np.finfo(float).tiny)
 
     @property
-    def seen(self) -> np.ndarray:
-        """Shape (K,): how many of the path's lengths the arm has gone along it, if it is on it."""
-        belief, steps, _ = self._sums.sum(axis=2).T
-        return steps / (belief + np.finfo(float).tiny) / POINTS
+    def evidence(self) -> np.ndarray:
+        """Shape (K,): the log of the likelihood ratio since the path was joined, in nats."""
+        belief, steps, errors = self._sums.sum(axis=2).T
+        return (GAIN * steps - errors) / (belief + np.finfo(float).tiny)
 
     def reset(self) -> None:
         """Take the next pose for the first."""

@@ -12,7 +12,7 @@ from sctrnn_ros.data.alignment.template import at_phases
 from sctrnn_ros.data.channels import nearest, project
 from sctrnn_ros.network.model import Model
 
-ON_THE_MOTION = 3.0
+ON_THE_MOTION = 4.0
 """Standard deviations, as a root mean square over the channels."""
 JOINED_WITHIN = 3.0
 """The network is given a pose within so many of the teacher's own, and the arm is taken there."""

@@ -15,8 +15,8 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 
-SURE, SEEN = 0.98, 0.3
-"""A skill is sure at this probability, once this share of its path has been shown."""
+SURE, EVIDENCE = 0.98, 18.0
+"""A skill is sure at this probability and evidence: from 30 % of its path, if that fits exactly."""
 SHARPNESS = 8.0
 """Skills that fit share the probability by exp(-SHARPNESS x the mean loss of a step)."""
 
@@ -105,7 +105,7 @@ class Recogniser:
         if probabilities.sum() < 0.5:
             return Recognition(None, named)
         phase = self._paths[best].phases[belief[best].argmax()]
-        is_sure = probabilities[best] >= SURE and self._filter.seen[best] >= SEEN
+        is_sure = probabilities[best] >= SURE and self._filter.evidence[best] >= EVIDENCE
         return Recognition(names[best], named, float(phase), bool(is_sure))
 
     def _columns(self, names: Iterable[Iterable[str]]) -> np.ndarray:

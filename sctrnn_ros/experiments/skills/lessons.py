@@ -40,7 +40,7 @@ class Lesson(NamedTuple):
     Attributes:
         moves: The motion, at the teacher's usual pace.
         goals: Where each of the moves leads, without the teacher's scatter.
-        count: How many of the moves the teacher shows at most.
+        most: How many of the moves the teacher shows at most.
     """
 
     skill: str | None
@@ -49,13 +49,13 @@ class Lesson(NamedTuple):
     start: np.ndarray
     moves: list[Move]
     goals: list[Goal]
-    count: int
+    most: int
     pace: float
 
     @property
     def begun(self) -> list[Move]:
         """What the teacher shows, unless the robot speaks."""
-        return [Move(goal, seconds / self.pace) for goal, seconds in self.moves[: self.count]]
+        return [Move(goal, seconds / self.pace) for goal, seconds in self.moves[: self.most]]
 
     def remaining(self, shown: float) -> tuple[list[Goal], float]:
         """Return the last goal and those to come, for one more cycle at most, and their seconds."""
@@ -63,7 +63,7 @@ class Lesson(NamedTuple):
         # A move that is four-fifths through is within a twentieth of its goal.
         done = ends - [move.seconds / 5 for move in self.moves] < shown * self.pace
         first = min(int(done.sum()), len(ends) - 1)
-        last = first + self.count // CYCLES if self.cyclic else len(ends)
+        last = first + self.most // CYCLES if self.cyclic else len(ends)
         before = self.goals[first - 1] if first else Goal(self.start, ARRIVED)
         return [before, *self.goals[first:last]], float(ends[last - 1] - shown * self.pace)
 
@@ -83,11 +83,11 @@ def lessons(*, taught: int, untaught: int, rng: np.random.Generator) -> Iterator
             start, cyclic = rng.normal(gesture.start, 2 * SCATTER), gesture.cyclic
             moves = gesture.perform(rng, cycles=5 if cyclic else 1)
             goals = [Goal(move.goal, ARRIVED) for move in gesture.moves]
-        count = len(goals) * (CYCLES if cyclic else 1)
+        most = len(goals) * (CYCLES if cyclic else 1)
         goals *= len(moves) // len(goals)
         if cyclic:
             start, moves, goals = _joined_anywhere(start, moves, goals, rng)
-        yield Lesson(name, cyclic, sphere, start, moves, goals, count, rng.uniform(*PACES))
+        yield Lesson(name, cyclic, sphere, start, moves, goals, most, rng.uniform(*PACES))
 
 
 def _joined_anywhere(
