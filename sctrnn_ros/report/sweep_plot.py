@@ -11,6 +11,8 @@ from sctrnn_ros.training.sweep.results import Row, as_cell
 from sctrnn_ros.training.sweep.summary import COMPARED, varied
 
 MARKS = {True: ("o", "C0", "passed"), False: ("x", "C3", "did not pass")}
+WIDE = 20
+"""Nats. One overconfident model can lie so far off that it would flatten the rest."""
 
 
 def draw_sweep(grid: Grid, rows: Sequence[Row]) -> Figure:
@@ -34,6 +36,8 @@ def draw_sweep(grid: Grid, rows: Sequence[Row]) -> Figure:
             slant = 30 if sum(map(len, labels)) > 24 else 0
             axes.set_xticks(range(len(labels)), labels, rotation=slant, parse_math=False)
             axes.set_xlim(-0.5, len(labels) - 0.5)
+    if np.ptp([row.get("negative_log_likelihood", 0) for row in rows]) > WIDE:
+        panels[0, 0].set_yscale("symlog")
     for axes, key in zip(panels[-1], keys, strict=True):
         axes.set_xlabel(key)
     marks = [Line2D([], [], ls="", marker=m, color=c, label=text) for m, c, text in MARKS.values()]
