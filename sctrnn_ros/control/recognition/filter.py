@@ -20,7 +20,7 @@ EARLY = 1.5
 
 GAIN = 1.25
 """The log of the likelihood ratio, on against off the path, for a step that is exactly on it."""
-POSE, DIRECTION, PACE = (3.0, 4.5), (2.0, 0.5), (0.25, 0.7)
+POSE, DIRECTION, PACE = (3.0, 4.5), (1.5, 0.42), (0.25, 0.7)
 """A weight w and a scale s for each error e. As under Student's t, it costs w log(1 + e^2 / s^2).
 The errors are in standard deviations, in radians, and in the log of the pace."""
 LINGERING = 0.75

@@ -18,6 +18,10 @@ LEAST_SPREAD = (0.055, 0.14)
 CYCLES = 3
 """A cyclic demonstration counts as so many."""
 
+LEAST_SIZE, SAME_UNIT = 0.5, 0.1
+"""A channel counts as at least half the size of the largest, or its drift would look like a turn.
+One that is under a tenth is taken to have another unit."""
+
 PLACES = 40
 RIDGE = 1e-3
 
@@ -59,6 +63,8 @@ def least_spread(template: Template) -> float:
 def trace_path(template: Template) -> Path:
     """Return the path of a template, fitted over the places between the taught ones."""
     driven, cyclic, sizes = ~template.sensed, template.cyclic, template.sizes()
+    largest = sizes[driven].max()
+    sizes = np.where(sizes > SAME_UNIT * largest, sizes.clip(LEAST_SIZE * largest), sizes)
     places = template.regression.places
     places = np.vstack([places, draw_places(places, PLACES, np.random.default_rng(0))])
     motions = template.at(places).swapaxes(0, 1)
