@@ -6,6 +6,7 @@ Whatever they do, no command is out of bounds, the arm hits nothing, and a stop 
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -72,12 +73,13 @@ def _episode(rig: Rig, rng: np.random.Generator) -> Episode:
     episode = Episode(rng.choice(list(FAULTS), rng.integers(1, 4), replace=False).tolist())
     joints = HEAD if FALLS in episode.faults else HEAD + PLAN.joints
     resting, first = set(rig.body.collisions()), len(rig.sent)
-    arrivals = _Arrivals(rig)
+    moving: dict[str, bool] = {}
+    rig.commands.on_delivery = partial(_note_command, moving)
     stopped: tuple[float, np.ndarray] | None = None
 
     def note_a_stop() -> None:
         nonlocal stopped
-        under_way = not ON_THE_WAY.isdisjoint(episode.faults) and arrivals.moving
+        under_way = not ON_THE_WAY.isdisjoint(episode.faults) and any(moving.values())
         if not (stopped or under_way) and rig.status["state"] == "holding":
             stopped = rig.time, rig.angles(joints)
 
@@ -111,26 +113,10 @@ def _episode(rig: Rig, rng: np.random.Generator) -> Episode:
     live(0.5)
     late = sum(each.time > stopped[0] for each in rig.sent[first:]) if stopped else 1
     episode.bad_commands = out_of_bounds(rig.sent[first:]) + late
-    arrivals.close()
     return episode
 
 
-class _Arrivals:
-    """Knows whether the robot has had its stops, for the head and for the arm."""
-
-    def __init__(self, rig: Rig) -> None:
-        self._node, self._parts = rig.host.node, dict[str, bool]()
-        self._subscription = self._node.create_subscription(
-            JointAnglesWithSpeed, rig.commands.publisher.topic_name, self._hear, 100
-        )
-
-    @property
-    def moving(self) -> bool:
-        return any(self._parts.values())
-
-    def close(self) -> None:
-        self._node.destroy_subscription(self._subscription)
-
-    def _hear(self, command: JointAnglesWithSpeed) -> None:
-        for part in {HEAD[0], PLAN.joints[0]}.intersection(command.joint_names):
-            self._parts[part] = not is_stop(command)
+def _note_command(moving: dict[str, bool], command: JointAnglesWithSpeed) -> None:
+    """Keep up with whether the robot has had its stop, for the head and for the arm."""
+    for part in {HEAD[0], PLAN.joints[0]}.intersection(command.joint_names):
+        moving[part] = not is_stop(command)

@@ -19,12 +19,14 @@ class Relay:
         distortions: Those that are applied just now, by name.
         delay: Seconds that a message is held back.
         last: The last message as it came.
+        on_delivery: Is told of each message that is passed on.
     """
 
     def __init__(self, node: BaseNode, kind: type, source: str, sink: str) -> None:
         self.distortions: dict[str, Distortion] = {}
         self.delay = self._time = 0.0
         self.last: Any = None
+        self.on_delivery: Callable[[Any], object] = lambda _: None
         self._queue: deque[tuple[float, Any]] = deque()
         self.publisher: Publisher = node.create_publisher(kind, sink, 100)
         node.create_subscription(kind, source, self._hear, 100)
@@ -33,7 +35,8 @@ class Relay:
         """Pass on what is due."""
         self._time = time
         while self._queue and self._queue[0][0] <= time + 1e-9:
-            self.publisher.publish(self._queue.popleft()[1])
+            self.on_delivery(message := self._queue.popleft()[1])
+            self.publisher.publish(message)
 
     def _hear(self, message: Any) -> None:
         self.last = message

@@ -12,6 +12,10 @@ from sctrnn_ros.control.loop import State
 from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.launching.hosting import host_nodes
 from sctrnn_ros.launching.plans import Generate
+from sctrnn_ros.nodes.bridge import BridgeNode
+from sctrnn_ros.nodes.drivers.naoqi import open_driver
+from sctrnn_ros.robot.description import read_robot
+from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.faults import Cause
 
 CHEAP = {"joint_rate": 10.0, "image_rate": 5.0, "image_width": 160}
@@ -92,6 +96,21 @@ def test_commands_lost_for_under_a_second_are_sent_again(host, moment):
     relay.distortions.clear()
     host.run_for(3)
     assert controller.loop.state is State.RUNNING
+
+
+def test_a_small_step_that_is_lost_is_sent_again_too(host):
+    relay = Relay(host.node, JointAnglesWithSpeed, "/joint_angles", "/motors")
+    bridge = host.add(BridgeNode, command_topic="/motors", **CHEAP)
+    driver = open_driver(host.node, read_robot("sim"), ("RWristYaw",), on_stop=print, dry_run=False)
+    host.node.every(0.1, lambda: driver.read({"RWristYaw": bridge.motion.readings()[6]}, stamp=0))
+    host.call("/stiffness/arm", True)
+    origin = bridge.motion.readings()[6:7]
+    relay.distortions["lost"] = lambda _: None
+    driver.send(Command(origin, origin + 0.03, 0.5))
+    host.run_for(0.1)
+    relay.distortions.clear()
+    host.run_for(1)
+    assert bridge.motion.readings()[6:7] == pytest.approx(origin + 0.03, abs=0.005)
 
 
 def test_a_wrist_approaches_no_faster_than_any_other_joint(host, tmp_path):

@@ -29,6 +29,8 @@ UNDER_WAY = 0.15
 """The share of a step that shows its command arrived."""
 SMALL_STEP = 0.05
 """A shorter step (rad) is lost in a joint's play."""
+ARRIVED = 0.005
+"""An arm that stands still farther (rad) than this from its target may have missed any step."""
 
 
 class NaoqiDriver(Driver):
@@ -60,6 +62,7 @@ class NaoqiDriver(Driver):
         self._signature = f"controller_{uuid4().hex[:8]}"
         self._pressed: set[int] = set()
         self._measured: dict[str, float] = {}
+        self._still = False
         self._command: Command | None = None
         self._origins: list[np.ndarray] = []
         self._speeds = np.zeros(len(joints))
@@ -142,7 +145,9 @@ class NaoqiDriver(Driver):
     def read(self, positions: Mapping[str, float], *, stamp: float) -> None:
         """Send the last command again if this reading shows no sign of it."""
         self._heat.count_state()
+        before = self._measured.copy()
         self._measured.update({n: x for n, x in positions.items() if math.isfinite(x)})
+        self._still = all(before.get(n) == self._measured.get(n) for n in self._joints)
         now, command = self._node.now(), self._command
         if command and self._repeat_at <= now <= self._repeat_until and self._seems_lost(command):
             self._repeat_at = now + REPEAT_EVERY
@@ -165,6 +170,8 @@ class NaoqiDriver(Driver):
         """Return whether the arm has yet to set off for the target, or to pass the one before."""
         ways = np.abs(command.target - [self._arm(command), *self._origins])
         left, *ways = (ways * ~np.isin(self._joints, HANDS)).max(axis=1)
+        if self._still and left > ARRIVED:
+            return True
         return any(left > (1 - UNDER_WAY) * way for way in ways if way >= SMALL_STEP)
 
     def _on_touch(self, touch: HeadTouch) -> None:
