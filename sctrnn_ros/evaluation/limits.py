@@ -22,9 +22,9 @@ BELIEVED = 0.1
 """The ceiling grows by this with each one-shot demonstration, up to the motion's size. Among a few,
 looseness cannot be told from disagreement. A cyclic motion shows its own within each."""
 
-AT_A_GOAL = 0.1
-"""The ceiling at a goal of a one-shot motion. A teacher who varies more there aims at something
-that the model does not sense."""
+AT_A_SWITCH, AT_THE_FARTHEST = 0.15, 0.25
+"""The ceilings at the goals of a one-shot motion. A teacher who varies more there aims at something
+that the model does not sense. Less would refuse the play of an elbow that the task leaves free."""
 
 SLIP = 0.02
 """The share of the motion by which alignment may misplace the moment of stopping."""
@@ -58,9 +58,10 @@ def limits_of(template: Template, *, judged: np.ndarray, is_switch: np.ndarray) 
 
     states = (mean > (mean.min(axis=0) + mean.max(axis=0)) / 2)[:, is_switch]
     goals = np.flatnonzero(np.diff(states, axis=0).any(axis=1))
+    at_goals = AT_A_SWITCH if len(goals) else AT_THE_FARTHEST
     if not len(goals):
         farthest = np.linalg.norm(poses - poses[0], axis=1).argmax()
         goals = np.array([shares[:, judged].sum(axis=1).argmin() if template.cyclic else farthest])
     if not template.cyclic:
-        shares[goals] = np.minimum(shares[goals], AT_A_GOAL)
+        shares[goals] = np.minimum(shares[goals], at_goals)
     return Limits(np.where(judged, shares * sizes, np.inf), goals)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from motions import circle, shown
 
 from benchmarks.tasks import pick, trainings
 from sctrnn_ros.training.holdout import hold_out
@@ -33,6 +34,17 @@ def test_a_fall_is_cut_from_every_recording():
     training_set = screened("reach, arm let go")
     assert len(training_set.notes) == 3
     assert max(rows[:, 2].max() for rows in training_set.sequences.values()) < 0.8
+
+
+def test_the_only_demonstration_at_an_outer_place_is_no_stray():
+    """The regression on the others misses it by the arm's curvature alone."""
+    sizes = (0.0, 1.0, 1.0, 2.0)
+    data = [circle(100, seed=n) + np.array([0, 1.1 * size**2]) for n, size in enumerate(sizes)]
+    pairs = zip(data, sizes, strict=True)
+    data = [
+        shown(np.column_stack([rows, [size] * 100]), ("x", "y", "size")) for rows, size in pairs
+    ]
+    assert screen(prepare(data, Settings(sensed=("size",))), strays=True).notes == ()
 
 
 def test_a_second_motion_is_not_dropped_in_silence():

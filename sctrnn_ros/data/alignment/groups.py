@@ -9,7 +9,8 @@ LEAST_GAP = 0.15
 """As a share of the motion's size. Groups that are closer blend into a motion like either."""
 
 CURVATURE = 1.0
-"""The least gap if the groups lie at places of their own, where it may be the arm's kinematics."""
+"""The least gap if the groups lie at places of their own, where it may be the arm's kinematics.
+It is larger still for a place to which the regression must extrapolate."""
 
 SEPARATION = 5
 """Standard deviations between the groups, which a teacher's ordinary scatter does not produce."""
@@ -57,7 +58,7 @@ def find_split(motions: np.ndarray, places: np.ndarray) -> Split | None:
     separations = np.sqrt((gaps**4).sum(axis=1) / (gaps**2 * variances).sum(axis=1).clip(1e-300))
     clear = separations * lengths.clip(max=1) > SEPARATION * (1 + 1 / freedom)
     among_others = np.linalg.norm(members - members @ curved @ curved.T, axis=1) > 0.3
-    clear &= gaps.max(axis=1) > np.where(among_others, LEAST_GAP, CURVATURE)
+    clear &= gaps.max(axis=1) > np.where(among_others, LEAST_GAP, CURVATURE / lengths.clip(max=1))
     if not clear.any():
         return None
     best = int((separations * lengths * clear).argmax())
