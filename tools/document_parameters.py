@@ -1,4 +1,4 @@
-"""Rewrite the parameter tables of docs/interfaces.md from the nodes' own declarations.
+"""Rewrite the parameter tables of docs/reference/interfaces.md from the nodes' own declarations.
 
 Run it as `python -m tools.document_parameters`.
 """
@@ -21,7 +21,7 @@ from sctrnn_ros.nodes.stiffness import StiffnessNode
 from sctrnn_ros.nodes.teacher import TeacherNode
 from sctrnn_ros.nodes.tracker import TrackerNode
 
-PAGE = Path(__file__).parents[1] / "docs" / "interfaces.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "interfaces.md"
 MARK = "<!-- The rest is written by: python -m tools.document_parameters -->\n"
 HEADER = ["| Parameter | Default | Allowed | Meaning |", "|---|---|---|---|"]
 

@@ -1,4 +1,4 @@
-"""Run the paper's experiments, print the tables of docs/reproduction.md, and write a report."""
+"""Run the paper's experiments, for docs/benchmarks/reproduction.md, and write a report."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""Print the tables of docs/speed.md. Run it on an idle machine."""
+"""Print the tables of docs/benchmarks/speed.md. Run it on an idle machine."""
 
 import argparse
 import subprocess

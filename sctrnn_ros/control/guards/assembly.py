@@ -18,7 +18,7 @@ from sctrnn_ros.robot.urdf import Urdf
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholds:
-    """The controller's parameters of the same names, which docs/interfaces.md explains."""
+    """The controller's parameters of the same names: see docs/reference/interfaces.md."""
 
     max_step: float = 0.6
     max_speed: float
