@@ -67,6 +67,7 @@ class _Skill(_Strict):
     rate: float | None = Field(ge=RATES[0], le=RATES[1])
     tapping: dict[str, JsonValue]
     timing_noise: float = Field(ge=0, le=1e3, alias="tempo")
+    volatility: float = Field(default=0.0, ge=0, le=2)
     inflates_variance: bool = True
     template: _Timing | None = None
     region: tuple[str, ...] = ()

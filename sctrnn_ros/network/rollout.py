@@ -16,6 +16,9 @@ DONE = 1.1
 FADE = (0.9, 1.0)
 """The progress over which the variation dies away, so that the motion settles on its goal."""
 
+PERSISTENCE, LARGEST_BURST = 0.8, 3.0
+"""The noise's size keeps for the few steps of a sudden start, and never grows past a bound."""
+
 MAX_NOISE = 10.0
 
 
@@ -50,6 +53,7 @@ class Rollout:
         self._noise = noise * ~self._is_switch
         self._range = allowed_range(model)
         self._drawn: np.ndarray | None = None
+        self._log_size = np.zeros(1)
         self.done = np.array(False)
 
     def step(self, row: np.ndarray, *, guided: bool | np.ndarray = False) -> np.ndarray:
@@ -70,6 +74,8 @@ class Rollout:
 
         noise = np.sqrt(variance - shared**2) * self._rng.standard_normal(mean.shape)
         noise += shared * self._rng.standard_normal((*mean.shape[:-1], 1))
+        if model.volatility:
+            noise *= self._burst((*mean.shape[:-1], 1))
         progress = model.progress(self.stepper.context)
         fade = np.interp(progress, FADE, (1, 0))[..., None]
         self._drawn = mean + fade * self._noise * noise - (1 - fade) * self.stepper.trend
@@ -79,6 +85,13 @@ class Rollout:
         following = np.where(resting, row, self._drawn.clip(*self._range))
         valid = project(following, model.channels, model.kinds, levels=(model.low, model.high))
         return np.where(self._is_sensed, given, valid)
+
+    def _burst(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Return this step's factor on the noise: log-normal, with a mean square of about 1."""
+        change = (1 - PERSISTENCE**2) ** 0.5 * self._rng.standard_normal(shape)
+        self._log_size = PERSISTENCE * self._log_size + change
+        volatility = self._model.volatility
+        return np.exp(volatility * self._log_size.clip(max=LARGEST_BURST) - volatility**2)
 
 
 def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:

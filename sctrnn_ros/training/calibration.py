@@ -27,11 +27,11 @@ FREEDOM = 5
 
 TIMING_NOISES = (0.0, *np.geomspace(1e-4, 2, 25).tolist())
 
-ROUGHEST = 1.3
+ROUGHEST = 1.2
 """The rollouts' acceleration over the teacher's, past which a person sees the arm tremble."""
 
-NARROWEST = 0.6
-"""Less of the variance than this would no longer cover nine steps in ten."""
+MOST_VOLATILITY = 0.9
+"""With more, nearly all of the variance would come in rare jolts."""
 
 
 class _Run(NamedTuple):
@@ -103,9 +103,10 @@ def widen(model: Model, factor: float) -> Model:
 
 
 def temper(model: Model, training_set: TrainingSet, rng: np.random.Generator) -> Model:
-    """Narrow the variance a little if rollouts are much rougher than the teacher.
+    """Give the noise volatility if rollouts are much rougher than the teacher.
 
-    A Gaussian that covers a person's sudden starts shakes the arm between them.
+    A Gaussian that covers a person's sudden starts shakes the arm between them. Volatility v keeps
+    the variance, and lowers the mean size of the noise by the factor exp(-v^2 / 2).
     """
     smooth = training_set.moving & ~training_set.is_switch
     if why_open(model.tapping, model.channels, model.sensed) or not smooth.any():
@@ -116,7 +117,8 @@ def temper(model: Model, training_set: TrainingSet, rng: np.random.Generator) ->
         step_size([model.scaling.scale(rows)[:, smooth] for rows in each], order=2)
         for each in ([run for runs in groups for run in runs], shown)
     )
-    return widen(model, float(np.clip((ROUGHEST * theirs / (ours or 1)) ** 2, NARROWEST, 1)))
+    excess = max(1.0, ours / (ROUGHEST * theirs or 1))
+    return replace(model, volatility=min(MOST_VOLATILITY, float(np.sqrt(2 * np.log(excess)))))
 
 
 def _run(model: Model, training_set: TrainingSet, sequence: int, rows: np.ndarray) -> _Run:

@@ -52,9 +52,10 @@ def blend_cyclic(
         shift = at_phases(mean - own[turn], phases[turn][piece], cyclic=True)
         rows = sequences[turn][piece] + shift * ~training_set.is_switch
         episodes.append(Episode(rows, indices[turn], run_up=RUN_UP if piece.start else 0))
+    periods = np.log((sizes - 1) / [np.ptp(each) for each in phases])
     for mean in means[real:]:
-        turn = rng.integers(len(sizes))
-        period = (sizes[turn] - 1) / np.ptp(phases[turn])
+        # The next demonstration will have a pace of its own, and not one of the taught few.
+        period = np.exp(np.median(periods) + 2 * periods.std() * rng.uniform(-1, 1))
         rows = _mixed(mean, stretches * np.append(~training_set.is_switch, 1), period, length, rng)
         episodes.append(Episode(rows, -1, run_up=RUN_UP))
     return [episodes[index] for index in rng.permutation(count)]

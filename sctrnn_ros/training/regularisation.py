@@ -20,7 +20,7 @@ from sctrnn_ros.training.training_set import TrainingSet
 
 TRIED = {
     "one-shot blends": ((10.0, 0.05), (16.0, 0.08)),
-    "cyclic blends": ((4.0, 0.05), (4.0, 0.15), (2.5, 0.1)),
+    "cyclic blends": ((4.0, 0.06), (4.0, 0.18)),
     "taught rows": (
         (1.1, 0.05),
         (0.5, 0.15),

@@ -23,7 +23,7 @@ learn by heart, it only gains from a long one."""
 GENTLE_REFIT = Round(steps=900, rate_share=0.3)
 """The same for a network that trains on the taught rows themselves."""
 
-MOST_WIDENING = 1.5
+MOST_WIDENING = {"once": 1.5, "cyclic": 1.9}
 """The most that the variance is multiplied by after blends. Their held-out errors come largely from
 lacking those very demonstrations, which the refit mends, and more noise would spoil the aim."""
 
@@ -40,7 +40,7 @@ def select(
     settings = rounds.settings
     taught, held_out = hold_out(rounds.training_set, own_states=settings.own_states, rng=rng)
     batches = make_batches(taught, settings, rng)
-    most = MOST_WIDENING if is_synthetic(batches) else np.inf
+    most = MOST_WIDENING["cyclic" if taught.cyclic else "once"] if is_synthetic(batches) else np.inf
 
     def scored(candidate: Candidate) -> Candidate:
         model = calibrate(candidate.model(), taught)

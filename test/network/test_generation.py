@@ -67,7 +67,7 @@ def test_the_torch_module_feeds_its_noise_back():
 
 @pytest.mark.parametrize("timing_noise", [0.0, 5.0])
 def test_noise_has_the_predicted_variance_and_spares_sensed_channels(timing_noise):
-    model = replace(circle_model(), timing_noise=timing_noise)
+    model = replace(circle_model(), timing_noise=timing_noise, volatility=0.0)
     start = np.tile([11.5, -5, 1.5], (20, 1))
     trace = sample(model, steps=300, rng=np.random.default_rng(0), start=start)
     scores = (trace.values - trace.mean)[..., :2] / np.sqrt(trace.variance[..., :2])
@@ -133,3 +133,14 @@ def test_a_policy_takes_the_steps_that_sample_does():
 def test_a_policy_refuses_wrong_readings(sensed, complaint):
     with pytest.raises(SctrnnError, match=complaint):
         circle_model().policy().step(sensed)
+
+
+def test_volatility_keeps_the_variance_and_lowers_the_usual_size_of_the_noise():
+    def scores(volatility):
+        model = replace(circle_model(), volatility=volatility)
+        start = np.tile([11.5, -5, 1.5], (100, 1))
+        trace = sample(model, steps=300, rng=np.random.default_rng(0), start=start)
+        return (trace.values - trace.mean)[..., :2] / np.sqrt(trace.variance[..., :2])
+
+    assert scores(0.6).std() == pytest.approx(1, abs=0.07)
+    assert np.abs(scores(0.6)).mean() < 0.87 * np.abs(scores(0)).mean()
