@@ -10,8 +10,8 @@ from sctrnn_ros.data.outputs import FileKind, check_output
 
 
 def names(text: str) -> list[str]:
-    """Split A,B."""
-    return [name.strip() for name in text.split(",")]
+    """Split A,B. An empty text names nothing."""
+    return [name.strip() for name in text.split(",")] if text else []
 
 
 def assignments(text: str) -> dict[str, float]:

@@ -54,6 +54,13 @@ def test_adding_and_replacing_a_skill_changes_no_bit_of_the_others():
     )
 
 
+def test_a_skill_can_be_told_to_sense_nothing():
+    Path("config").write_text("sensed: [RElbowYaw]")
+    line = f"train lift.csv --skill new -o model --config config {QUICK} --sensed"
+    assert main([*line.split(), ""]) == 0
+    assert Skills.load("model")["new"].driven == JOINTS
+
+
 def test_a_plain_train_refuses_to_drop_skills_and_a_damaged_file_is_not_added_to(capsys):
     Path("damaged").write_bytes(Path("model").read_bytes()[:-100])
     before = [Path(name).read_bytes() for name in ("model", "damaged")]

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
 
 from sctrnn_ros.control.loop import State
-from sctrnn_ros.experiments.skills.trial import Trial
+from sctrnn_ros.experiments.skills.trial import BegunMotion
 from sctrnn_ros.nodes.simulation.world import GRIP_PERIOD
 from sctrnn_ros.sim.portrait import Portraitist, to_gif
 from sctrnn_ros.sim.scene import read_scene
@@ -18,20 +18,20 @@ WIDTH, PANEL, STRIDE, MOST_STEPS = 400, 260, 3, 75
 DOING = {State.GUIDED: "The teacher guides", State.STIFFENING: "The arm stiffens"}
 
 
-def examples(trials: Sequence[Trial]) -> list[Trial]:
+def examples(trials: Sequence[BegunMotion]) -> list[BegunMotion]:
     """Return the first trial of each skill, and the first untaught one."""
-    first: dict[str | None, Trial] = {}
+    first: dict[str | None, BegunMotion] = {}
     for each in trials:
         first.setdefault(each.lesson.skill, each)
     return list(first.values())
 
 
-def film(trials: Sequence[Trial]) -> bytes:
+def film(trials: Sequence[BegunMotion]) -> bytes:
     """Return a GIF of the robot beside bars for the probabilities, at twice the real speed."""
     return to_gif(_frames(trials), frame_time=STRIDE * GRIP_PERIOD / 2)
 
 
-def time_plots(trials: Sequence[Trial]) -> Figure:
+def time_plots(trials: Sequence[BegunMotion]) -> Figure:
     """Plot each trial's probabilities for as long as the teacher guided it."""
     figure = Figure(figsize=(11, 2.6), layout="constrained")
     panels = figure.subplots(1, len(trials), sharey=True, squeeze=False)[0]
@@ -48,7 +48,7 @@ def time_plots(trials: Sequence[Trial]) -> Figure:
     return figure
 
 
-def _frames(trials: Sequence[Trial]) -> Iterator[Image.Image]:
+def _frames(trials: Sequence[BegunMotion]) -> Iterator[Image.Image]:
     portraitist, font = Portraitist(read_scene(), width=WIDTH), ImageFont.load_default(15)
     for trial in trials:
         for angles, state, probabilities in trial.frames[:MOST_STEPS:STRIDE]:

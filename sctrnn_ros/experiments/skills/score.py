@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from sctrnn_ros.experiments.skills.trial import Trial
+from sctrnn_ros.experiments.skills.trial import BegunMotion
 
 HEADER = ("Skill", "Begun", "Finished", "Mistaken", "Named after (s)", "Largest jump (mm)")
 
 
-def totals(trials: Sequence[Trial]) -> dict[str, Any]:
+def totals(trials: Sequence[BegunMotion]) -> dict[str, Any]:
     """Return the counts, and the largest jump in metres."""
     taught = [each for each in trials if each.lesson.skill]
     untaught = [each for each in trials if not each.lesson.skill]
@@ -24,7 +24,7 @@ def totals(trials: Sequence[Trial]) -> dict[str, Any]:
     }
 
 
-def rows(trials: Sequence[Trial]) -> list[list[str]]:
+def rows(trials: Sequence[BegunMotion]) -> list[list[str]]:
     """Return a row under HEADER for each skill."""
     found = []
     for name in filter(None, dict.fromkeys(each.lesson.skill for each in trials)):
@@ -41,7 +41,7 @@ def rows(trials: Sequence[Trial]) -> list[list[str]]:
     return found
 
 
-def describe(trials: Sequence[Trial]) -> str:
+def describe(trials: Sequence[BegunMotion]) -> str:
     """Return the totals as sentences."""
     counts = totals(trials)
     return (

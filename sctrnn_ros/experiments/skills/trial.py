@@ -34,7 +34,7 @@ class Frame(NamedTuple):
 
 
 @dataclass
-class Trial:
+class BegunMotion:
     """One begun motion.
 
     Attributes:
@@ -61,7 +61,7 @@ class Trial:
         return {"skill": self.lesson.skill, **{name: getattr(self, name) for name in outcome}}
 
 
-def run_trials(model: Path, *, taught: int, untaught: int, seed: int) -> Iterator[Trial]:
+def run_trials(model: Path, *, taught: int, untaught: int, seed: int) -> Iterator[BegunMotion]:
     """Yield each trial. All are made on one running controller, with a tap and a start between."""
     rng = np.random.default_rng(seed + 1)
     launch = Generate(model=str(model), take_over=True, seed=seed, headless=True)
@@ -83,8 +83,8 @@ class _Examiner:
         subscribe(JointState, "/controller/target", self._targets.append, 10)
         subscribe(JointState, "/controller/probabilities", self._on_probabilities, 10)
 
-    def examine(self, lesson: Lesson) -> Trial:
-        trial = Trial(lesson)
+    def examine(self, lesson: Lesson) -> BegunMotion:
+        trial = BegunMotion(lesson)
         self._make_limp(lesson)
         reaction, steps = self._rng.integers(*REACTION), 0
         for steps, _ in enumerate(self._bench.guide(lesson.start, lesson.begun), start=1):
@@ -116,7 +116,7 @@ class _Examiner:
         self._said.clear()
         self._targets.clear()
 
-    def _jump(self, trial: Trial) -> float:
+    def _jump(self, trial: BegunMotion) -> float:
         self._step(trial)
         stopped, jump = self._bench.body.hand(), 0.0
         self._targets.clear()
@@ -128,7 +128,7 @@ class _Examiner:
             jump = max(jump, float(np.linalg.norm(self._bench.body.hand() - stopped)))
         return jump
 
-    def _finishes(self, trial: Trial) -> bool:
+    def _finishes(self, trial: BegunMotion) -> bool:
         """The hand must go to each remaining goal in turn, and not turn back on the way."""
         body, lesson = self._bench.body, trial.lesson
         (before, *goals), seconds = lesson.remaining(trial.guided_steps * GRIP_PERIOD)
@@ -148,11 +148,11 @@ class _Examiner:
             self._step(trial)
         return self._controller.loop.state is State.FINISHED and goals[-1].is_met(body)
 
-    def _step(self, trial: Trial) -> None:
+    def _step(self, trial: BegunMotion) -> None:
         self._bench.host.run_for(GRIP_PERIOD)
         self._note(trial)
 
-    def _note(self, trial: Trial) -> None:
+    def _note(self, trial: BegunMotion) -> None:
         state = self._controller.loop.state
         trial.frames.append(Frame(self._bench.body.angles(), state, self._probabilities))
         trial.moved |= state is not State.GUIDED
