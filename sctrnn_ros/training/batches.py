@@ -31,7 +31,7 @@ def make_batches(
 
     A one-shot motion has its progress as one more target.
     """
-    if not settings.blend or (settings.own_states and len(training_set.sequences) > 1):
+    if stays_whole(training_set, settings):
         return [[_tapped(each, training_set) for each in as_taught(training_set)]]
     steps = round(training_set.alignment.template.steps)
     if training_set.cyclic:
@@ -43,6 +43,11 @@ def make_batches(
         episodes = blend_one_shot(training_set, count, rng)
     tapped = [_tapped(each, training_set) for each in episodes]
     return [tapped[first : first + SEQUENCES] for first in range(0, count, SEQUENCES)]
+
+
+def stays_whole(training_set: TrainingSet, settings: Settings) -> bool:
+    """Tell whether the network trains on the demonstrations themselves, each from its own state."""
+    return not settings.blend or (settings.own_states and len(training_set.sequences) > 1)
 
 
 def is_synthetic(batches: Batches) -> bool:

@@ -27,6 +27,9 @@ FREEDOM = 5
 
 TIMING_NOISES = (0.0, *np.geomspace(1e-4, 2, 25).tolist())
 
+NEARLY_RIGHT = 1.2
+"""A variance that is too small by less covers 92 %, and learning the held-out steps mends that."""
+
 ROUGHEST = 1.2
 """The rollouts' acceleration over the teacher's, past which a person sees the arm tremble."""
 
@@ -92,7 +95,8 @@ def optimism(model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut
     for sequence, rows, first in held_out:
         errors, variances = _errors(model, [_run(model, training_set, sequence, rows)])
         squares.append((errors**2 / variances)[min(first, len(errors) - 1) :, scored])
-    return max(1.0, float(np.quantile(np.concatenate(squares), 0.95)) / Z95**2)
+    factor = float(np.quantile(np.concatenate(squares), 0.95)) / Z95**2
+    return factor if factor > NEARLY_RIGHT else 1.0
 
 
 def widen(model: Model, factor: float) -> Model:

@@ -21,6 +21,7 @@ from sctrnn_ros.training.training_set import TrainingSet
 TRIED = {
     "one-shot blends": ((10.0, 0.05), (16.0, 0.08)),
     "cyclic blends": ((4.0, 0.06), (4.0, 0.18)),
+    "own states": ((np.inf, 0.025), (1.0, 0.0)),
     "taught rows": (
         (1.1, 0.05),
         (0.5, 0.15),
@@ -32,7 +33,8 @@ TRIED = {
 }
 """The (firmness, input noise) pairs for each kind of training data. At firmness 1 an offset from
 the path fades while the motion covers its own extent. Infinite firmness carries nothing over, as in
-the paper. Blends show a clean motion that can be held to firmly; rows as taught may be anything."""
+the paper. Blends show a clean motion that can be held to firmly; rows as taught may be anything.
+Where each has a state of its own, more noise would blur which is which."""
 
 WEIGHT_DECAY = 3e-3
 BLENDS_DECAY = 3e-4
@@ -55,7 +57,7 @@ def candidates(
 ) -> list[Regularisation]:
     """Return the regularisations worth trying, the best guess first. What the user set is kept."""
     fixed = settings.model_dump(include=set(Regularisation._fields), exclude_none=True)
-    kind, decay = "taught rows", WEIGHT_DECAY
+    kind, decay = "own states" if settings.own_states else "taught rows", WEIGHT_DECAY
     if is_synthetic(batches):
         kind, decay = "cyclic blends" if training_set.cyclic else "one-shot blends", BLENDS_DECAY
     found = [

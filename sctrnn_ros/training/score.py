@@ -31,10 +31,13 @@ SEED = 0
 """Every model meets the same noise, so that luck does not decide between them."""
 
 
-def score(model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut]) -> float:
+def score(
+    model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut], *, whole: bool
+) -> float:
     """Return the mean score, with equal weight on each doubling of the time ahead. Lower is better.
 
-    A tapping that cannot close the loop is scored one step ahead.
+    A tapping that cannot close the loop is scored one step ahead. A network that was trained on
+    `whole` sequences can set out only from their first rows.
     """
     busy = np.zeros(len(model.channels))
     poses = [rows[:, training_set.moving] for rows in training_set.sequences.values()]
@@ -43,19 +46,23 @@ def score(model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut]) 
     traces = [(predict(model, x.rows, sequence=x.sequence), x.first) for x in held_out]
     scores = [np.nanmean(np.concatenate([_crps(*trace[:3])[first:] for trace, first in traces]), 0)]
     if not why_open(model.tapping, model.channels, model.sensed):
-        scores += list(_forecast(model, training_set, held_out)[1:])
+        scores += list(_forecast(model, training_set, held_out, whole)[1:])
     table = np.nan_to_num(scores)
     return float(np.average(table, weights=np.outer(1 / np.arange(1, len(table) + 1), busy + 1e-6)))
 
 
-def _forecast(model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut]) -> np.ndarray:
+def _forecast(
+    model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut], whole: bool
+) -> np.ndarray:
     """Return the mean score at each number of steps ahead, shape (steps, C)."""
     ahead, rng = round(training_set.alignment.template.steps), np.random.default_rng(SEED)
     origins = [(each, step) for each in held_out for step in range(each.first, len(each.rows) - 1)]
-    count = min(len(origins), max(RUNS, FORECAST_STEPS // ahead))
+    in_pieces = training_set.cyclic and not whole
+    each_lasts = ahead if in_pieces else max(len(each.rows) for each in held_out)
+    count = min(len(origins), max(RUNS, 2 * len(held_out), FORECAST_STEPS // each_lasts))
     chosen = [origins[index * len(origins) // count] for index in range(count)]
-    # A cyclic motion is picked up one cycle earlier, and a one-shot one rests after its end.
-    begins = np.array([max(0, step - ahead) * training_set.cyclic for _, step in chosen])
+    # A piece is picked up one cycle earlier, and a one-shot motion rests after its end.
+    begins = np.array([max(0, step - ahead) * in_pieces for _, step in chosen])
     alone = np.array([step for _, step in chosen]) - begins
     length = alone.max() + ahead + 1 if training_set.cyclic else round(1.5 * ahead) + 2
     truth = np.array(

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from sctrnn_ros.training.batches import is_synthetic, make_batches
+from sctrnn_ros.training.batches import is_synthetic, make_batches, stays_whole
 from sctrnn_ros.training.calibration import calibrate, optimism, widen
 from sctrnn_ros.training.candidate import Candidate
 from sctrnn_ros.training.descent import Round
@@ -40,12 +40,15 @@ def select(
     settings = rounds.settings
     taught, held_out = hold_out(rounds.training_set, own_states=settings.own_states, rng=rng)
     batches = make_batches(taught, settings, rng)
+    whole = stays_whole(taught, settings)
     most = MOST_WIDENING["cyclic" if taught.cyclic else "once"] if is_synthetic(batches) else np.inf
 
     def scored(candidate: Candidate) -> Candidate:
         model = calibrate(candidate.model(), taught)
         factor = min(optimism(model, taught, held_out), most)
-        return candidate.scored(score(widen(model, factor), taught, held_out), optimism=factor)
+        return candidate.scored(
+            score(widen(model, factor), taught, held_out, whole=whole), optimism=factor
+        )
 
     finished: list[Candidate] = []
     for kept, steps in HALVING:

@@ -5,6 +5,7 @@ import pytest
 from motions import circle, shown
 
 from benchmarks.tasks import pick, trainings
+from sctrnn_ros.data.alignment.groups import find_split
 from sctrnn_ros.training.holdout import hold_out
 from sctrnn_ros.training.screening import screen
 from sctrnn_ros.training.settings import Settings
@@ -45,6 +46,14 @@ def test_the_only_demonstration_at_an_outer_place_is_no_stray():
         shown(np.column_stack([rows, [size] * 100]), ("x", "y", "size")) for rows, size in pairs
     ]
     assert screen(prepare(data, Settings(sensed=("size",))), strays=True).notes == ()
+
+
+@pytest.mark.parametrize("rounds", [2, 3, 10])
+def test_places_on_a_curve_are_no_two_routes_however_often_they_are_taught(rounds):
+    rng = np.random.default_rng(rounds)
+    places = np.tile([-1.0, 0, 1], rounds) + rng.normal(0, 0.005, 3 * rounds)
+    motions = rng.normal(0.45 * places[:, None, None] ** 2, 0.03, (3 * rounds, 20, 2))
+    assert find_split(motions, places[:, None]) is None
 
 
 def test_a_second_motion_is_not_dropped_in_silence():

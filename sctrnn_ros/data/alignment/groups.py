@@ -12,6 +12,9 @@ CURVATURE = 1.0
 """The least gap if the groups lie at places of their own, where it may be the arm's kinematics.
 It is larger still for a place to which the regression must extrapolate."""
 
+ENOUGH = 3
+"""With more demonstrations to spare than this, the regression on the place is quadratic."""
+
 SEPARATION = 5
 """Standard deviations between the groups, which a teacher's ordinary scatter does not produce."""
 
@@ -32,7 +35,7 @@ class Split(NamedTuple):
 def find_split(motions: np.ndarray, places: np.ndarray) -> Split | None:
     """Return the clearest division into two groups, if there is a clear one.
 
-    Each division is tested as one more term in a linear regression on the place. Those tried are
+    Each division is tested as one more term in a regression on the place. Those tried are
     each demonstration against the rest, and each cut along the residuals' principal component.
 
     Args:
@@ -41,8 +44,8 @@ def find_split(motions: np.ndarray, places: np.ndarray) -> Split | None:
     """
     count = len(motions)
     linear = np.column_stack([np.ones(count), places - places.mean(axis=0)])
-    known = orth(linear, rcond=1e-2)
     curved = orth(np.einsum("si,sj->sij", linear, linear).reshape(count, -1), rcond=1e-2)
+    known = curved if count - curved.shape[1] > ENOUGH else orth(linear, rcond=1e-2)
     if (freedom := count - known.shape[1] - 1) < 1:
         return None
     values = motions.reshape(count, -1)

@@ -62,7 +62,10 @@ def teach(
 
 def learn(folder: Path, *, seed: int, progress: bool = False) -> tuple[list[Demonstration], Model]:
     """Train as `sctrnn train` does, and return the model with its channels of each bag."""
-    recorded = read_demonstrations([folder])
+    recorded = [  # The folder may be a draft, so the model names the bags from there on.
+        replace(each, source=str(Path(each.source).relative_to(folder.parent)))
+        for each in read_demonstrations([folder])
+    ]
     model = train(recorded, choose_settings(recorded, {"seed": seed}), progress=progress)
     return select(recorded, channels=model.channels, rate=model.rate), model
 
