@@ -8,7 +8,7 @@ from sctrnn_ros.data.alignment.groups import Split, find_split
 from sctrnn_ros.data.alignment.regression import LENGTH, Fit, draw_places
 from sctrnn_ros.data.alignment.template import Template
 from sctrnn_ros.data.recording import listing
-from sctrnn_ros.evaluation.limits import Limits
+from sctrnn_ros.evaluation.limits import ErrorLimits
 from sctrnn_ros.network.model import Model
 
 SAME_PLACE = 0.15
@@ -44,7 +44,7 @@ def two_motions(split: Split, sources: Sequence[str], channels: Sequence[str]) -
 def different_goals(
     model: Model,
     template: Template,
-    limits: Limits,
+    limits: ErrorLimits,
     sequences: Sequence[np.ndarray],
     aligned: Sequence[np.ndarray],
     sources: Sequence[str],
@@ -75,7 +75,7 @@ def different_goals(
 
 
 def least_known_place(
-    model: Model, fit: Fit, limits: Limits, rng: np.random.Generator
+    model: Model, fit: Fit, limits: ErrorLimits, rng: np.random.Generator
 ) -> tuple[str, bool] | None:
     """Return where to teach next, and whether the motion is too uncertain there to be trusted."""
     if not fit.regression.inverse_lengths.any():

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sctrnn_ros.data.alignment.template import Template, repetitions
-from sctrnn_ros.evaluation.limits import Limits
+from sctrnn_ros.evaluation.limits import ErrorLimits
 from sctrnn_ros.network.generation import sample
 from sctrnn_ros.network.model import Model
 
@@ -55,7 +55,7 @@ def switch_changes(states: np.ndarray) -> np.ndarray:
 def match(
     model: Model,
     template: Template,
-    limits: Limits,
+    limits: ErrorLimits,
     sequences: Sequence[np.ndarray],
     rng: np.random.Generator,
 ) -> list[Match]:

@@ -33,7 +33,7 @@ SLOW = 0.3
 """The share of its top speed from which a motion is fully on the way."""
 
 
-class Limits(NamedTuple):
+class ErrorLimits(NamedTuple):
     """The limits of one template.
 
     Attributes:
@@ -46,7 +46,7 @@ class Limits(NamedTuple):
     goals: np.ndarray
 
 
-def limits_of(template: Template, *, judged: np.ndarray, is_switch: np.ndarray) -> Limits:
+def limits_of(template: Template, *, judged: np.ndarray, is_switch: np.ndarray) -> ErrorLimits:
     """Return the limits. Channels that are not `judged` have none."""
     sizes, mean = template.sizes(), template.at(template.regression.places).mean(axis=0)
     poses = (mean / sizes)[:, judged]
@@ -64,4 +64,4 @@ def limits_of(template: Template, *, judged: np.ndarray, is_switch: np.ndarray) 
         goals = np.array([shares[:, judged].sum(axis=1).argmin() if template.cyclic else farthest])
     if not template.cyclic:
         shares[goals] = np.minimum(shares[goals], at_goals)
-    return Limits(np.where(judged, shares * sizes, np.inf), goals)
+    return ErrorLimits(np.where(judged, shares * sizes, np.inf), goals)

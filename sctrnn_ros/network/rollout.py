@@ -51,6 +51,7 @@ class Rollout:
         self._is_sensed = np.isin(model.channels, model.sensed)
         self._is_switch = np.array([model.kinds.get(name) == "switch" for name in model.channels])
         self._noise = noise * ~self._is_switch
+        self._is_still = _still_channels(model)
         self._range = allowed_range(model)
         self._drawn: np.ndarray | None = None
         self._log_size = np.zeros(1)
@@ -80,7 +81,8 @@ class Rollout:
         fade = np.interp(progress, FADE, (1, 0))[..., None]
         self._drawn = mean + fade * self._noise * noise - (1 - fade) * self.stepper.trend
         self.done = self.done | (progress >= DONE)
-        resting = self.done[..., None]
+        self._drawn = np.where(self._is_still, row, self._drawn)
+        resting = self.done[..., None] | self._is_still
         self.prediction = Prediction(np.where(resting, row, mean), variance, shared)
         following = np.where(resting, row, self._drawn.clip(*self._range))
         valid = project(following, model.channels, model.kinds, levels=(model.low, model.high))
@@ -98,3 +100,15 @@ def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:
     """Return the taught range of each channel, widened by RANGE_MARGIN."""
     margin = RANGE_MARGIN * (model.high - model.low)
     return model.low - margin, model.high + margin
+
+
+def _still_channels(model: Model) -> np.ndarray:
+    """Return the driven channels that no demonstration moves, unless the place may decide them.
+
+    They stay where they start. The network would draw them to the demonstrations' mean.
+    """
+    template = model.template
+    if not template or template.regression.inverse_lengths.any():
+        return np.zeros(len(model.channels), bool)
+    free = [model.kinds.get(name) != "quaternion" for name in model.channels]
+    return (template.weights[: len(free)] == 0) & ~template.sensed & free

@@ -25,7 +25,7 @@ line of places, so that the network learns to ignore a small step aside."""
 
 MEMORY = 0.25
 """The share of a one-shot motion over which a blend keeps to one mixture of demonstrations. With
-one mixture throughout, the start would seem to foretell chance errors at the goal."""
+one mixture throughout, the start would seem to predict chance errors at the goal."""
 
 MOST_MIXED = 12
 

@@ -53,6 +53,13 @@ def test_a_single_cycle_repeats_if_the_user_says_that_it_is_cyclic():
     assert np.abs(radii - 1).max() < 0.1
 
 
+def test_a_joint_that_rests_elsewhere_in_each_demonstration_stays_where_it_starts():
+    rows = [np.column_stack([circle(60, seed=n), np.full(60, n / 10)]) for n in range(4)]
+    model = train([shown(each, ("x", "y", "idle")) for each in rows], Settings(**BRIEF))
+    runs = sample(model, steps=50, rng=np.random.default_rng(0), start=model.starts).values
+    assert (runs[..., 2] == model.starts[:, 2:]).all()
+
+
 def test_joints_and_rate_are_applied_to_demonstrations_in_memory():
     data = [shown(np.column_stack([circle(), np.arange(400)]), ("x", "y", "z"), rate=20)]
     model = train(data, Settings(joints=("y", "x"), rate=10, **BRIEF))

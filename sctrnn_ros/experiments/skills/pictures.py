@@ -22,7 +22,7 @@ def examples(trials: Sequence[BegunMotion]) -> list[BegunMotion]:
     """Return the first trial of each skill, and the first untaught one."""
     first: dict[str | None, BegunMotion] = {}
     for each in trials:
-        first.setdefault(each.lesson.skill, each)
+        first.setdefault(each.exercise.skill, each)
     return list(first.values())
 
 
@@ -42,7 +42,7 @@ def time_plots(trials: Sequence[BegunMotion]) -> Figure:
             panel.plot(seconds, [each[name] for each in guided], color=colour, label=name)
         if trial.shown:
             panel.axvline(trial.shown, color="black", linestyle=":")
-        panel.set(title=trial.lesson.skill or "never taught", xlabel="seconds")
+        panel.set(title=trial.exercise.skill or "never taught", xlabel="seconds")
     panels[0].set_ylabel("probability")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
     return figure
@@ -52,7 +52,7 @@ def _frames(trials: Sequence[BegunMotion]) -> Iterator[Image.Image]:
     portraitist, font = Portraitist(read_scene(), width=WIDTH), ImageFont.load_default(15)
     for trial in trials:
         for angles, state, probabilities in trial.frames[:MOST_STEPS:STRIDE]:
-            robot = portraitist.draw(angles, trial.lesson.sphere)
+            robot = portraitist.draw(angles, trial.exercise.sphere)
             frame = Image.new("RGB", (robot.width + PANEL, robot.height), "white")
             frame.paste(robot)
             pen, left = ImageDraw.Draw(frame), robot.width + 14

@@ -12,12 +12,12 @@ HEADER = ("Skill", "Begun", "Finished", "Mistaken", "Named after (s)", "Largest 
 
 def totals(trials: Sequence[BegunMotion]) -> dict[str, Any]:
     """Return the counts, and the largest jump in metres."""
-    taught = [each for each in trials if each.lesson.skill]
-    untaught = [each for each in trials if not each.lesson.skill]
+    taught = [each for each in trials if each.exercise.skill]
+    untaught = [each for each in trials if not each.exercise.skill]
     return {
         "begun": len(taught),
         "finished": sum(each.finished for each in taught),
-        "mistaken": sum(each.said not in (None, each.lesson.skill) for each in taught),
+        "mistaken": sum(each.said not in (None, each.exercise.skill) for each in taught),
         "largest_jump": max((each.jump or 0.0 for each in taught), default=0.0),
         "untaught": len(untaught),
         "left_alone": sum(not each.said and not each.moved for each in untaught),
@@ -27,8 +27,8 @@ def totals(trials: Sequence[BegunMotion]) -> dict[str, Any]:
 def rows(trials: Sequence[BegunMotion]) -> list[list[str]]:
     """Return a row under HEADER for each skill."""
     found = []
-    for name in filter(None, dict.fromkeys(each.lesson.skill for each in trials)):
-        own = [each for each in trials if each.lesson.skill == name]
+    for name in filter(None, dict.fromkeys(each.exercise.skill for each in trials)):
+        own = [each for each in trials if each.exercise.skill == name]
         counts, shown = totals(own), [each.shown for each in own if each.shown]
         found.append(
             [

@@ -13,7 +13,7 @@ from std_srvs.srv import SetBool
 
 from sctrnn_ros.control.loop import State
 from sctrnn_ros.experiments.skills.bench import Bench, open_bench
-from sctrnn_ros.experiments.skills.lessons import Lesson, lessons
+from sctrnn_ros.experiments.skills.exercises import Exercise, exercises
 from sctrnn_ros.launching.plans import Generate
 from sctrnn_ros.nodes.simulation.world import GRIP_PERIOD
 from sctrnn_ros.robot.nao.kinematics import hand_position
@@ -45,7 +45,7 @@ class BegunMotion:
         moved: Whether the robot did anything but watch.
     """
 
-    lesson: Lesson
+    exercise: Exercise
     said: str | None = None
     shown: float | None = None
     jump: float | None = None
@@ -58,7 +58,7 @@ class BegunMotion:
     def summary(self) -> dict[str, Any]:
         """Return the outcome as plain data."""
         outcome = ("said", "shown", "jump", "finished", "fault")
-        return {"skill": self.lesson.skill, **{name: getattr(self, name) for name in outcome}}
+        return {"skill": self.exercise.skill, **{name: getattr(self, name) for name in outcome}}
 
 
 def run_trials(model: Path, *, taught: int, untaught: int, seed: int) -> Iterator[BegunMotion]:
@@ -67,8 +67,8 @@ def run_trials(model: Path, *, taught: int, untaught: int, seed: int) -> Iterato
     launch = Generate(model=str(model), take_over=True, seed=seed, headless=True)
     with open_bench(launch, seed=seed) as bench:
         examiner = _Examiner(bench, rng)
-        for lesson in lessons(taught=taught, untaught=untaught, rng=rng):
-            yield examiner.examine(lesson)
+        for exercise in exercises(taught=taught, untaught=untaught, rng=rng):
+            yield examiner.examine(exercise)
 
 
 class _Examiner:
@@ -83,11 +83,11 @@ class _Examiner:
         subscribe(JointState, "/controller/target", self._targets.append, 10)
         subscribe(JointState, "/controller/probabilities", self._on_probabilities, 10)
 
-    def examine(self, lesson: Lesson) -> BegunMotion:
-        trial = BegunMotion(lesson)
-        self._make_limp(lesson)
+    def examine(self, exercise: Exercise) -> BegunMotion:
+        trial = BegunMotion(exercise)
+        self._make_limp(exercise)
         reaction, steps = self._rng.integers(*REACTION), 0
-        for steps, _ in enumerate(self._bench.guide(lesson.start, lesson.begun), start=1):
+        for steps, _ in enumerate(self._bench.guide(exercise.start, exercise.begun), start=1):
             self._note(trial)
             if self._said and not trial.said:
                 trial.said, trial.shown = self._said[0].data, steps * GRIP_PERIOD
@@ -96,23 +96,23 @@ class _Examiner:
         trial.guided_steps = steps
         if self._said and not trial.said:
             trial.said = self._said[0].data
-        if trial.said and lesson.skill:
+        if trial.said and exercise.skill:
             trial.jump = self._jump(trial)
-            trial.finished = trial.said == lesson.skill and self._finishes(trial)
+            trial.finished = trial.said == exercise.skill and self._finishes(trial)
         fault = self._controller.loop.fault
         trial.fault = fault.message if fault and not trial.finished else ""
         return trial
 
-    def _make_limp(self, lesson: Lesson) -> None:
+    def _make_limp(self, exercise: Exercise) -> None:
         """Stop the robot, bring the limp hand to where the motion begins, and start the robot."""
         bench = self._bench
         bench.nodes["bridge"].tap_head()
         bench.hold(bench.body.hand())
-        bench.body.move_sphere(lesson.sphere)
+        bench.body.move_sphere(exercise.sphere)
         self._release.call_async(SetBool.Request(data=False))
-        bench.bring(lesson.start)
+        bench.bring(exercise.start)
         self._controller.start()
-        bench.bring(lesson.start, seconds=0.2, rest=0.8)
+        bench.bring(exercise.start, seconds=0.2, rest=0.8)
         self._said.clear()
         self._targets.clear()
 
@@ -130,8 +130,8 @@ class _Examiner:
 
     def _finishes(self, trial: BegunMotion) -> bool:
         """The hand must go to each remaining goal in turn, and not turn back on the way."""
-        body, lesson = self._bench.body, trial.lesson
-        (before, *goals), seconds = lesson.remaining(trial.guided_steps * GRIP_PERIOD)
+        body, exercise = self._bench.body, trial.exercise
+        (before, *goals), seconds = exercise.remaining(trial.guided_steps * GRIP_PERIOD)
         steps = iter(range(round((seconds + PATIENCE) / GRIP_PERIOD)))
         for goal in goals:
             nearest = np.inf
@@ -142,7 +142,7 @@ class _Examiner:
                     return False
                 self._step(trial)
             before = goal
-        if lesson.cyclic:
+        if exercise.cyclic:
             return self._controller.loop.state is State.RUNNING
         while self._controller.loop.state is not State.FINISHED and next(steps, None) is not None:
             self._step(trial)

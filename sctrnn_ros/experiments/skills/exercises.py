@@ -34,7 +34,7 @@ class Goal(NamedTuple):
         return bool(np.linalg.norm(body.hand() - self.point) < (self.within or ARRIVED))
 
 
-class Lesson(NamedTuple):
+class Exercise(NamedTuple):
     """A motion at some pace. `skill` is None if it was never taught.
 
     Attributes:
@@ -68,7 +68,7 @@ class Lesson(NamedTuple):
         return [before, *self.goals[first:last]], float(ends[last - 1] - shown * self.pace)
 
 
-def lessons(*, taught: int, untaught: int, rng: np.random.Generator) -> Iterator[Lesson]:
+def exercises(*, taught: int, untaught: int, rng: np.random.Generator) -> Iterator[Exercise]:
     """Yield each skill in turn, and then untaught motions. The sphere is at any of its places."""
     names, spheres = [REACH, *GESTURES], np.array(read_scene().positions)
     for number in range(taught + untaught):
@@ -87,7 +87,7 @@ def lessons(*, taught: int, untaught: int, rng: np.random.Generator) -> Iterator
         goals *= len(moves) // len(goals)
         if cyclic:
             start, moves, goals = _joined_anywhere(start, moves, goals, rng)
-        yield Lesson(name, cyclic, sphere, start, moves, goals, most, rng.uniform(*PACES))
+        yield Exercise(name, cyclic, sphere, start, moves, goals, most, rng.uniform(*PACES))
 
 
 def _joined_anywhere(
