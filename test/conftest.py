@@ -1,6 +1,7 @@
 """Fixtures for tests that use ROS: a private domain, hosts, and nodes as processes."""
 
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,13 @@ def _loopback():
     """No test can reach a real robot, even one that asks for no fixture."""
     with private_domain():
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _signals():
+    """Under nohup or `&` these are ignored, which the processes that tests signal would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture
