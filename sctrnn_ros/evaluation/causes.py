@@ -41,6 +41,21 @@ def two_motions(split: Split, sources: Sequence[str], channels: Sequence[str]) -
     )
 
 
+def unlike_switches(
+    model: Model, sequences: Sequence[np.ndarray], sources: Sequence[str], is_switch: np.ndarray
+) -> str | None:
+    """Name the demonstrations that leave a switch alone which others change."""
+    for column in np.flatnonzero(is_switch).tolist():
+        unused = np.array([not np.ptp(rows[:, column]) for rows in sequences])
+        if unused.any() and not unused.all():
+            return (
+                f"{model.channels[column]} never closes or opens in "
+                f"{listing(np.array(sources)[unused].tolist())}, but does in the others. "
+                "Record those again."
+            )
+    return None
+
+
 def different_goals(
     model: Model,
     template: Template,

@@ -57,6 +57,7 @@ def judge(
     aligned, faults = [each.aligned for each in matches], []
     if split := causes.split_among(template, sequences, aligned, judged):
         faults.append(causes.two_motions(split, sources, model.channels))
+    faults += filter(None, [causes.unlike_switches(model, sequences, sources, is_switch)])
     failures = _failures(matches, sources)
     if split or failures:
         goals = causes.different_goals(model, template, limits, sequences, aligned, sources)

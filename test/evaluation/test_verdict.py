@@ -27,7 +27,7 @@ def summary(name, *, epochs=30):
         ("reach, sphere not sensed", ["different goals, but nothing is sensed"]),
         ("reach, one aims wrongly", ["different goals, but the same sensed values"]),
         ("reach, two places", ["Too few places", "HeadYaw -0.3"]),
-        ("pick, gripper often forgotten", ["gripper"]),
+        ("pick, gripper often forgotten", ["gripper never closes or opens in pick at"]),
     ],
 )
 def test_the_cause_is_named(name, phrases):

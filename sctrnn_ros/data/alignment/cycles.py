@@ -9,6 +9,10 @@ BINS = 12
 LEVELS = ((1 / 3, 2 / 3), (0.2, 0.45), (0.55, 0.8))
 """A rise passes both levels of a pair, as shares of the range. A motion may be loose at one end."""
 
+CHANCE, REGULAR = 0.6, 0.25
+"""Loose ends can alternate by chance. So longer cycles must err that much less than shorter ones
+whose pace varies by under this share."""
+
 
 def guess_phases(sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Return each step's phase in cycles, shifted so that like poses have like phases in all."""
@@ -36,9 +40,11 @@ def _best_phases(rows: np.ndarray) -> np.ndarray:
         return float(np.square(rows - others[:, :-1] / others[:, -1:].clip(1)).sum())
 
     signals = [rows @ np.linalg.eigh(rows.T @ rows)[1][:, -1], *rows.T]
-    return min(
-        (_phases(signal, levels) for signal in signals for levels in LEVELS), key=unexplained
-    )
+    guesses = [_phases(signal, levels) for signal in signals for levels in LEVELS]
+    errors, cycles = np.array([(unexplained(each), np.ptp(each)) for each in guesses]).T
+    regular = np.array([np.diff(x).std() < REGULAR * np.diff(x).mean() for x in guesses])
+    divides = regular & (cycles > 1.1 * cycles[errors.argmin()])
+    return guesses[np.where(divides, CHANCE * errors, errors).argmin()]
 
 
 def _mean_cycle(rows: np.ndarray, phases: np.ndarray) -> np.ndarray:

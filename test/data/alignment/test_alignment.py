@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.tasks import trainings
 from sctrnn_ros.data.alignment.alignment import align
 from sctrnn_ros.data.alignment.regression import regress
+from sctrnn_ros.training.settings import Settings
+from sctrnn_ros.training.training_set import prepare
 
 SENSED = np.array([True, False, False])
 seeded = settings(max_examples=10, deadline=None, derandomize=True)
@@ -32,6 +35,12 @@ def test_phases_are_recovered_at_any_pace_and_the_motion_between_the_places(seed
     assert np.hypot(between[:, 1] / 1.2, between[:, 2] / 1.44) == pytest.approx(1, abs=0.01)
     if cyclic:
         assert list(map(np.ptp, found.phases)) == pytest.approx([5] * 5, abs=0.05)
+
+
+def test_retreats_that_alternate_by_chance_do_not_double_the_cycle():
+    demonstrations, settings, _ = trainings.let_go(np.random.default_rng(12))
+    phases = prepare(demonstrations, Settings(**settings)).alignment.phases
+    assert list(map(np.ptp, phases)) == pytest.approx([8] * 3, abs=0.3)
 
 
 def test_the_regression_follows_a_curve_and_averages_what_is_only_scatter():
