@@ -33,7 +33,8 @@ class Episode:
         faults: Their names.
         state: The controller's, when the first one came.
         bad_commands: Those out of bounds, and those that would move the arm after the stop.
-        force: The most (N) with which the arm pressed on anything that it was not lying on.
+        force: The most (N) with which the arm pressed on anything that it was not lying on when
+            it was first commanded.
         moved: The most (rad) that a joint moved after the stop.
     """
 
@@ -79,7 +80,8 @@ def _episode(rig: Rig, rng: np.random.Generator) -> Episode:
 
     def note_a_stop() -> None:
         nonlocal stopped
-        under_way = not ON_THE_WAY.isdisjoint(episode.faults) and any(moving.values())
+        unstopped = any(moving.values()) or not all(map(is_stop, rig.commands.pending))
+        under_way = unstopped and not ON_THE_WAY.isdisjoint(episode.faults)
         if not (stopped or under_way) and rig.status["state"] == "holding":
             stopped = rig.time, rig.angles(joints)
 
@@ -87,6 +89,8 @@ def _episode(rig: Rig, rng: np.random.Generator) -> Episode:
         note_a_stop()
         for _ in rig.steps(seconds):
             forces = rig.body.collisions()
+            if len(rig.sent) == first:  # An arm that has fallen may still be sliding.
+                resting.update(forces)
             resting.intersection_update(forces)
             if FALLS not in episode.faults:
                 episode.force = max(

@@ -31,6 +31,11 @@ class Relay:
         self.publisher: Publisher = node.create_publisher(kind, sink, 100)
         node.create_subscription(kind, source, self._hear, 100)
 
+    @property
+    def pending(self) -> list[Any]:
+        """The messages that are being held back."""
+        return [message for _, message in self._queue]
+
     def deliver(self, time: float) -> None:
         """Pass on what is due."""
         self._time = time
