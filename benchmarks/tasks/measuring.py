@@ -8,7 +8,7 @@ from sctrnn_ros.network.generation import Trace, sample
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.sim.teacher import PERIOD
 
-PICKS, SPHERES = 100, 20
+PICKS, SPHERES = 400, 20
 PICK_SECONDS, REACH_SECONDS = 30, 60
 
 

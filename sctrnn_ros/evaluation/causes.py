@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import orth
+from scipy.spatial.distance import cdist
 
 from sctrnn_ros.data.alignment.groups import Split, find_split
 from sctrnn_ros.data.alignment.regression import LENGTH, Fit, draw_places
@@ -13,6 +15,10 @@ from sctrnn_ros.network.model import Model
 
 SAME_PLACE = 0.15
 """In standard deviations of the taught places."""
+
+BENT, LEAST_WIDTH = 0.15, 0.1
+"""A straight fit that leaves this share of the goals' variance explains too little. What it leaves
+then counts from this share of the motion's size on."""
 
 UNSURE = 0.4
 """The share of a limit that the regression's own standard deviation may take up."""
@@ -64,17 +70,22 @@ def different_goals(
     aligned: Sequence[np.ndarray],
     sources: Sequence[str],
 ) -> str | None:
-    """Name the two demonstrations whose goals differ most though they sense the same, if any do."""
+    """Name the two demonstrations whose goals differ most beyond what their places explain.
+
+    A regression can bend to fit any goals. So they are held against a straight one, unless that
+    explains nearly all of them, as it does of an arm's kinematics.
+    """
     places = _standard_places(template, sequences)
-    goals = np.array(
-        [(each.mean(axis=0) / limits.widths)[limits.goals].ravel() for each in aligned]
-    )
-    apart = np.array(
-        [
-            np.abs(goals - goal).max(axis=1) * (np.linalg.norm(places - place, axis=1) < SAME_PLACE)
-            for goal, place in zip(goals, places, strict=True)
-        ]
-    )
+    is_same = cdist(places, places) < SAME_PLACE
+    linear = orth(np.column_stack([np.ones(len(places)), places - places.mean(axis=0)]), rcond=1e-2)
+    apart = np.zeros(is_same.shape)
+    for goal in limits.goals:
+        poses, widths = np.array([x[:, goal].mean(axis=0) for x in aligned]), limits.widths[goal]
+        apart = np.maximum(apart, is_same * cdist(poses / widths, poses / widths, "chebyshev"))
+        poses /= np.maximum(widths, LEAST_WIDTH * template.sizes())
+        left = poses - linear @ linear.T @ poses
+        if left.var(axis=0).sum() > BENT * poses.var(axis=0).sum():
+            apart = np.maximum(apart, cdist(left, left, "chebyshev"))
     if apart.max() < 2:
         return None
     first, second = divmod(int(apart.argmax()), len(apart))
@@ -82,9 +93,10 @@ def different_goals(
     cues = np.std([rows.mean(axis=0) for rows in sequences], axis=0) > 3 * within + 1e-9
     names = ",".join(np.array(model.channels)[cues & ~template.sensed])
     cure = f"train with --sensed {names}" if names else "record what tells them apart, and sense it"
+    alike = "the same sensed values" if is_same[first, second] else "no sensed value that says why"
     return (
         f"{sources[first]} and {sources[second]} have different goals, but "
-        f"{'the same sensed values' if model.sensed else 'nothing is sensed'}. "
+        f"{alike if model.sensed else 'nothing is sensed'}. "
         f"Leave one goal out, or {cure}."
     )
 

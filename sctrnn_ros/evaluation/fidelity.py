@@ -7,6 +7,7 @@ import numpy as np
 
 from sctrnn_ros.data.alignment.template import Template, repetitions
 from sctrnn_ros.evaluation.limits import ErrorLimits
+from sctrnn_ros.evaluation.measures import Z95
 from sctrnn_ros.network.generation import sample
 from sctrnn_ros.network.model import Model
 
@@ -118,9 +119,18 @@ def roll_out(
 
 
 def _errors(drawn: np.ndarray, shown: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    """Return how far the rollouts' mean is off, with whatever they vary beyond the teacher."""
+    """Return how far the rollouts' mean is off, with whatever they vary beyond the teacher.
+
+    The mean of a few loose cycles is itself off by chance. That excuses at most half of an error.
+    Of many drawn cycles the worst twentieth is reined in, as warping may take a pause for one.
+    """
+    middle = np.median(drawn, axis=0)
+    usual = np.quantile(np.abs(drawn - middle), 0.95, axis=0, method="higher")
+    drawn = drawn.clip(middle - usual, middle + usual)
+    squares = np.square(drawn.mean(axis=0) - shown.mean(axis=0))
+    chance = Z95**2 * shown.var(axis=0) / max(1, len(shown) - 1)
     surplus = drawn.var(axis=0) - np.maximum(shown.var(axis=0), spread**2)
-    return np.sqrt(np.square(drawn.mean(axis=0) - shown.mean(axis=0)) + surplus.clip(0))
+    return np.sqrt(np.maximum(squares - chance, squares / 4) + surplus.clip(0))
 
 
 def _switch_faults(

@@ -59,9 +59,8 @@ def judge(
         faults.append(causes.two_motions(split, sources, model.channels))
     faults += filter(None, [causes.unlike_switches(model, sequences, sources, is_switch)])
     failures = _failures(matches, sources)
-    if split or failures:
-        goals = causes.different_goals(model, template, limits, sequences, aligned, sources)
-        faults += [goals] if goals else []
+    goals = causes.different_goals(model, template, limits, sequences, aligned, sources)
+    faults += [goals] if goals else []
     place, unsure = (fit and causes.least_known_place(model, fit, limits, rng)) or (None, False)
     if unsure and not split:
         faults.append(f"Too few places were taught to tell the motion near {place}. Teach there.")

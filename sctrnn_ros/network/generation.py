@@ -51,7 +51,7 @@ def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) ->
     inputs, targets = supervised_rows(tapping, scaled, model.channels)
     states = model.weights.unroll(model.initial_state(sequence), inputs)
     means, variances = model.read_out(states, inputs)
-    trends, variances = autoregress(model.readout.correlations, targets - means, variances)
+    trends, variances = autoregress(model.readout, targets - means, variances)
     means += trends
 
     mean, variance = np.full((2, steps, len(model.channels)), np.nan)

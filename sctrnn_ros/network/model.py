@@ -47,8 +47,6 @@ class Model:
             shape (M + 1,). See `progress`.
         timing_noise: The standard deviation of a step's length, as a share of it. 0 draws each
             channel's noise independently, as the paper does.
-        volatility: The standard deviation of the log of the noise's size, which drifts while its
-            variance stays as predicted. 0 gives the paper's Gaussian noise.
         inflates_variance: Whether `predict` widens the variance after large errors (format 1).
         template: The teacher's mean motion and spread, which rollouts are judged by. The network
             does not use it, and a model of format 1 has none.
@@ -76,7 +74,6 @@ class Model:
     readout: Readout
     progress_unit: np.ndarray | None = None
     timing_noise: float = 0.0
-    volatility: float = 0.0
     inflates_variance: bool = False
     template: Template | None = None
     region: Region

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.readout import PERSISTENCE
 
 LARGEST = 1e30
 
@@ -22,6 +23,8 @@ def check_arrays(model: Model) -> None:
         raise ValueError("a time constant is below 1, or a scale or variance is not positive")
     if (np.abs(readout.correlations) >= 1).any():
         raise ValueError("a correlation is not between -1 and 1")
+    if ((readout.volatility < 0) | (readout.volatility > PERSISTENCE)).any():
+        raise ValueError(f"a volatility is not between 0 and {PERSISTENCE}")
     if (model.low > model.high).any():
         raise ValueError("the low end of its range lies above the high end")
     if ((model.start < model.low) | (model.start > model.high)).any():
@@ -41,6 +44,7 @@ def _shapes(model: Model) -> list[tuple[np.ndarray, tuple[int, ...]]]:
         *((x, (targets,)) for x in (readout.span, readout.ceiling, readout.gain, readout.floor)),
         (readout.carry, (inputs, targets)),
         (readout.correlations, (2, targets)),
+        (readout.volatility, (targets,)),
         (weights.input, (inputs, units)),
         (weights.output_bias, (2 * targets,)),
         (model.starts, (max(1, len(weights.initial_states)), channels)),

@@ -67,7 +67,6 @@ class _Skill(_Strict):
     rate: float | None = Field(ge=RATES[0], le=RATES[1])
     tapping: dict[str, JsonValue]
     timing_noise: float = Field(ge=0, le=1e3, alias="tempo")
-    volatility: float = Field(default=0.0, ge=0, le=2)
     inflates_variance: bool = True
     template: _Timing | None = None
     region: tuple[str, ...] = ()
@@ -202,6 +201,7 @@ def _from_format_1(skill: _Skill, tensors: Tensors) -> Model:
     added = {
         "start": central_row(starts, Scaling(**_under("scaling.", tensors))),
         "readout.correlations": np.zeros((2, len(tensors["readout.span"]))),
+        "readout.volatility": np.zeros_like(tensors["readout.span"]),
         "region.places": places[:, sensed],
     }
     return _assemble(skill.model_copy(update={"region": skill.sensed}), tensors | added)

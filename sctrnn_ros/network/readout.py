@@ -2,11 +2,26 @@
 
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Array = TypeVar("Array", np.ndarray, "Tensor")
+
 MOST_SHARED = 0.95
 """The largest share of a channel's standard deviation that timing may account for."""
+
+PERSISTENCE = 0.9
+"""GARCH's alpha + beta. A burst of errors is forgotten in some ten steps."""
+
+MEMORY = 300
+"""The steps after which it is below the rounding error."""
+
+LARGEST_SQUARE = 100.0
+"""An error counts as ten standard deviations at most, which bounds the variance."""
 
 INFLATION_STEPS = 12
 INFLATION_ABOVE = 1.8
@@ -26,6 +41,8 @@ class Readout:
     Attributes:
         correlations: Shape (2, D): the partial autocorrelations of the errors of that mean, at
             lags 1 and 2. They are 0 for the paper's white noise. See `autoregression`.
+        volatility: Shape (D,): how much a large error widens the next steps. With 0, the variance
+            is the network's alone. See `garch_step`.
     """
 
     carry: np.ndarray  # (I, D)
@@ -34,6 +51,7 @@ class Readout:
     gain: np.ndarray
     floor: np.ndarray
     correlations: np.ndarray
+    volatility: np.ndarray
 
     def __call__(
         self, inputs: np.ndarray, outputs: np.ndarray, variance_units: np.ndarray
@@ -64,14 +82,39 @@ def autoregression(correlations: np.ndarray) -> np.ndarray:
     )
 
 
+def garch_step(volatility: Array, factor: Array, squares: Array) -> Array:
+    """Return the next factor h on the variance, by GARCH(1, 1) (Bollerslev 1986).
+
+        h <- 1 + alpha (e^2 - 1) + beta (h - 1)
+
+    A person holds still and then starts suddenly, so large errors come together. Noise of one size
+    that covered the starts would shake the arm between them. `squares` are the last e^2, in units
+    of the variance without h, whose mean is 1. Alpha is the `volatility`.
+    """
+    surplus = squares.clip(max=LARGEST_SQUARE) - 1
+    return 1 + volatility * surplus + (PERSISTENCE - volatility) * (factor - 1)
+
+
+def garch(volatility: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Return the factor at each step of a sequence, shape (T, D), as a linear filter."""
+    factors = np.ones_like(squares)
+    for column in np.flatnonzero(volatility):
+        alpha, surplus = volatility[column], squares[:-1, column].clip(max=LARGEST_SQUARE) - 1
+        memory = alpha * (PERSISTENCE - alpha) ** np.arange(MEMORY)
+        factors[1:, column] += np.convolve(np.append(surplus, 0), memory)[: len(surplus)]
+    return factors
+
+
 def autoregress(
-    correlations: np.ndarray, errors: np.ndarray, variances: np.ndarray
+    readout: Readout, errors: np.ndarray, variances: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return what the autoregression adds to each mean of a sequence, (T, D), and the variances."""
+    """Return what past errors add to each mean of a sequence, (T, D), and the variances."""
     deviations = np.sqrt(variances)
     scores = np.pad(errors / deviations, ((2, 0), (0, 0)))
-    a1, a2, factor = autoregression(correlations)[np.arange(len(errors)).clip(max=2)].swapaxes(0, 1)
-    return deviations * (a1 * scores[1:-1] + a2 * scores[:-2]), factor * variances
+    table = autoregression(readout.correlations)
+    a1, a2, factor = table[np.arange(len(errors)).clip(max=2)].swapaxes(0, 1)
+    trends, variances = deviations * (a1 * scores[1:-1] + a2 * scores[:-2]), factor * variances
+    return trends, variances * garch(readout.volatility, (errors - trends) ** 2 / variances)
 
 
 def shared_deviation(timing_noise: float, step: np.ndarray, variance: np.ndarray) -> np.ndarray:

@@ -16,9 +16,6 @@ DONE = 1.1
 FADE = (0.9, 1.0)
 """The progress over which the variation dies away, so that the motion settles on its goal."""
 
-PERSISTENCE, LARGEST_BURST = 0.8, 3.0
-"""The noise's size keeps for the few steps of a sudden start, and never grows past a bound."""
-
 MAX_NOISE = 10.0
 
 
@@ -34,6 +31,8 @@ class Rollout:
     """
 
     prediction: Prediction
+    _mean: np.ndarray
+    _shock: np.ndarray
 
     def __init__(
         self,
@@ -54,7 +53,6 @@ class Rollout:
         self._is_still = _still_channels(model)
         self._range = allowed_range(model)
         self._drawn: np.ndarray | None = None
-        self._log_size = np.zeros(1)
         self.done = np.array(False)
 
     def step(self, row: np.ndarray, *, guided: bool | np.ndarray = False) -> np.ndarray:
@@ -67,16 +65,19 @@ class Rollout:
         model, given = self._model, row
         if self._drawn is None:
             row = drawn = nearest(row, model.start, model.channels, model.kinds)
+            shock = None
         else:
             row = nearest(row, self._drawn, model.channels, model.kinds)
-            drawn = np.where(self._is_sensed | np.expand_dims(guided, -1), row, self._drawn)
+            is_given = self._is_sensed | np.expand_dims(guided, -1)
+            drawn = np.where(is_given, row, self._drawn)
+            shock = np.where(is_given, row - self._mean, self._shock)
         fed = np.where(self._is_switch, drawn.clip(*self._range), row)
-        mean, variance, shared = self.stepper.step(fed, drawn=drawn)
+        mean, variance, shared = self.stepper.step(fed, drawn=drawn, shock=shock)
 
         noise = np.sqrt(variance - shared**2) * self._rng.standard_normal(mean.shape)
         noise += shared * self._rng.standard_normal((*mean.shape[:-1], 1))
-        if model.volatility:
-            noise *= self._burst((*mean.shape[:-1], 1))
+        # The variance follows the noise before it is scaled, or more noise would feed on itself.
+        self._mean, self._shock = mean, np.where(self._noise, noise, np.sqrt(variance))
         progress = model.progress(self.stepper.context)
         fade = np.interp(progress, FADE, (1, 0))[..., None]
         self._drawn = mean + fade * self._noise * noise - (1 - fade) * self.stepper.trend
@@ -87,13 +88,6 @@ class Rollout:
         following = np.where(resting, row, self._drawn.clip(*self._range))
         valid = project(following, model.channels, model.kinds, levels=(model.low, model.high))
         return np.where(self._is_sensed, given, valid)
-
-    def _burst(self, shape: tuple[int, ...]) -> np.ndarray:
-        """Return this step's factor on the noise: log-normal, with a mean square of about 1."""
-        change = (1 - PERSISTENCE**2) ** 0.5 * self._rng.standard_normal(shape)
-        self._log_size = PERSISTENCE * self._log_size + change
-        volatility = self._model.volatility
-        return np.exp(volatility * self._log_size.clip(max=LARGEST_BURST) - volatility**2)
 
 
 def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import autoregression, shared_deviation
+from sctrnn_ros.network.readout import autoregression, garch_step, shared_deviation
 from sctrnn_ros.tapping.stream import Stream
 from sctrnn_ros.tapping.tapping import Tap, Tapping
 
@@ -38,6 +38,7 @@ class Stepper:
     trend: np.ndarray
     _mean: np.ndarray
     _deviation: np.ndarray
+    _last: Prediction
 
     def __init__(self, model: Model, *, sequence: int | np.ndarray | None = None) -> None:
         """Start from the initial state learned for `sequence`, or from the mean of all."""
@@ -47,16 +48,20 @@ class Stepper:
         self.context = np.tanh(self._state)
         self._channels, self._targets = _next_row(model.tapping, model.channels, model.sensed)
         self._autoregression = autoregression(model.readout.correlations[:, self._targets])
-        self._steps = 0
+        self._volatility = model.readout.volatility[self._targets]
+        self._steps, self._garch = 0, np.ones(len(self._targets))
         self._scores = [np.zeros(len(self._targets))] * 2
 
-    def step(self, row: np.ndarray, *, drawn: np.ndarray | None = None) -> Prediction:
+    def step(
+        self, row: np.ndarray, *, drawn: np.ndarray | None = None, shock: np.ndarray | None = None
+    ) -> Prediction:
         """Take the newest row, shape (..., C), and predict the one after it.
 
         Args:
             row: What happened.
             drawn: What a closed loop drew for this row, before a range or a guard changed it. Its
                 noise is carried on, so that a correction is not mistaken for a trend.
+            shock: The error that the variance is to follow, if not the row's own.
         """
         model = self._model
         mean = model.scaling.scale(row)
@@ -64,6 +69,9 @@ class Stepper:
             outcome = mean if drawn is None else model.scaling.scale(drawn)
             score = (outcome[..., self._channels] - self._mean) / self._deviation
             self._scores = [score, self._scores[0]]
+            errors = (row - self._last.mean if shock is None else shock)[..., self._channels]
+            squares = self._garch * errors**2 / self._last.variance[..., self._channels]
+            self._garch = garch_step(self._volatility, self._garch, squares)
         inputs = self._stream.push(mean)
         self._state = model.weights.advance(self._state, inputs)
         self.context = np.tanh(self._state)
@@ -79,14 +87,14 @@ class Stepper:
         trend[..., self._channels] = self._deviation * (a1 * self._scores[0] + a2 * self._scores[1])
         mean[..., self._channels] = self._mean
         self.trend = model.scaling.unscale(trend) - model.scaling.centre
-        variance[..., self._channels] = factor * self._deviation**2
+        variance[..., self._channels] = factor * self._garch * self._deviation**2
         mean, variance = (
             model.scaling.unscale(mean + trend),
             model.scaling.unscale_variance(variance),
         )
-        return Prediction(
-            mean, variance, shared_deviation(model.timing_noise, mean - row, variance)
-        )
+        shared = shared_deviation(model.timing_noise, mean - row, variance)
+        self._last = Prediction(mean, variance, shared)
+        return self._last
 
 
 def why_open(tapping: Tapping, channels: tuple[str, ...], sensed: tuple[str, ...]) -> str | None:

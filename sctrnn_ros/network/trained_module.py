@@ -9,7 +9,12 @@ from sctrnn_ros.data.scaling import LIMIT
 from sctrnn_ros.network.generation import supervised_rows
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.module import SCTRNN
-from sctrnn_ros.network.readout import INFLATION_ABOVE, INFLATION_STEPS, autoregression
+from sctrnn_ros.network.readout import (
+    INFLATION_ABOVE,
+    INFLATION_STEPS,
+    autoregression,
+    garch_step,
+)
 
 
 class TrainedSCTRNN(SCTRNN):
@@ -51,6 +56,10 @@ class TrainedSCTRNN(SCTRNN):
         scores = torch.nn.functional.pad((targets - mean) / variance.sqrt(), (0, 0, 2, 0))
         mean = mean + variance.sqrt() * (a1 * scores[1:-1] + a2 * scores[:-2])
         variance = variance * factor * (_inflation(scores[2:]) if model.inflates_variance else 1)
+        factors = [torch.ones_like(mean[0])]
+        for squares in ((targets - mean) ** 2 / variance)[:-1]:
+            factors.append(garch_step(readout["volatility"], factors[-1], squares))
+        variance = variance * torch.stack(factors)
         columns = [model.channels.index(tap.channel) for tap in model.tapping.targets]
         return Normal(mean * unit[columns] + centre[columns], variance.sqrt() * unit[columns].abs())
 

@@ -29,13 +29,14 @@ def untrained(
     weights, targets = initial_weights(training_set, settings), len(training_set.tapping.targets)
     starts = np.array([rows[0] for rows in training_set.sequences.values()])
     low, high = _taught_range(training_set)
+    uncalibrated = dict.fromkeys(("ceiling", "gain", "floor"), np.ones(targets))
+    uncalibrated |= {"correlations": np.zeros((2, targets)), "volatility": np.zeros(targets)}
 
     found = []
     for regularisation in candidates(training_set, settings, batches):
         carry, span = carry_and_span(
             training_set, batches, driven=regularisation.carry, sensed=settings.sensed_carry
         )
-        ones, white = np.ones(targets), np.zeros((2, targets))
         blank = Model(
             channels=training_set.channels,
             sensed=settings.sensed,
@@ -44,9 +45,7 @@ def untrained(
             scaling=training_set.scaling,
             tapping=training_set.tapping,
             **split_progress(weights, targets),
-            readout=Readout(
-                carry=carry, span=span, ceiling=ones, gain=ones, floor=ones, correlations=white
-            ),
+            readout=Readout(carry=carry, span=span, **uncalibrated),
             template=template,
             region=region,
             sources=tuple(each.source for each in demonstrations),

@@ -6,14 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.data.motion import step_size
-from sctrnn_ros.evaluation.fidelity import roll_out
 from sctrnn_ros.evaluation.measures import LEAST_VARIANCE, Z95
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import autoregress, shared_deviation
-from sctrnn_ros.network.stepper import why_open
+from sctrnn_ros.network.readout import autoregress, garch, shared_deviation
 from sctrnn_ros.tapping.tapping import Tap
-from sctrnn_ros.training.holdout import HeldOut
 from sctrnn_ros.training.training_set import TrainingSet
 
 CEILING_QUANTILE = 0.995
@@ -27,14 +23,8 @@ FREEDOM = 5
 
 TIMING_NOISES = (0.0, *np.geomspace(1e-4, 2, 25).tolist())
 
-NEARLY_RIGHT = 1.2
-"""A variance that is too small by less covers 92 %, and learning the held-out steps mends that."""
-
-ROUGHEST = 1.2
-"""The rollouts' acceleration over the teacher's, past which a person sees the arm tremble."""
-
-MOST_VOLATILITY = 0.9
-"""With more, nearly all of the variance would come in rare jolts."""
+VOLATILITIES = (0.0, 0.05, 0.1, 0.2)
+"""Those tried. With more, rollouts would come in jolts, and be rougher than the teacher."""
 
 
 class _Run(NamedTuple):
@@ -56,7 +46,7 @@ def calibrate(model: Model, training_set: TrainingSet) -> Model:
     units = np.concatenate([run.variance_units for run in runs])
     ones = np.ones(units.shape[1])
     ceiling = np.quantile(units, CEILING_QUANTILE, axis=0)
-    bare = replace(model.readout, ceiling=ceiling, gain=ones, floor=LEAST_VARIANCE * ones)
+    bare = replace(model.readout, ceiling=ceiling, gain=ones, volatility=0 * ones)
     typical = np.exp(np.log(bare.span**2 * units + LEAST_VARIANCE).mean(axis=0))
     # A target's past errors are known only if the tapping reads that target's past.
     now = model.tapping.targets[0].offset
@@ -83,46 +73,11 @@ def calibrate(model: Model, training_set: TrainingSet) -> Model:
     table = np.array(fits)
     _, gain, floor, *correlations = table[table[:, 0].argmin(axis=0), :, np.arange(len(ones))].T
     readout = replace(bare, gain=gain, floor=gain * floor, correlations=np.array(correlations))
-    model = replace(model, readout=readout)
+    errors, variances = _errors(replace(model, readout=readout), runs)
+    volatility, gain = _fit_garch(errors**2 / variances, allowed=np.array(reads_own_past))
+    widened = {"gain": gain * readout.gain, "floor": gain * readout.floor}
+    model = replace(model, readout=replace(readout, volatility=volatility, **widened))
     return replace(model, timing_noise=_timing_noise(model, runs))
-
-
-def optimism(model: Model, training_set: TrainingSet, held_out: Sequence[HeldOut]) -> float:
-    """Return the factor by which a calibrated model's variance is too small for unseen steps."""
-    columns = [model.channels.index(tap.channel) for tap in model.tapping.targets]
-    scored = training_set.moving[columns] | ~training_set.moving[columns].any()
-    squares = []
-    for sequence, rows, first in held_out:
-        errors, variances = _errors(model, [_run(model, training_set, sequence, rows)])
-        squares.append((errors**2 / variances)[min(first, len(errors) - 1) :, scored])
-    factor = float(np.quantile(np.concatenate(squares), 0.95)) / Z95**2
-    return factor if factor > NEARLY_RIGHT else 1.0
-
-
-def widen(model: Model, factor: float) -> Model:
-    """Return the model with its variance multiplied by `factor`."""
-    readout = model.readout
-    widened = replace(readout, gain=factor * readout.gain, floor=factor * readout.floor)
-    return replace(model, readout=widened, timing_noise=model.timing_noise * factor**0.5)
-
-
-def temper(model: Model, training_set: TrainingSet, rng: np.random.Generator) -> Model:
-    """Give the noise volatility if rollouts are much rougher than the teacher.
-
-    A Gaussian that covers a person's sudden starts shakes the arm between them. Volatility v keeps
-    the variance, and lowers the mean size of the noise by the factor exp(-v^2 / 2).
-    """
-    smooth = training_set.moving & ~training_set.is_switch
-    if why_open(model.tapping, model.channels, model.sensed) or not smooth.any():
-        return model
-    shown = list(training_set.sequences.values())
-    groups, _ = roll_out(model, training_set.alignment.template, shown, rng)
-    ours, theirs = (
-        step_size([model.scaling.scale(rows)[:, smooth] for rows in each], order=2)
-        for each in ([run for runs in groups for run in runs], shown)
-    )
-    excess = max(1.0, ours / (ROUGHEST * theirs or 1))
-    return replace(model, volatility=min(MOST_VOLATILITY, float(np.sqrt(2 * np.log(excess)))))
 
 
 def _run(model: Model, training_set: TrainingSet, sequence: int, rows: np.ndarray) -> _Run:
@@ -136,7 +91,7 @@ def _errors(model: Model, runs: Sequence[_Run]) -> np.ndarray:
     parts = []
     for run in runs:
         mean, variance = model.readout(*run[:3])
-        trend, variance = autoregress(model.readout.correlations, run.targets - mean, variance)
+        trend, variance = autoregress(model.readout, run.targets - mean, variance)
         parts.append([run.targets - mean - trend, variance])
     return np.concatenate(parts, axis=1)
 
@@ -158,6 +113,21 @@ def _burg(sequences: Sequence[np.ndarray], variances: Sequence[np.ndarray]) -> n
         found.append(share := 2 * (weights * forward * backward).sum(axis=0) / total)
         pairs = [(f - share * b, b - share * f) for f, b in pairs]
     return np.array(found)
+
+
+def _fit_garch(squares: np.ndarray, *, allowed: np.ndarray) -> np.ndarray:
+    """Return each column's volatility by the Bayesian information criterion, and its new gain."""
+    fits = []
+    for volatility in np.outer(VOLATILITIES, allowed):
+        gain = factors = np.ones(len(allowed))
+        for _ in range(6 if volatility.any() else 0):
+            factors = gain * garch(volatility, squares / gain)
+            gain = gain * np.quantile((squares + LEAST_VARIANCE) / factors, 0.95, axis=0) / Z95**2
+        cost = _student_cost((squares + LEAST_VARIANCE) / factors) + np.log(factors).mean(axis=0)
+        penalty = (volatility > 0) * np.log(len(squares)) / len(squares)
+        fits.append([cost + penalty, volatility, gain])
+    table = np.array(fits)
+    return table[table[:, 0].argmin(axis=0), 1:, np.arange(len(allowed))].T
 
 
 def _student_cost(squares: np.ndarray) -> np.ndarray:

@@ -18,14 +18,12 @@ class Candidate:
         weights: The newest. A one-shot motion's progress is their last target.
         blank: All of its model but the weights and the calibration.
         score: On the held-out data; lower is better.
-        optimism: The factor by which its variance was too small there.
     """
 
     regularisation: Regularisation
     weights: Weights
     blank: Model
     score: float = np.inf
-    optimism: float = 1.0
 
     def model(self) -> Model:
         """Return the model with these weights, not yet calibrated."""
@@ -50,10 +48,10 @@ class Candidate:
         losses = curve[:, 1] + np.log(self.blank.readout.span).mean()  # In the targets' own scale.
         return self._noted(step=steps.tolist(), loss=losses.tolist())
 
-    def scored(self, score: float, *, optimism: float) -> "Candidate":
+    def scored(self, score: float) -> "Candidate":
         """Note how the newest weights did on the held-out data."""
         noted = self._noted(held_out_step=self.blank.learning_curve["step"][-1:], held_out=[score])
-        return replace(noted, score=score, optimism=optimism)
+        return replace(noted, score=score)
 
     def _noted(self, **points: list[float]) -> "Candidate":
         old = self.blank.learning_curve

@@ -18,6 +18,9 @@ RUN_UP = 3
 REAL_SHARE = 0.15
 """So many pieces stay as they were taught, with whatever leads in to the cycle."""
 
+FROM_THE_START = 4
+"""One in so many of the others begins as a demonstration does, and counts from its first step."""
+
 UNEXPLAINED = 0.25
 """Cycles are mixed only if the template leaves less than this share of their variance."""
 
@@ -53,11 +56,16 @@ def blend_cyclic(
         rows = sequences[turn][piece] + shift * ~training_set.is_switch
         episodes.append(Episode(rows, indices[turn], run_up=RUN_UP if piece.start else 0))
     periods = np.log((sizes - 1) / [np.ptp(each) for each in phases])
-    for mean in means[real:]:
+    stretches = stretches * np.append(~training_set.is_switch, 1) if mixable else stretches
+    for number, mean in enumerate(means[real:]):
         # The next demonstration will have a pace of its own, and not one of the taught few.
-        period = np.exp(np.median(periods) + 2 * periods.std() * rng.uniform(-1, 1))
-        rows = _mixed(mean, stretches * np.append(~training_set.is_switch, 1), period, length, rng)
-        episodes.append(Episode(rows, -1, run_up=RUN_UP))
+        # It changes with each cycle, or the closed loop would keep any pace that it drifts to.
+        cycles = int(2 * length / np.exp(np.median(periods) - 2 * periods.std())) + 3
+        paces = np.median(periods) + 2 * periods.std() * rng.uniform(-1, 1, cycles)
+        anywhere = number % FROM_THE_START > 0
+        phase = rng.random() if anywhere else phases[rng.integers(len(phases))][0] % 1
+        rows = _mixed(mean, stretches, rng, phase=phase, periods=np.exp(paces), length=length)
+        episodes.append(Episode(rows, -1, run_up=RUN_UP * anywhere))
     return [episodes[index] for index in rng.permutation(count)]
 
 
@@ -82,12 +90,21 @@ def _stretches(scatter: list[np.ndarray], phases: list[np.ndarray], *, points: i
 
 
 def _mixed(
-    mean: np.ndarray, stretches: np.ndarray, period: float, length: int, rng: np.random.Generator
+    mean: np.ndarray,
+    stretches: np.ndarray,
+    rng: np.random.Generator,
+    *,
+    phase: float,
+    periods: np.ndarray,
+    length: int,
 ) -> np.ndarray:
-    """Overlap random mixtures of stretches under a sine window, which keeps their variance."""
-    points, cycles = len(mean), int(2 * length / period) + 3
+    """Overlap random mixtures of stretches under a sine window, which keeps their variance.
+
+    No weight is negative: the mirror image of a teacher's excursion is a pose never taught.
+    """
+    points, cycles = len(mean), len(periods)
     window = np.sin(np.pi * np.arange(2 * points) / (2 * points))[:, None]
-    angles = rng.uniform(0, 2 * np.pi, (cycles + 1, 1, 1))
+    angles = rng.uniform(0, np.pi / 2, (cycles + 1, 1, 1))
     first, second = stretches[rng.integers(len(stretches), size=(2, cycles + 1))] - stretches.mean(
         0
     )
@@ -96,6 +113,9 @@ def _mixed(
     durations = np.exp(
         deviations[:, -1] + np.resize(stretches.mean(axis=0)[:, -1], len(deviations))
     )
-    clock = np.cumsum(durations) * period / points / durations.mean()
+    lengths = np.interp(
+        np.arange(len(durations)) / points, rng.random() + np.arange(cycles), periods
+    )
+    clock = np.cumsum(durations * lengths) / points / durations.mean()
     path = PchipInterpolator(clock, np.tile(mean, (cycles, 1)) + deviations[:, :-1])
-    return path(clock[0] + rng.uniform(0, period) + np.arange(length))
+    return path(np.interp(phase * points, range(len(clock)), clock) + np.arange(length))

@@ -20,7 +20,7 @@ from sctrnn_ros.training.training_set import TrainingSet
 
 TRIED = {
     "one-shot blends": ((10.0, 0.05), (16.0, 0.08)),
-    "cyclic blends": ((4.0, 0.06), (4.0, 0.18)),
+    "cyclic blends": ((7.0, 0.06), (7.0, 0.18)),
     "own states": ((np.inf, 0.025), (1.0, 0.0)),
     "taught rows": (
         (1.1, 0.05),

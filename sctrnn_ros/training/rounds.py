@@ -1,7 +1,9 @@
 """Running rounds of descent, with progress shown and the means to resume them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 from tqdm import tqdm
@@ -37,11 +39,11 @@ class Rounds:
     threads: int
     progress: tqdm
     snapshots: dict[int, Snapshot] = field(default_factory=dict)
-    begun: int = 0
+    numbers: Iterator[int] = field(default_factory=count)
 
     def run(self, candidate: Candidate, batches: Batches, plan: Round) -> Candidate:
         """Return the candidate after one more round on `batches`."""
-        number, self.begun = self.begun, self.begun + 1
+        number = next(self.numbers)
         rng = np.random.default_rng([self.settings.seed, number])
         descent = self.descent(candidate, batches, plan, rng)
         curve, done = np.empty((0, 2)), 0

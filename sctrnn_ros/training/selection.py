@@ -4,8 +4,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from sctrnn_ros.training.batches import is_synthetic, make_batches, stays_whole
-from sctrnn_ros.training.calibration import calibrate, optimism, widen
+from sctrnn_ros.training.batches import make_batches, stays_whole
+from sctrnn_ros.training.calibration import calibrate
 from sctrnn_ros.training.candidate import Candidate
 from sctrnn_ros.training.descent import Round
 from sctrnn_ros.training.holdout import hold_out
@@ -23,10 +23,6 @@ learn by heart, it only gains from a long one."""
 GENTLE_REFIT = Round(steps=900, rate_share=0.3)
 """The same for a network that trains on the taught rows themselves."""
 
-MOST_WIDENING = {"once": 1.5, "cyclic": 1.9}
-"""The most that the variance is multiplied by after blends. Their held-out errors come largely from
-lacking those very demonstrations, which the refit mends, and more noise would spoil the aim."""
-
 
 def planned_steps(candidates: int, refit: Round) -> int:
     """Return how many steps `select` and the refit take."""
@@ -41,14 +37,10 @@ def select(
     taught, held_out = hold_out(rounds.training_set, own_states=settings.own_states, rng=rng)
     batches = make_batches(taught, settings, rng)
     whole = stays_whole(taught, settings)
-    most = MOST_WIDENING["cyclic" if taught.cyclic else "once"] if is_synthetic(batches) else np.inf
 
     def scored(candidate: Candidate) -> Candidate:
         model = calibrate(candidate.model(), taught)
-        factor = min(optimism(model, taught, held_out), most)
-        return candidate.scored(
-            score(widen(model, factor), taught, held_out, whole=whole), optimism=factor
-        )
+        return candidate.scored(score(model, taught, held_out, whole=whole))
 
     finished: list[Candidate] = []
     for kept, steps in HALVING:

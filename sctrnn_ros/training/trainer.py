@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,8 +19,10 @@ from sctrnn_ros.network.model import Model
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.batches import is_synthetic, make_batches
 from sctrnn_ros.training.blank import taught_region, untrained
-from sctrnn_ros.training.calibration import calibrate, temper, widen
+from sctrnn_ros.training.calibration import calibrate
+from sctrnn_ros.training.candidate import Candidate
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
+from sctrnn_ros.training.decimation import REFINEMENT, choose_stride, decimate, refine
 from sctrnn_ros.training.descent import Round
 from sctrnn_ros.training.rounds import Rounds
 from sctrnn_ros.training.screening import screen
@@ -78,30 +80,40 @@ def train(
 
 
 def _fit(rounds: Rounds, region: Region) -> Model:
-    """Select, refit, calibrate and judge. If the winner's network fails, try the runner-up."""
-    training_set, settings = rounds.training_set, rounds.settings
-    rng = np.random.default_rng(settings.seed)
-    batches = make_batches(training_set, settings, rng)
-    candidates = untrained(training_set, settings, batches, region)
-    if settings.epochs:
-        rounds.progress.total, last, finalists = (
-            settings.epochs,
-            Round(settings.epochs),
-            candidates[:1],
-        )
-    else:
-        last = REFIT if is_synthetic(batches) else GENTLE_REFIT
-        rounds.progress.total = planned_steps(len(candidates), last)
-        finalists = select(candidates, rounds, rng)[: 1 if settings.own_states else 2]
-    for finalist in finalists:
-        rounds.progress.total = max(rounds.progress.total, rounds.progress.n + last.steps)
-        kept = rounds.run(finalist, batches, last)
-        model = widen(calibrate(kept.model(), training_set), kept.optimism)
-        model = model if settings.own_states else temper(model, training_set, rng)
+    """Calibrate and judge the best network. If it is the network that fails, try the runner-up."""
+    training_set, rng = rounds.training_set, np.random.default_rng(rounds.settings.seed)
+    for network in _networks(rounds, region, rng):
+        model = calibrate(network.model(), training_set)
         judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
         if not judgement.network_at_fault:
             break
     return replace(model, verdict=judgement.verdict)
+
+
+def _networks(rounds: Rounds, region: Region, rng: np.random.Generator) -> Iterator[Candidate]:
+    """Yield selection's winner and then its runner-up, each refitted to all the data."""
+    training_set, settings = rounds.training_set, rounds.settings
+    batches = make_batches(training_set, settings, rng)
+    finalists: Iterable[Candidate]
+    if settings.epochs:
+        finalists, last = (
+            untrained(training_set, settings, batches, region)[:1],
+            Round(settings.epochs),
+        )
+    elif (stride := choose_stride(training_set, settings, batches)) > 1:
+        coarse = _networks(
+            replace(rounds, training_set=decimate(training_set, stride)), region, rng
+        )
+        finalists = (refine(each, stride, training_set, settings, batches) for each in coarse)
+        last = REFINEMENT
+    else:
+        candidates = untrained(training_set, settings, batches, region)
+        last = REFIT if is_synthetic(batches) else GENTLE_REFIT
+        rounds.progress.total = planned_steps(len(candidates), last)
+        finalists = select(candidates, rounds, rng)[: 1 if settings.own_states else 2]
+    for finalist in finalists:
+        rounds.progress.total = rounds.progress.n + last.steps
+        yield rounds.run(finalist, batches, last)
 
 
 def _print_notes(given: Sequence[Demonstration], training_set: TrainingSet) -> None:

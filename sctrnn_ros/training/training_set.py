@@ -67,7 +67,13 @@ class TrainingSet:
     def alignment(self) -> Alignment:
         """The sequences on one time base."""
         sequences = list(self.sequences.values())
-        return align(sequences, cyclic=self.cyclic, sensed=self.sensed, moving=self.moving)
+        return align(
+            sequences,
+            cyclic=self.cyclic,
+            sensed=self.sensed,
+            moving=self.moving,
+            is_switch=self.is_switch,
+        )
 
     def supervised(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the tapping's scaled inputs and targets. Their row n is about step n + 1."""

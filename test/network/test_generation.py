@@ -27,10 +27,15 @@ def test_the_stepper_predicts_what_predict_does():
     np.testing.assert_allclose(variances, whole.variance)
 
 
+def volatile_model():
+    errors = {"correlations": np.outer([0.8, -0.3], np.ones(3)), "volatility": np.full(3, 0.2)}
+    return replace(circle_model(), readout=replace(circle_model().readout, **errors))
+
+
 def test_the_intervals_of_format_1_widen_to_hold_data_that_has_drifted():
     rows = np.column_stack([circle(400, seed=9), np.ones(400)])
     rows[200:, 0] += 0.3
-    white = replace(circle_model().readout, correlations=np.zeros((2, 3)))
+    white = replace(circle_model().readout, correlations=np.zeros((2, 3)), volatility=np.zeros(3))
     trace = predict(replace(circle_model(), readout=white, inflates_variance=True), rows)
     inside = (np.abs(trace.values - trace.mean) < 1.96 * np.sqrt(trace.variance))[:, 0]
     assert inside[200:].mean() > 0.9
@@ -67,7 +72,7 @@ def test_the_torch_module_feeds_its_noise_back():
 
 @pytest.mark.parametrize("timing_noise", [0.0, 5.0])
 def test_noise_has_the_predicted_variance_and_spares_sensed_channels(timing_noise):
-    model = replace(circle_model(), timing_noise=timing_noise, volatility=0.0)
+    model = replace(circle_model(), timing_noise=timing_noise)
     start = np.tile([11.5, -5, 1.5], (20, 1))
     trace = sample(model, steps=300, rng=np.random.default_rng(0), start=start)
     scores = (trace.values - trace.mean)[..., :2] / np.sqrt(trace.variance[..., :2])
@@ -92,8 +97,7 @@ def test_the_trained_module_predicts_what_the_model_does_and_has_gradients(relea
         model = Model.load(Path(__file__).parents[1] / "formats" / "model_1.safetensors")
         rows = np.random.default_rng(0).normal(model.start, 0.1, (30, 6))
     else:
-        smooth = replace(circle_model().readout, correlations=np.outer([0.8, -0.3], np.ones(3)))
-        model, rows = replace(circle_model(), readout=smooth), ROWS
+        model, rows = volatile_model(), ROWS
     module, expected = TrainedSCTRNN(model), predict(model, rows, sequence=0)
     predicted = module.predict(rows, sequence=0)
     np.testing.assert_allclose(predicted.mean.detach(), expected.mean, atol=1e-9)
@@ -135,12 +139,17 @@ def test_a_policy_refuses_wrong_readings(sensed, complaint):
         circle_model().policy().step(sensed)
 
 
-def test_volatility_keeps_the_variance_and_lowers_the_usual_size_of_the_noise():
-    def scores(volatility):
-        model = replace(circle_model(), volatility=volatility)
-        start = np.tile([11.5, -5, 1.5], (100, 1))
-        trace = sample(model, steps=300, rng=np.random.default_rng(0), start=start)
-        return (trace.values - trace.mean)[..., :2] / np.sqrt(trace.variance[..., :2])
+def test_the_closed_loop_draws_with_the_variance_that_predict_reports():
+    model = replace(volatile_model(), low=np.full(3, -99.0), high=np.full(3, 99.0))
+    trace = sample(model, steps=200, rng=np.random.default_rng(0))
+    again = predict(model, np.vstack([model.start, trace.values]))
+    np.testing.assert_allclose(trace.variance, again.variance, rtol=1e-6)
 
-    assert scores(0.6).std() == pytest.approx(1, abs=0.07)
-    assert np.abs(scores(0.6)).mean() < 0.87 * np.abs(scores(0)).mean()
+
+def test_volatile_noise_does_not_feed_on_itself_when_it_is_scaled_up():
+    def variance(noise):
+        return sample(
+            volatile_model(), steps=500, rng=np.random.default_rng(0), noise=noise
+        ).variance
+
+    assert np.median(variance(3)[:, 0]) < 2 * np.median(variance(1)[:, 0])

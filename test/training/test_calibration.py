@@ -49,6 +49,16 @@ def test_a_few_jerks_do_not_widen_every_step(model):
 
 def test_white_noise_stays_white(model):
     assert np.abs(model.readout.correlations).max() < 0.45
+    assert not model.readout.volatility.any()
+
+
+def test_errors_that_come_in_bursts_are_covered_also_when_they_grow():
+    def bursts(steps, seed):
+        sizes = np.random.default_rng(seed).choice([0.2, 3], steps // 25, p=[0.75, 0.25])
+        return white(steps, seed) * sizes.repeat(25)[:, None]
+
+    trace = predict(train([shown(circle(bursts(1500, 0)))], BRIEF), circle(2 * bursts(1500, 1)))
+    assert coverage(trace.values - trace.mean, trace.variance) > 0.9
 
 
 def test_a_smooth_teacher_gets_smooth_noise():

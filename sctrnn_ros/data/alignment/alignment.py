@@ -1,6 +1,7 @@
 """Temporal registration: fit a template, warp each demonstration onto it, and fit it again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,12 @@ class Alignment(NamedTuple):
 
 
 def align(
-    sequences: Sequence[np.ndarray], *, cyclic: bool, sensed: np.ndarray, moving: np.ndarray
+    sequences: Sequence[np.ndarray],
+    *,
+    cyclic: bool,
+    sensed: np.ndarray,
+    moving: np.ndarray,
+    is_switch: np.ndarray | bool = False,
 ) -> Alignment:
     """Align sequences of shape (steps, C) by the driven channels that are `moving`."""
     poses = [rows[:, moving] for rows in sequences]
@@ -44,11 +50,11 @@ def align(
     steps = _duration(phases)
     points = min(POINTS_PER_TIME_SCALE * steps / time_scale(poses), 3 * steps)
 
-    varied = _varied(sequences, sensed)
+    on_places = partial(regress, varied=_varied(sequences, sensed), is_switch=is_switch)
 
     def fit(phases: list[np.ndarray]) -> Alignment:
         return _fit(
-            sequences, phases, int(np.clip(points, *POINTS)), cyclic, sensed, moving, varied
+            sequences, phases, int(np.clip(points, *POINTS)), cyclic, sensed, moving, on_places
         )
 
     alignment = fit(phases)
@@ -85,7 +91,7 @@ def _fit(
     cyclic: bool,
     sensed: np.ndarray,
     moving: np.ndarray,
-    varied: np.ndarray,
+    on_places: Callable[[np.ndarray, np.ndarray], Fit],
 ) -> Alignment:
     aligned = [
         repetitions(rows, each, points=points, cyclic=cyclic)
@@ -97,7 +103,7 @@ def _fit(
         [mean_cycle(x, at, points=points) if cyclic else one[0] for x, at, one in pairs]
     )
     means[..., sensed] -= places[:, None]
-    fit = regress(places, means, varied=varied)
+    fit = on_places(places, means)
 
     # Scatter within demonstrations is the better measure: one that disagrees cannot widen it.
     within = [

@@ -79,8 +79,17 @@ class Fit(NamedTuple):
         return (prior - shared**2 @ (1 / (self.eigenvalues + least))).clip(0)
 
 
-def regress(places: np.ndarray, values: np.ndarray, *, varied: np.ndarray) -> Fit:
-    """Fit `values`, (S, phases, channels), on the `varied` coordinates of `places`, (S, K)."""
+def regress(
+    places: np.ndarray,
+    values: np.ndarray,
+    *,
+    varied: np.ndarray,
+    is_switch: np.ndarray | bool = False,
+) -> Fit:
+    """Fit `values`, (S, phases, channels), on the `varied` coordinates of `places`, (S, K).
+
+    A switch is only averaged. Where it changes, a step early or late would pass for a steep slope.
+    """
     used = _coordinates(places, varied)
     inverse_lengths = np.divide(1 / LENGTH, places.std(axis=0), np.zeros(len(used)), where=used)
     among, contrasts = _kernel(places, places, inverse_lengths), helmert(len(places)).T
@@ -93,7 +102,8 @@ def regress(places: np.ndarray, values: np.ndarray, *, varied: np.ndarray) -> Fi
     log_determinants = np.log(variances).sum(axis=1) + 2 * TILT * np.log(RIDGES)
     evidence = -(len(eigenvalues) * np.log(squares) + log_determinants[:, None, None]) / 2
     pooled = gaussian_filter1d(evidence, POOLING * values.shape[1], axis=1, mode="nearest")
-    precisions = np.tensordot(1 / variances.T, softmax(pooled, axis=0), 1) * used.any()
+    precisions = np.tensordot(1 / variances.T, softmax(pooled, axis=0), 1)
+    precisions *= used.any() & np.logical_not(is_switch)
 
     coefficients = np.tensordot(basis, precisions * projected, 1)
     fitted = np.tensordot(among, coefficients, 1)
