@@ -18,6 +18,8 @@ from sctrnn_ros.robot.faults import Cause, Fault
 
 NEAR = 0.05
 """Where the surroundings are unknown, hand and elbow keep within this (m) of a taught pose."""
+CREEPING = 0.07
+"""The speed (rad/s) onto a motion that is under way. A person's hand may still be on the arm."""
 MOST_POSES = 1000
 DETOURS = 100
 """Where they are known, so many other ways are tried if the straight one is blocked."""
@@ -57,7 +59,7 @@ class Approach:
     def join(self, arm: np.ndarray, entry: np.ndarray) -> list[Command] | None:
         """Return the commands for the short way onto the motion, or None if it is not clear."""
         self._obstacles.allow_taught()
-        commands = self._limiter.approach(arm, entry)
+        commands = self._limiter.approach(arm, entry, speed_limit=CREEPING)
         return None if self._obstacles.in_the_way(commands) else commands
 
     def _detours(self, arm: np.ndarray) -> Iterator[list[np.ndarray]]:

@@ -237,14 +237,15 @@ class Loop:
     def _give_way(self, *, ready: bool) -> None:
         """Have the set point follow a hand that goes on, so that the arm will not spring back.
 
-        On the motion it follows the entry, which an arm that merely sags cannot drag along.
+        On the motion it leans toward the entry, so an arm that merely sags cannot drag it along.
         """
         before, is_on = self._route[-1].target, self._route_to_entry()
         if ready and not is_on:
             return self.hold(OFF_THE_MOTION)
         self._guided_at = self._now
         if not self.dry_run:
-            target = self._route[-1].target if is_on else self._arm_at_rest()
+            arm = self._arm_at_rest()
+            target = self._route[-1].target.clip(arm - MOVED, arm + MOVED) if is_on else arm
             ends = before + self._turns, target + self._turns
             fastest = self._guards.limiter.max_speed
             self.driver.give_way(Command(*ends, self.schedule.check_period, fastest))

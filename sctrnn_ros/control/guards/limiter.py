@@ -73,10 +73,12 @@ class Limiter:
         self._wanted, self._velocity = wanted, step / duration
         return Command(sent, sent + step, duration, self.max_speed)
 
-    def approach(self, origin: np.ndarray, goal: np.ndarray) -> list[Command]:
+    def approach(
+        self, origin: np.ndarray, goal: np.ndarray, *, speed_limit: float = GENTLE
+    ) -> list[Command]:
         """Return slow steps along a straight line, from rest to rest."""
         radian, period = self._limits.radian, self._period
-        speed = np.minimum(GENTLE * radian, self.max_speed)
+        speed = np.minimum(speed_limit * radian, self.max_speed)
         longest = HEADROOM * np.minimum(speed * period, self._max_step)
         change = np.minimum(GENTLE_ACCELERATION * radian, self._acceleration / 2) * period**2
         way = np.abs(goal - origin) + 1e-12

@@ -11,20 +11,23 @@ import numpy as np
 
 from sctrnn_ros.control.recognition.path import CHORD, POINTS, Path
 
-ADVANCES = (0.2, 0.55, 0.2, 0.05)
+ADVANCES = (0.25, 0.4, 0.22, 0.13)
 """The probabilities of passing 0, 1, 2 and 3 points in a step."""
-AT_FIRST, ENTER, LEAVE = 0.5, 0.003, 0.005
+AT_FIRST, ENTER, LEAVE = 0.15, 1e-4, 0.005
 """The probabilities of being on the path at the first pose, and of joining and leaving it later."""
-EARLY = 1.5
+EARLY = 3.0
 """A one-shot motion is joined within about so many points of its start."""
 
-GAIN = 1.25
+GAIN = 1.6
 """The log of the likelihood ratio, on against off the path, for a step that is exactly on it."""
-POSE, DIRECTION, PACE = (3.0, 4.5), (1.5, 0.42), (0.25, 0.7)
+POSE, DIRECTION, PACE = (3.0, 9.0), (1.5, 0.42), (2.0, 1.2)
 """A weight w and a scale s for each error e. As under Student's t, it costs w log(1 + e^2 / s^2).
-The errors are in standard deviations, in radians, and in the log of the pace."""
-LINGERING = 0.75
+The errors are in standard deviations, in radians, and in the log of the pace. The pose's scale is
+wide, because one offset is charged again at every step."""
+LINGERING = 1.3
 """Where the teacher lingers, their direction is loose: s^2 grows with this power of the time."""
+TURN = 4.0
+"""A radian of turn counts as so many points. A straight stroke may well be shared by chance."""
 
 
 class Filter:
@@ -44,24 +47,25 @@ class Filter:
         lingering = self._durations / np.median(self._durations, axis=1, keepdims=True)
         self._looseness = lingering.clip(1) ** LINGERING
         self._moves = np.array([_transitions(cyclic=each) for each in cyclic])
+        self._passes = self._moves * [_passed(each) for each in paths]
         self._entries = np.array([_entries(cyclic=each) for each in cyclic])
         self._trail = np.zeros((len(paths), CHORD + 1, self._lines.shape[-1]))
         self._steps, self._waited = np.full(len(paths), -1), np.zeros(len(paths))
-        # Beside the belief: its products with the steps taken on the path, and with their errors.
-        self._sums = np.zeros((len(paths), 3, POINTS))
+        # Beside the belief: its products with the steps on the path, their errors and their points.
+        self._sums = np.zeros((len(paths), 4, POINTS))
         self.belief = self._sums[:, 0]
 
     @property
     def errors(self) -> np.ndarray:
         """Shape (K,): the mean loss of a step since the path was joined, if the arm is on it."""
-        _, steps, errors = self._sums.sum(axis=2).T
+        _, steps, errors, _ = self._sums.sum(axis=2).T
         return errors / (steps + np.finfo(float).tiny)
 
     @property
-    def evidence(self) -> np.ndarray:
-        """Shape (K,): the log of the likelihood ratio since the path was joined, in nats."""
-        belief, steps, errors = self._sums.sum(axis=2).T
-        return (GAIN * steps - errors) / (belief + np.finfo(float).tiny)
+    def followed(self) -> np.ndarray:
+        """Shape (K,): the share of the path passed since it was joined, with more for its turns."""
+        belief, _, _, points = self._sums.sum(axis=2).T
+        return points / POINTS / (belief + np.finfo(float).tiny)
 
     def reset(self) -> None:
         """Take the next pose for the first."""
@@ -118,6 +122,7 @@ class Filter:
 
         off = 1 - self.belief[which].sum(axis=1, keepdims=True)
         sums = (1 - LEAVE) * self._sums[which] @ self._moves[which]
+        sums[:, 3] += (1 - LEAVE) * (self._sums[which, :1] @ self._passes[which])[:, 0]
         sums[:, 0] += ENTER * off.clip(0) * self._entries[which]
         self._observe(which, sums, loss + self._pose_loss(which, expected))
 
@@ -153,6 +158,15 @@ def _transitions(*, cyclic: bool) -> np.ndarray:
     points, onto = np.arange(POINTS), np.eye(POINTS)
     rows = (onto.take(points + n, 0, mode="wrap" if cyclic else "clip") for n in range(4))
     return np.tensordot(ADVANCES, list(rows), 1)
+
+
+def _passed(path: Path) -> np.ndarray:
+    """Return the points that a step from each point to each other one counts as."""
+    directions = path.lines[:, 0, len(path.sizes) :]
+    lengths = np.linalg.norm(directions, axis=1, keepdims=True) + np.finfo(float).tiny
+    turns = np.arccos(((directions / lengths) @ (directions / lengths).T).clip(-1, 1))
+    points = (np.arange(POINTS) - np.arange(POINTS)[:, None]) % POINTS
+    return points + TURN * turns
 
 
 def _entries(*, cyclic: bool) -> np.ndarray:

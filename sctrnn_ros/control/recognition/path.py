@@ -15,6 +15,9 @@ CHORD = 3
 LEAST_SPREAD = (0.055, 0.14)
 """With many demonstrations and with one, as a share of the motion's size."""
 
+FLOOR = 0.42
+"""The share of that which recognition adds. It weighs poses lightly, so it needs less."""
+
 CYCLES = 3
 """A cyclic demonstration counts as so many."""
 
@@ -83,7 +86,7 @@ def trace_path(template: Template) -> Path:
     lines, unexplained = _regress(sensed, outputs)
     spread = at_phases((template.spread / sizes)[:, driven], phases, cyclic=cyclic)
     variance = gaussian_filter1d(spread**2, 2.0, axis=0, mode="wrap" if cyclic else "nearest")
-    least = least_spread(template)
+    least = least_spread(template) * FLOOR
     deviation = np.sqrt(variance + (least / 4) ** 2)
     before = deviation.take(np.arange(POINTS) - CHORD, 0, mode="wrap" if cyclic else "clip")
     return Path(

@@ -15,8 +15,10 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 
-SURE, EVIDENCE = 0.98, 18.0
-"""A skill is sure at this probability and evidence: from 30 % of its path, if that fits exactly."""
+SURE, FOLLOWED = 0.98, 0.8
+"""A skill is sure at this probability, once so much of its path is `Filter.followed`."""
+CLOSE, SOONER = 0.35, 3.0
+"""Chance seldom fits with a mean loss under CLOSE. A share counts up to SOONER times from there."""
 SHARPNESS = 8.0
 """Skills that fit share the probability by exp(-SHARPNESS x the mean loss of a step)."""
 
@@ -105,7 +107,8 @@ class Recogniser:
         if probabilities.sum() < 0.5:
             return Recognition(None, named)
         phase = self._paths[best].phases[belief[best].argmax()]
-        is_sure = probabilities[best] >= SURE and self._filter.evidence[best] >= EVIDENCE
+        weight = np.interp(self._filter.errors[best], (0, CLOSE), (SOONER, 1))
+        is_sure = probabilities[best] >= SURE and weight * self._filter.followed[best] >= FOLLOWED
         return Recognition(names[best], named, float(phase), bool(is_sure))
 
     def _columns(self, names: Iterable[Iterable[str]]) -> np.ndarray:

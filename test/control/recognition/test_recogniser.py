@@ -36,6 +36,14 @@ def test_a_motion_that_is_backwards_or_untaught_is_never_sure_and_ends_unknown(g
     assert sum(steps[-1].probabilities.values()) < 0.05
 
 
+def test_a_motion_that_shares_only_its_first_stroke_with_a_skill_is_never_sure():
+    begun = shown(lift, last=0.3).values
+    away = begun[-1] + np.linspace(0, 1, 30)[:, None] * [0.2, 0.8, -0.8, 0.3]
+    steps = sctrnn_ros.recognise(skills(), replace(shown(lift), values=np.vstack([begun, away])))
+    assert steps[len(begun) - 1].skill == "lift"
+    assert not any(each.is_sure for each in steps)
+
+
 def test_an_arm_at_rest_is_no_evidence_however_long_it_trembles():
     values = np.random.default_rng(0).normal(HOME, 0.002, (600, 4))
     steps = sctrnn_ros.recognise(skills(), replace(shown(lift), values=values))
