@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, nargs="+", help="bags or CSV files")
     parser.add_argument("--joints", type=names, metavar="A,B")
     parser.add_argument("--rate", type=float, metavar="HZ")
-    parser.add_argument("--seeds", type=at_least(1), default=3)
+    parser.add_argument("--seeds", type=at_least(1), default=5)
     args = parser.parse_args()
     recordings = read_demonstrations(args.data, channels=args.joints, rate=args.rate)
     with worker_pool() as pool:

@@ -20,7 +20,7 @@ def main() -> None:
     add = parser.add_argument
     add("panda", type=Path, help="the folder of the Panda tasks' .npy files")
     add("--only", choices=("panda", "pick", "reach"), help="run one of the contests")
-    add("--seeds", type=at_least(1), default=2)
+    add("--seeds", type=at_least(1), default=5)
     add("--out", type=Path, default="out/reach", help="bags found here are used again")
     args = parser.parse_args()
     tasks, seeds = sorted(args.panda.glob("*.npy")), range(args.seeds)

@@ -24,11 +24,11 @@ from sctrnn_ros.sim.scene import Scene, read_scene
 from sctrnn_ros.sim.teacher import HOME, touch_point
 from sctrnn_ros.training.settings import Settings
 
-REACHES = 20
+REACHES, RANDOM_PLACES = 5, 8
 TUNING_REACHES = 3
 HEADER = tuple(
     f"{place}: {figure}"
-    for place in ("Taught", "Untaught", "After a jump")
+    for place in ("At random", "Taught", "Halfway", "After a jump")
     for figure in ("touches", "miss (mm)")
 )
 
@@ -40,6 +40,8 @@ def contest(bags: Path, seed: int) -> dict[str, Trial]:
     taught = read_demonstrations([bags], channels=settings.joints, rate=settings.rate)
     start, rate = np.mean([each.values[0] for each in taught], axis=0), taught[0].rate or 1.0
     rng = np.random.default_rng(seed)
+    first, *_, last = np.array(scene.taught)
+    drawn = first + rng.random((RANDOM_PLACES, 1)) * (last - first)
     policies = [
         *networks(taught, settings.model_copy(update={"seed": seed}), rng=rng),
         *_rivals(bags, settings.joints, scene, start=start, rate=rate),
@@ -49,6 +51,7 @@ def contest(bags: Path, seed: int) -> dict[str, Trial]:
             PolicyPerformer(policy, scene, start=start, rate=rate),
             scene,
             reaches=REACHES,
+            places=[*scene.positions, *map(tuple, drawn.tolist())],
             rng=np.random.default_rng(seed),
         )
         for name, policy in policies
@@ -58,12 +61,15 @@ def contest(bags: Path, seed: int) -> dict[str, Trial]:
 def cells(trials: Sequence[Trial]) -> list[str]:
     """Return a method's row: the share of touches, and the median and 95th percentile miss."""
     places: dict[bool, list[Reach]] = {True: [], False: []}
+    at_random = [
+        x for trial in trials for run in trial.runs[-RANDOM_PLACES:] for x in run.reaches()
+    ]
     for trial in trials:
-        for run, is_taught in zip(trial.runs, trial.taught, strict=True):
+        for run, is_taught in zip(trial.runs[:-RANDOM_PLACES], trial.taught, strict=False):
             places[is_taught] += run.reaches()
     seconds = [reach for trial in trials for reach in trial.jumping.second_reaches()]
     row = []
-    for reaches in (places[True], places[False], seconds):
+    for reaches in (at_random, places[True], places[False], seconds):
         median, worst = 1000 * np.percentile([reach.miss for reach in reaches], (50, 95))
         touches = sum(reach.touched for reach in reaches)
         row += [f"{touches} of {len(reaches)}", f"{median:.1f} / {worst:.1f}"]
