@@ -8,7 +8,7 @@ import numpy as np
 
 from sctrnn_ros.control.recognition.joining import Entry, Joining
 from sctrnn_ros.control.source import Plan, Proposal
-from sctrnn_ros.data.channels import nearest
+from sctrnn_ros.data.channels import nearest, switch_mask
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.generation import Trace, sample
 from sctrnn_ros.network.model import Model
@@ -45,7 +45,7 @@ class NetworkSource:
             )
         self._model, self._rng, self._noise = model, rng, noise
         self._driven = [model.channels.index(name) for name in model.driven]
-        self._watched = [model.kinds.get(name) != "switch" for name in model.channels]
+        self._watched = ~switch_mask(model.channels, model.kinds)
         starts, preview = _preview(model, model.rate)
         self.plan = Plan(
             joints=model.driven,

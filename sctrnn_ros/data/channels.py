@@ -19,6 +19,11 @@ Kinds = Mapping[str, Kind]
 TURNS: dict[Kind, float] = {"degrees": 360.0, "radians": 2 * math.pi}
 
 
+def switch_mask(channels: Sequence[str], kinds: Kinds) -> np.ndarray:
+    """Return which of the channels are either off or on."""
+    return np.array([kinds.get(name) == "switch" for name in channels], bool)
+
+
 def nearest(
     rows: np.ndarray, reference: np.ndarray, channels: Sequence[str], kinds: Kinds
 ) -> np.ndarray:
@@ -69,7 +74,7 @@ def project(
     if levels is not None:
         low, high = levels
         snapped = np.where(rows > (low + high) / 2, high, low)
-        is_switch = np.array([kinds.get(name) == "switch" for name in channels])
+        is_switch = switch_mask(channels, kinds)
         rows = np.where(is_switch & np.isfinite(rows), snapped, rows)
     return rows
 

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from sctrnn_ros.data.channels import switch_mask
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.stillness import moves, quantum, white_noise
 
@@ -20,7 +21,7 @@ def moving_channels(demonstrations: Sequence[Demonstration]) -> tuple[str, ...]:
     """Return the channels that change by more than sensor noise during some demonstration."""
     first, sequences = demonstrations[0], [each.values for each in demonstrations]
     changes = np.any([np.ptp(rows, axis=0) > 0 for rows in sequences], axis=0)
-    switches = np.array([first.kinds.get(name) == "switch" for name in first.channels])
+    switches = switch_mask(first.channels, first.kinds)
     return tuple(compress(first.channels, moves(sequences) | (switches & changes)))
 
 

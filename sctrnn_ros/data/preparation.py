@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sctrnn_ros.data.channels import switch_mask
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.falls import before_fall, before_leaving
 from sctrnn_ros.data.idle import moving_channels, trim_idle
@@ -42,7 +43,7 @@ def isolate_motions(
             f"{trimmed[0].source}: none of {', '.join(driven)} moves, so there is nothing to "
             "learn or measure. Make the arm limp and record again, or choose others with --joints."
         )
-    smooth = moving & [kinds.get(name) != "switch" for name in channels]
+    smooth = moving & ~switch_mask(channels, kinds)
     posed = smooth if smooth.any() else moving
     rate = trimmed[0].rate or USUAL_RATE
     kept = [each.values[: before_fall(each.values[:, posed], rate)] for each in trimmed]

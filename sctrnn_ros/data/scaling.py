@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sctrnn_ros.data.channels import quaternions
+from sctrnn_ros.data.channels import quaternions, switch_mask
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels
 from sctrnn_ros.data.stillness import sensor_noise, varies
@@ -45,7 +45,7 @@ class Scaling:
         low, high = values.min(axis=0), values.max(axis=0)
         own = (high - low) / 2
         first = demonstrations[0]
-        switches = np.array([first.kinds.get(name) == "switch" for name in first.channels])
+        switches = switch_mask(first.channels, first.kinds)
         moving = np.isin(first.channels, moving_channels(demonstrations)) | (switches & (own > 0))
         quiet = np.maximum(own, sensor_noise(sequences) * LIMIT / RESTING_NOISE)
         resting = np.where(varies(sequences), quiet, np.maximum(quiet, RESTING_HALF_RANGE))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.data.agreement import SHARED_SETUP
-from sctrnn_ros.data.channels import unwrap
+from sctrnn_ros.data.channels import switch_mask, unwrap
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.preparation import Motions, isolate_motions
 from sctrnn_ros.data.recording import listing
@@ -105,7 +105,7 @@ def evaluate(
     forecasts = _forecasts(model, demonstrations, traces)
     predicted = np.isfinite(forecasts[MODEL].errors).any(axis=0)
     motions = isolate_motions(demonstrations, driven=model.driven, motion=model.motion)
-    smooth = motions.moving & [model.kinds.get(name) != "switch" for name in model.channels]
+    smooth = motions.moving & ~switch_mask(model.channels, model.kinds)
     judgement = judge(model, motions, rng=rng)
     return Evaluation(
         model=model,

@@ -8,6 +8,7 @@ import numpy as np
 from sctrnn_ros.data.alignment.alignment import align
 from sctrnn_ros.data.alignment.regression import Fit
 from sctrnn_ros.data.alignment.template import Template
+from sctrnn_ros.data.channels import switch_mask
 from sctrnn_ros.data.preparation import Motions
 from sctrnn_ros.data.recording import listing
 from sctrnn_ros.evaluation import causes
@@ -49,7 +50,7 @@ def judge(
     template = model.template or (
         align(sequences, cyclic=motions.cyclic, sensed=sensed, moving=motions.moving).template
     )
-    is_switch = ~sensed & [model.kinds.get(name) == "switch" for name in model.channels]
+    is_switch = ~sensed & switch_mask(model.channels, model.kinds)
     judged = ~sensed & ~is_switch if (~sensed & ~is_switch).any() else ~sensed
     limits = limits_of(template, judged=judged, is_switch=is_switch)
     matches = match(model, template, limits, sequences, rng)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sctrnn_ros.data.channels import nearest, project
+from sctrnn_ros.data.channels import nearest, project, switch_mask
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.stepper import Prediction, Stepper
@@ -48,7 +48,7 @@ class Rollout:
         self._model, self._rng = model, rng
         self.stepper = Stepper(model, sequence=sequence)
         self._is_sensed = np.isin(model.channels, model.sensed)
-        self._is_switch = np.array([model.kinds.get(name) == "switch" for name in model.channels])
+        self._is_switch = switch_mask(model.channels, model.kinds)
         self._noise = noise * ~self._is_switch
         self._is_still = _still_channels(model)
         self._range = allowed_range(model)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sctrnn_ros.data.alignment.alignment import Alignment, align
+from sctrnn_ros.data.channels import switch_mask
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.motion import extent, is_cyclic, time_scale
 from sctrnn_ros.data.preparation import Motions, isolate_motions
@@ -55,7 +56,7 @@ class TrainingSet:
     def is_switch(self) -> np.ndarray:
         """Which channels are driven, and either off or on."""
         kinds = self.demonstrations[0].kinds
-        return ~self.sensed & [kinds.get(name) == "switch" for name in self.channels]
+        return ~self.sensed & switch_mask(self.channels, kinds)
 
     @property
     def motions(self) -> Motions:

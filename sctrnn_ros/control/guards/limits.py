@@ -3,6 +3,7 @@
 import numpy as np
 
 from sctrnn_ros.control.source import Plan
+from sctrnn_ros.data.channels import switch_mask
 from sctrnn_ros.robot.description import Robot
 from sctrnn_ros.robot.urdf import Urdf
 
@@ -32,7 +33,7 @@ class Limits:
         kinds = np.array([urdf.joints[name].kind for name in names])
         self.radian = np.where(kinds == "prismatic", LEVER, 1.0)
         self.wraps = kinds == "continuous"
-        self.switches = np.array([plan.kinds.get(name) == "switch" for name in names])
+        self.switches = switch_mask(names, plan.kinds)
         self.stalls = self.switches | np.isin(names, [each.joint for each in robot.grippers])
         self.acceleration = np.where(self.stalls, np.inf, robot.max_acceleration * self.radian)
 

@@ -9,7 +9,7 @@ from sctrnn_ros.control.recognition.path import least_spread
 from sctrnn_ros.control.recognition.templates import template_of
 from sctrnn_ros.data.alignment.regression import draw_places
 from sctrnn_ros.data.alignment.template import at_phases
-from sctrnn_ros.data.channels import nearest, project
+from sctrnn_ros.data.channels import nearest, project, switch_mask
 from sctrnn_ros.network.model import Model
 
 ON_THE_MOTION = 4.0
@@ -49,7 +49,7 @@ class Joining:
         self._points = np.unique(np.linspace(0, count - 1, MOST_PHASES).astype(int))
         self._phases = self._points / (count - (not template.cyclic))
 
-        is_switch = np.array([model.kinds.get(name) == "switch" for name in model.channels])
+        is_switch = switch_mask(model.channels, model.kinds)
         least = least_spread(template) * template.sizes() / np.sqrt(len(model.driven))
         self._spread = np.hypot(template.spread[self._points], least / 2) * ~is_switch
         deviation = np.hypot(template.spread[self._points], least)
