@@ -25,7 +25,7 @@ from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 
 TAUGHT_SHARE = 0.7
-RUNS, STEPS = 10, 1000
+RUNS, SECONDS = 10, 100
 
 
 class Result(NamedTuple):
@@ -56,7 +56,8 @@ def measure(model: Model, taught: np.ndarray, held_out: np.ndarray, *, seed: int
     """Predict the held-out rows, and run the closed loop from the taught start."""
     predicted = predict(model, held_out)
     starts = np.tile(model.start, (RUNS, 1))
-    runs = sample(model, steps=STEPS, rng=np.random.default_rng(seed), start=starts).values
+    steps = round(SECONDS * (model.rate or 10))
+    runs = sample(model, steps=steps, rng=np.random.default_rng(seed), start=starts).values
     ours, teachers = (
         np.quantile(distances(rows, taught), 0.95) for rows in (np.vstack(list(runs)), held_out)
     )

@@ -12,8 +12,8 @@ from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 
 
-def summary(name, *, epochs=30):
-    demonstrations, settings, _ = trainings.TRAININGS[name](np.random.default_rng(0))
+def summary(name, *, epochs=30, seed=0):
+    demonstrations, settings, _ = trainings.TRAININGS[name](np.random.default_rng(seed))
     model = train(demonstrations, Settings(**settings | {"epochs": epochs, "units": 8}), threads=1)
     assert not model.verdict.passed
     return model.verdict.summary
@@ -33,6 +33,11 @@ def summary(name, *, epochs=30):
 def test_the_cause_is_named(name, phrases):
     said = summary(name)
     assert [phrase for phrase in phrases if phrase not in said] == []
+
+
+@pytest.mark.parametrize("seed", [3, 5])
+def test_two_goals_are_named_even_if_a_curve_through_the_places_fits_them(seed):
+    assert "different goals, but no sensed value" in summary("pick, two goals", seed=seed)
 
 
 @pytest.mark.parametrize("name", ["reach, three places", "reach, a volume", "pick"])

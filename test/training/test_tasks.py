@@ -8,6 +8,8 @@ from benchmarks.tasks import pick, reach, trainings
 from benchmarks.tasks.measuring import run_picks
 from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.network.generation import sample
+from sctrnn_ros.training.decimation import REFINEMENT
+from sctrnn_ros.training.selection import REFIT
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.task import choose_settings
 from sctrnn_ros.training.trainer import train
@@ -40,6 +42,21 @@ def test_one_reach_at_each_of_three_places_serves_all_between():
     model = train(demonstrations, Settings(**settings))
     assert (model.motion, model.verdict.passed) == ("cyclic", True)
     assert error(model) < 0.005
+
+
+def test_a_fast_recording_is_learned_coarse_to_fine_and_runs_smoothly_at_its_own_rate():
+    def stroke(rng):
+        done = np.sin(np.linspace(0, np.pi / 2, rng.integers(450, 550))) ** 2
+        return np.column_stack([done, rng.normal(1, 0.1) * np.sin(np.pi * done)])
+
+    taught = [stroke(np.random.default_rng(seed)) for seed in range(5)]
+    model = train([shown(rows, rate=100) for rows in taught], Settings(units=16))
+    trace = sample(model, steps=1000, rng=np.random.default_rng(0))
+    assert model.learning_curve["step"][-1] == 3500 + REFIT.steps + REFINEMENT.steps
+    assert (model.rate, model.verdict.passed) == (100, True)
+    assert 400 < (~trace.done).sum() < 680
+    assert trace.values[-1] == pytest.approx([1, 0], abs=0.01)
+    assert step_size([trace.values[~trace.done]], order=2) < 1.5 * step_size(taught, order=2)
 
 
 def test_a_single_cycle_repeats_if_the_user_says_that_it_is_cyclic():

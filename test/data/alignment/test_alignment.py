@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.tasks import trainings
+from benchmarks.tasks import pick, reach, trainings
 from sctrnn_ros.data.alignment.alignment import align
+from sctrnn_ros.data.alignment.cycles import guess_phases
 from sctrnn_ros.data.alignment.regression import regress
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.training_set import prepare
@@ -41,6 +42,21 @@ def test_retreats_that_alternate_by_chance_do_not_double_the_cycle():
     demonstrations, settings, _ = trainings.let_go(np.random.default_rng(12))
     phases = prepare(demonstrations, Settings(**settings)).alignment.phases
     assert list(map(np.ptp, phases)) == pytest.approx([8] * 3, abs=0.3)
+
+
+@pytest.mark.parametrize("seed", [6, 7])
+def test_few_cycles_with_loose_ends_are_counted_with_the_help_of_the_other_demonstrations(seed):
+    rng, rate = np.random.default_rng(seed), (2, 10)[seed % 2]
+    taught = [reach.demonstrate(x, rng, reaches=5, rate=rate) for x in reach.places(15, rng)]
+    phases = guess_phases([each.values[:, 3:] for each in taught])
+    assert list(map(np.ptp, phases)) == pytest.approx([5] * 15, abs=0.5)
+
+
+def test_a_gripper_keeps_between_its_levels_at_every_place():
+    demonstrations, settings, _ = trainings.picks(np.random.default_rng(0))
+    template = prepare(demonstrations, Settings(**settings)).alignment.template
+    places = np.random.default_rng(0).uniform(*pick.TABLE, (100, 2))
+    assert np.abs(template.at(places)[..., -1] - 0.5).max() < 0.51
 
 
 def test_the_regression_follows_a_curve_and_averages_what_is_only_scatter():
