@@ -8,11 +8,12 @@ from benchmarks.tasks import pick, reach, trainings
 from benchmarks.tasks.measuring import run_picks
 from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.network.generation import sample
-from sctrnn_ros.training.decimation import REFINEMENT
-from sctrnn_ros.training.selection import REFIT
+from sctrnn_ros.training.batches import make_batches
+from sctrnn_ros.training.decimation import choose_stride
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.task import choose_settings
 from sctrnn_ros.training.trainer import train
+from sctrnn_ros.training.training_set import prepare
 
 BRIEF = {"units": 4, "epochs": 5}
 
@@ -50,9 +51,11 @@ def test_a_fast_recording_is_learned_coarse_to_fine_and_runs_smoothly_at_its_own
         return np.column_stack([done, rng.normal(1, 0.1) * np.sin(np.pi * done)])
 
     taught = [stroke(np.random.default_rng(seed)) for seed in range(5)]
-    model = train([shown(rows, rate=100) for rows in taught], Settings(units=16))
-    trace = sample(model, steps=1000, rng=np.random.default_rng(0))
-    assert model.learning_curve["step"][-1] == 3500 + REFIT.steps + REFINEMENT.steps
+    data, settings = [shown(rows, rate=100) for rows in taught], Settings(units=16)
+    rng, training_set = np.random.default_rng(0), prepare(data, settings)
+    assert choose_stride(training_set, settings, make_batches(training_set, settings, rng)) > 2
+    model = train(data, settings)
+    trace = sample(model, steps=1000, rng=rng)
     assert (model.rate, model.verdict.passed) == (100, True)
     assert 400 < (~trace.done).sum() < 680
     assert trace.values[-1] == pytest.approx([1, 0], abs=0.01)
