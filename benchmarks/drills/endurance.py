@@ -14,6 +14,8 @@ from benchmarks.drills.rig import PLAN, open_rig, out_of_bounds
 from sctrnn_ros.nodes.controlling.status import SURPRISING
 
 LOSS, JITTER = 0.2, 0.15
+WAITING = 1e-4
+"""The share of the time that the loop may wait for an arm whose commands were lost in a row."""
 FLAT = 2.0  # MB
 STRETCH = 30.0  # Seconds after which the commands are checked and forgotten.
 
@@ -39,7 +41,8 @@ def drills(folder: Path, *, minutes: float = 10.0, seed: int = 0) -> Iterator[Ou
             if held:
                 break
         seconds, ticks, growth = rig.time - began, int(rig.status["ticks"]), _megabytes() - memory
-        missed = max(int(rig.status["missed_ticks"]), int((seconds - 1) * PLAN.rate) - ticks)
+        fewest = (seconds * (1 - WAITING) - 1) * PLAN.rate
+        missed = max(int(rig.status["missed_ticks"]), int(fewest) - ticks)
         yield Outcome(
             f"{minutes:g} min, {LOSS:.0%} lost, up to {JITTER:g} s late",
             f"{rig.status['cause'] or 'no stop'} in {seconds / 60:.1f} min; {ticks} ticks, "
