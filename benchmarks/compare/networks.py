@@ -15,10 +15,14 @@ LOSSES = {"S-CTRNN": "likelihood", "Squared error": "squared_error"}
 
 
 def networks(
-    demonstrations: Sequence[Demonstration], settings: Settings, *, rng: np.random.Generator
+    demonstrations: Sequence[Demonstration],
+    settings: Settings,
+    *,
+    rng: np.random.Generator,
+    both: bool = True,
 ) -> Iterator[tuple[str, Policy]]:
-    """Train on each loss with training's own model selection, and run with and without noise."""
-    for name, loss in LOSSES.items():
+    """Train on the likelihood or on `both` losses, and run with and without noise."""
+    for name, loss in list(LOSSES.items())[: 1 + both]:
         model = train(demonstrations, settings.model_copy(update={"loss": loss}), threads=1)
         yield name, _policy(model, rng, noise=1.0)
         yield f"{name}, no noise", _policy(model, rng, noise=0.0)
