@@ -10,7 +10,7 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.region import Region
 from sctrnn_ros.network.model import Model, central_row
 from sctrnn_ros.network.readout import Readout
-from sctrnn_ros.training.batches import Batches
+from sctrnn_ros.training.batches import Batches, is_synthetic
 from sctrnn_ros.training.candidate import Candidate, split_progress
 from sctrnn_ros.training.initialisation import initial_weights
 from sctrnn_ros.training.regularisation import candidates, carry_and_span
@@ -58,7 +58,14 @@ def untrained(
             settings=settings.model_dump(mode="json") | regularisation._asdict(),
             learning_curve={"step": [], "loss": [], "held_out_step": [], "held_out": []},
         )
-        found.append(Candidate(regularisation=regularisation, weights=weights, blank=blank))
+        found.append(
+            Candidate(
+                regularisation=regularisation,
+                weights=weights,
+                blank=blank,
+                blended=is_synthetic(batches),
+            )
+        )
     return found
 
 

@@ -10,6 +10,7 @@ from sctrnn_ros.evaluation.measures import LEAST_VARIANCE, Z95
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.readout import autoregress, garch, shared_deviation
 from sctrnn_ros.tapping.tapping import Tap
+from sctrnn_ros.training.cyclic_blending import WHITE
 from sctrnn_ros.training.training_set import TrainingSet
 
 CEILING_QUANTILE = 0.995
@@ -36,11 +37,12 @@ class _Run(NamedTuple):
     targets: np.ndarray
 
 
-def calibrate(model: Model, training_set: TrainingSet) -> Model:
+def calibrate(model: Model, training_set: TrainingSet, *, blended: bool = False) -> Model:
     """Return the model with the readout and the timing noise that fit the training set.
 
     Each target gets the floor and the autoregression of greatest likelihood, and the gain at which
-    its 95 % intervals cover 95 % of the steps.
+    its 95 % intervals cover 95 % of the steps. It may get volatility too. But a network that was
+    not trained on `blended` rows, and whose errors are white, has the right variance as it is.
     """
     runs = [_run(model, training_set, *each) for each in training_set.sequences.items()]
     units = np.concatenate([run.variance_units for run in runs])
@@ -74,7 +76,8 @@ def calibrate(model: Model, training_set: TrainingSet) -> Model:
     _, gain, floor, *correlations = table[table[:, 0].argmin(axis=0), :, np.arange(len(ones))].T
     readout = replace(bare, gain=gain, floor=gain * floor, correlations=np.array(correlations))
     errors, variances = _errors(replace(model, readout=readout), runs)
-    volatility, gain = _fit_garch(errors**2 / variances, allowed=np.array(reads_own_past))
+    allowed = reads_own_past & (blended | (readout.correlations[0] > WHITE))
+    volatility, gain = _fit_garch(errors**2 / variances, allowed=allowed)
     widened = {"gain": gain * readout.gain, "floor": gain * readout.floor}
     model = replace(model, readout=replace(readout, volatility=volatility, **widened))
     return replace(model, timing_noise=_timing_noise(model, runs))

@@ -17,12 +17,14 @@ class Candidate:
     Attributes:
         weights: The newest. A one-shot motion's progress is their last target.
         blank: All of its model but the weights and the calibration.
+        blended: Whether it learns from blends that are no one demonstration's.
         score: On the held-out data; lower is better.
     """
 
     regularisation: Regularisation
     weights: Weights
     blank: Model
+    blended: bool
     score: float = np.inf
 
     def model(self) -> Model:

@@ -39,7 +39,7 @@ def select(
     whole = stays_whole(taught, settings)
 
     def scored(candidate: Candidate) -> Candidate:
-        model = calibrate(candidate.model(), taught)
+        model = calibrate(candidate.model(), taught, blended=candidate.blended)
         return candidate.scored(score(model, taught, held_out, whole=whole))
 
     finished: list[Candidate] = []

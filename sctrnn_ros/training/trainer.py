@@ -83,7 +83,7 @@ def _fit(rounds: Rounds, region: Region) -> Model:
     """Calibrate and judge the best network. If it is the network that fails, try the runner-up."""
     training_set, rng = rounds.training_set, np.random.default_rng(rounds.settings.seed)
     for network in _networks(rounds, region, rng):
-        model = calibrate(network.model(), training_set)
+        model = calibrate(network.model(), training_set, blended=network.blended)
         judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
         if not judgement.network_at_fault:
             break

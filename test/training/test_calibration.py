@@ -55,10 +55,15 @@ def test_white_noise_stays_white(model):
 def test_errors_that_come_in_bursts_are_covered_also_when_they_grow():
     def bursts(steps, seed):
         sizes = np.random.default_rng(seed).choice([0.2, 3], steps // 25, p=[0.75, 0.25])
-        return white(steps, seed) * sizes.repeat(25)[:, None]
+        return lfilter([0.5], [1, -0.85], white(steps, seed) * sizes.repeat(25)[:, None], axis=0)
 
     trace = predict(train([shown(circle(bursts(1500, 0)))], BRIEF), circle(2 * bursts(1500, 1)))
     assert coverage(trace.values - trace.mean, trace.variance) > 0.9
+
+
+def test_white_noise_whose_size_follows_the_phase_is_left_to_the_network():
+    sizes = np.sin(2 * np.pi * np.arange(1500) / PERIOD).clip(0)[:, None]
+    assert not train([shown(circle(4 * sizes * white(1500)))], BRIEF).readout.volatility.any()
 
 
 def test_a_smooth_teacher_gets_smooth_noise():
