@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-Array = TypeVar("Array", np.ndarray, "Tensor")
+Array = Any
+"""NumPy's or torch's."""
 
 MOST_SHARED = 0.95
 """The largest share of a channel's standard deviation that timing may account for."""
