@@ -40,10 +40,10 @@ def learn(taught: dict[str, np.ndarray], seed: int) -> Skills:
 
 
 def is_as_its_own(skills: Skills, name: str, task: np.ndarray, seed: int) -> bool:
-    """Return whether a model of this task alone gives the very same noisy rollout."""
+    """Return whether a model of this task alone gives the same noisy rollout, but for rounding."""
     models = skills[name], sctrnn_ros.train(demonstrations(task), seed=seed, threads=1)
     runs = [sample(each, steps=150, rng=np.random.default_rng(0)).values for each in models]
-    return np.array_equal(runs[0], runs[1])
+    return np.allclose(runs[0], runs[1], rtol=0, atol=1e-9)
 
 
 def outcomes(
@@ -97,7 +97,7 @@ def main() -> None:
                         found[measure].append(held)
         print(
             f"{folder.name}: {sum(passed)} of {len(passed)} skills pass their verdict, and "
-            f"{sum(same)} of {len(same)} run bit for bit as a model of their own.\n"
+            f"{sum(same)} of {len(same)} run just as a model of their own.\n"
         )
         print_markdown(
             [f"Of {len(found['Named rightly'])}", *(f"{100 * x:.0f} %" for x in SHARES)],
