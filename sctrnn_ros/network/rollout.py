@@ -31,7 +31,6 @@ class Rollout:
     """
 
     prediction: Prediction
-    _mean: np.ndarray
     _shock: np.ndarray
 
     def __init__(
@@ -70,14 +69,14 @@ class Rollout:
             row = nearest(row, self._drawn, model.channels, model.kinds)
             is_given = self._is_sensed | np.expand_dims(guided, -1)
             drawn = np.where(is_given, row, self._drawn)
-            shock = np.where(is_given, row - self._mean, self._shock)
+            shock = np.where(is_given, row - self.stepper.prediction.mean, self._shock)
         fed = np.where(self._is_switch, drawn.clip(*self._range), row)
         mean, variance, shared = self.stepper.step(fed, drawn=drawn, shock=shock)
 
         noise = np.sqrt(variance - shared**2) * self._rng.standard_normal(mean.shape)
         noise += shared * self._rng.standard_normal((*mean.shape[:-1], 1))
         # The variance follows the noise before it is scaled, or more noise would feed on itself.
-        self._mean, self._shock = mean, np.where(self._noise, noise, np.sqrt(variance))
+        self._shock = np.where(self._noise, noise, np.sqrt(variance))
         progress = model.progress(self.stepper.context)
         fade = np.interp(progress, FADE, (1, 0))[..., None]
         self._drawn = mean + fade * self._noise * noise - (1 - fade) * self.stepper.trend

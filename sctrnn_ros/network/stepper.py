@@ -32,13 +32,14 @@ class Stepper:
 
     Attributes:
         context: The context units' activations, shape (..., M).
+        prediction: What the last step returned.
         trend: What the autoregression added to the last mean, in the data's own units.
     """
 
     trend: np.ndarray
     _mean: np.ndarray
     _deviation: np.ndarray
-    _last: Prediction
+    prediction: Prediction
 
     def __init__(self, model: Model, *, sequence: int | np.ndarray | None = None) -> None:
         """Start from the initial state learned for `sequence`, or from the mean of all."""
@@ -69,8 +70,8 @@ class Stepper:
             outcome = mean if drawn is None else model.scaling.scale(drawn)
             score = (outcome[..., self._channels] - self._mean) / self._deviation
             self._scores = [score, self._scores[0]]
-            errors = (row - self._last.mean if shock is None else shock)[..., self._channels]
-            squares = self._garch * errors**2 / self._last.variance[..., self._channels]
+            errors = (row - self.prediction.mean if shock is None else shock)[..., self._channels]
+            squares = self._garch * errors**2 / self.prediction.variance[..., self._channels]
             self._garch = garch_step(self._volatility, self._garch, squares)
         inputs = self._stream.push(mean)
         self._state = model.weights.advance(self._state, inputs)
@@ -93,8 +94,8 @@ class Stepper:
             model.scaling.unscale_variance(variance),
         )
         shared = shared_deviation(model.timing_noise, mean - row, variance)
-        self._last = Prediction(mean, variance, shared)
-        return self._last
+        self.prediction = Prediction(mean, variance, shared)
+        return self.prediction
 
 
 def why_open(tapping: Tapping, channels: tuple[str, ...], sensed: tuple[str, ...]) -> str | None:
