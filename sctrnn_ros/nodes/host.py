@@ -26,6 +26,11 @@ from sctrnn_ros.nodes.runtime.loopback import private_domain
 
 N = TypeVar("N", bound=BaseNode)
 
+LINGER, LEAVE_WITHIN = 0.05, 15
+"""Fast DDS can deadlock when another process's publisher ends just as it is being acknowledged
+(its issue 6502). So an executable that has closed its node lingers, which makes that rarer,
+and has a limited time to leave DDS. Both are in seconds."""
+
 
 class Host:
     """A ROS context and an executor. Use it in a `with` block, which closes its nodes, last first.
@@ -59,6 +64,7 @@ class Host:
         self.executor = SingleThreadedExecutor(context=self.context)
         self._stack.callback(self.executor.shutdown)
         self._nodes: list[BaseNode] = []
+        self._closed: set[BaseNode] = set()
         self._leader: Leader | None = None
         self._followers: dict[BaseNode, Follower] = {}
         self._suspended: set[Task] = set()
@@ -67,9 +73,10 @@ class Host:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with self._stack, ExitStack() as nodes:  # Nodes first, while signals are still caught.
+        with self._stack, ExitStack() as ending:  # Nodes first, while signals are still caught.
             for node in self._nodes:
-                nodes.callback(self.remove, node)
+                ending.callback(self.remove, node)
+            self.close_nodes()
 
     @cached_property
     def node(self) -> BaseNode:
@@ -97,21 +104,35 @@ class Host:
         self.executor.add_node(node)
         return node
 
+    def close_nodes(self) -> None:
+        """Let every node finish its work, last first. Nothing that follows can then lose any."""
+        with ExitStack() as closing:
+            for node in self._nodes:
+                closing.callback(self._close, node)
+
     def remove(self, node: BaseNode) -> None:
-        """Close a node, and see that its last messages arrive."""
+        """Close a node, and take it off the network."""
         if node not in self._nodes:
             return
         self._nodes.remove(node)
         try:
-            node.close()
-            if node in self._followers:
-                self._followers.pop(node).leave()
-            deadline = time.monotonic() + 1.0
-            for publisher in node.publishers:
-                publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))
+            self._close(node)
         finally:
+            self._closed.remove(node)
             self.executor.remove_node(node)
             node.destroy_node()
+
+    def _close(self, node: BaseNode) -> None:
+        """Close a node once, and see that its last messages arrive."""
+        if node in self._closed:
+            return
+        self._closed.add(node)
+        node.close()
+        if node in self._followers:
+            self._followers.pop(node).leave()
+        deadline = time.monotonic() + 1.0
+        for publisher in node.publishers:
+            publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))
 
     def drain(self) -> None:
         """Run callbacks until none is ready."""
@@ -199,6 +220,9 @@ def run_node(node_class: type[BaseNode]) -> None:
         with Host(private=False, args=sys.argv) as host:
             host.add(node_class)
             host.spin()
+            host.close_nodes()
+            time.sleep(LINGER)
+            signal.alarm(LEAVE_WITHIN)  # With no handler, it ends even a process that is stuck.
     except (SctrnnError, OSError) as error:
         sys.exit(f"{node_class.__name__}: {' '.join(str(error).splitlines())}")
     except KeyboardInterrupt:
