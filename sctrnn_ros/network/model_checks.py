@@ -3,7 +3,7 @@
 import numpy as np
 
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import PERSISTENCE
+from sctrnn_ros.network.readout import MAX_ORDER, PERSISTENCE
 
 LARGEST = 1e30
 
@@ -43,7 +43,7 @@ def _shapes(model: Model) -> list[tuple[np.ndarray, tuple[int, ...]]]:
         *((row, (channels,)) for row in rows),
         *((x, (targets,)) for x in (readout.span, readout.ceiling, readout.gain, readout.floor)),
         (readout.carry, (inputs, targets)),
-        (readout.correlations, (2, targets)),
+        (readout.correlations, (np.clip(len(readout.correlations), 1, MAX_ORDER), targets)),
         (readout.volatility, (targets,)),
         (weights.input, (inputs, units)),
         (weights.output_bias, (2 * targets,)),

@@ -12,6 +12,10 @@ Array = Any
 MOST_SHARED = 0.95
 """The largest share of a channel's standard deviation that timing may account for."""
 
+MAX_ORDER = 16
+"""Of the autoregression. It takes so many steps of a fast recording to tell the teacher's slow
+errors from the encoder's rounding."""
+
 PERSISTENCE = 0.9
 """GARCH's alpha + beta. A burst of errors is forgotten in some ten steps."""
 
@@ -37,8 +41,8 @@ class Readout:
     than the step itself. So most of each input may be carried over, leaving the network the rest.
 
     Attributes:
-        correlations: Shape (2, D): the partial autocorrelations of the errors of that mean, at
-            lags 1 and 2. They are 0 for the paper's white noise. See `autoregression`.
+        correlations: Shape (P, D): the partial autocorrelations of the errors of that mean, at
+            lags 1 to P. They are 0 for the paper's white noise. See `autoregression`.
         volatility: Shape (D,): how much a large error widens the next steps. With 0, the variance
             is the network's alone. See `garch_step`.
     """
@@ -62,22 +66,20 @@ class Readout:
         )
 
 
-def autoregression(correlations: np.ndarray) -> np.ndarray:
-    """Return (a1, a2, factor) for the first step, the second and all later ones, shape (3, 3, D).
+def autoregression(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the coefficients a, (P + 1, P, D), and the factors, (P + 1, D), after 0 to P steps.
 
     A teacher who is off the mean was off it a step ago. With z the error in standard deviations,
-    z(t) is predicted as a1 z(t-1) + a2 z(t-2), and its variance is multiplied by the factor. Noise
-    that is drawn about this prediction is as smooth as the teacher's (Durbin-Levinson recursion).
+    z(t) is predicted as a1 z(t-1) + ... + aP z(t-P), and its variance is multiplied by the factor.
+    Noise that is drawn about this prediction is as smooth as the teacher's (Durbin-Levinson).
     """
-    first, second = correlations
-    zero = np.zeros_like(first)
-    return np.array(
-        [
-            [zero, zero, 1 / ((1 - first**2) * (1 - second**2))],
-            [first, zero, 1 / (1 - second**2)],
-            [first * (1 - second), second, zero + 1],
-        ]
-    )
+    order = len(correlations)
+    coefficients = np.zeros((order + 1, *correlations.shape))
+    for known, correlation in enumerate(correlations):
+        before = coefficients[known, :known]
+        coefficients[known + 1, : known + 1] = [*(before - correlation * before[::-1]), correlation]
+    unexplained = np.vstack([1 - correlations**2, np.ones(correlations.shape[1])])
+    return coefficients, 1 / np.cumprod(unexplained[::-1], axis=0)[::-1]
 
 
 def garch_step(volatility: Array, factor: Array, squares: Array) -> Array:
@@ -107,11 +109,14 @@ def autoregress(
     readout: Readout, errors: np.ndarray, variances: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return what past errors add to each mean of a sequence, (T, D), and the variances."""
-    deviations = np.sqrt(variances)
-    scores = np.pad(errors / deviations, ((2, 0), (0, 0)))
-    table = autoregression(readout.correlations)
-    a1, a2, factor = table[np.arange(len(errors)).clip(max=2)].swapaxes(0, 1)
-    trends, variances = deviations * (a1 * scores[1:-1] + a2 * scores[:-2]), factor * variances
+    deviations, order = np.sqrt(variances), len(readout.correlations)
+    coefficients, factors = autoregression(readout.correlations)
+    known = np.arange(len(errors)).clip(max=order)
+    scores = np.pad(errors / deviations, ((order, 0), (0, 0)))
+    expected = sum(
+        coefficients[known, lag] * scores[order - lag - 1 : -lag - 1] for lag in range(order)
+    )
+    trends, variances = deviations * expected, factors[known] * variances
     return trends, variances * garch(readout.volatility, (errors - trends) ** 2 / variances)
 
 

@@ -16,6 +16,10 @@ DONE = 1.1
 FADE = (0.9, 1.0)
 """The progress over which the variation dies away, so that the motion settles on its goal."""
 
+TRUNCATION = 2.0
+"""A one-shot motion's variation is cut off at so many standard deviations. A rare large draw could
+throw the network out of the motion, and only a cyclic one comes round again."""
+
 MAX_NOISE = 10.0
 
 
@@ -49,6 +53,7 @@ class Rollout:
         self._is_sensed = np.isin(model.channels, model.sensed)
         self._is_switch = switch_mask(model.channels, model.kinds)
         self._noise = noise * ~self._is_switch
+        self._truncation = TRUNCATION * max(1, noise) if model.motion == "once" else None
         self._is_still = _still_channels(model)
         self._range = allowed_range(model)
         self._drawn: np.ndarray | None = None
@@ -79,7 +84,11 @@ class Rollout:
         self._shock = np.where(self._noise, noise, np.sqrt(variance))
         progress = model.progress(self.stepper.context)
         fade = np.interp(progress, FADE, (1, 0))[..., None]
-        self._drawn = mean + fade * self._noise * noise - (1 - fade) * self.stepper.trend
+        variation = self.stepper.trend + self._noise * noise
+        if self._truncation:
+            bound = self._truncation * self.stepper.spread
+            variation = variation.clip(-bound, bound)
+        self._drawn = mean - self.stepper.trend + fade * variation
         self.done = self.done | (progress >= DONE)
         self._drawn = np.where(self._is_still, row, self._drawn)
         resting = self.done[..., None] | self._is_still

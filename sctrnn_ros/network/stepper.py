@@ -1,5 +1,6 @@
 """Predicting one step at a time, in NumPy."""
 
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +35,11 @@ class Stepper:
         context: The context units' activations, shape (..., M).
         prediction: What the last step returned.
         trend: What the autoregression added to the last mean, in the data's own units.
+        spread: The standard deviation about the mean without the trend, in the same units.
     """
 
     trend: np.ndarray
+    spread: np.ndarray
     _mean: np.ndarray
     _deviation: np.ndarray
     prediction: Prediction
@@ -48,10 +51,11 @@ class Stepper:
         self._state = model.initial_state(sequence)
         self.context = np.tanh(self._state)
         self._channels, self._targets = _next_row(model.tapping, model.channels, model.sensed)
-        self._autoregression = autoregression(model.readout.correlations[:, self._targets])
+        correlations = model.readout.correlations[:, self._targets]
+        self._coefficients, self._factors = autoregression(correlations)
         self._volatility = model.readout.volatility[self._targets]
-        self._steps, self._garch = 0, np.ones(len(self._targets))
-        self._scores = [np.zeros(len(self._targets))] * 2
+        self._begun, self._garch = False, np.ones(len(self._targets))
+        self._scores: deque[np.ndarray] = deque(maxlen=len(correlations))  # The newest first.
 
     def step(
         self, row: np.ndarray, *, drawn: np.ndarray | None = None, shock: np.ndarray | None = None
@@ -66,10 +70,10 @@ class Stepper:
         """
         model = self._model
         mean = model.scaling.scale(row)
-        if self._steps:
+        if self._begun:
             outcome = mean if drawn is None else model.scaling.scale(drawn)
             score = (outcome[..., self._channels] - self._mean) / self._deviation
-            self._scores = [score, self._scores[0]]
+            self._scores.appendleft(score)
             errors = (row - self.prediction.mean if shock is None else shock)[..., self._channels]
             squares = self._garch * errors**2 / self.prediction.variance[..., self._channels]
             self._garch = garch_step(self._volatility, self._garch, squares)
@@ -82,13 +86,15 @@ class Stepper:
             variances[..., self._targets] ** 0.5,
         )
 
-        a1, a2, factor = self._autoregression[min(self._steps, 2)]
-        self._steps += 1
-        trend, variance = np.zeros((2, *mean.shape))
-        trend[..., self._channels] = self._deviation * (a1 * self._scores[0] + a2 * self._scores[1])
+        self._begun, known = True, len(self._scores)
+        expected = sum(map(np.multiply, self._coefficients[known], self._scores))
+        trend, marginal, variance = np.zeros((3, *mean.shape))
+        trend[..., self._channels] = self._deviation * expected
         mean[..., self._channels] = self._mean
         self.trend = model.scaling.unscale(trend) - model.scaling.centre
-        variance[..., self._channels] = factor * self._garch * self._deviation**2
+        marginal[..., self._channels] = self._factors[0] * self._deviation**2
+        self.spread = np.sqrt(model.scaling.unscale_variance(marginal))
+        variance[..., self._channels] = self._factors[known] * self._garch * self._deviation**2
         mean, variance = (
             model.scaling.unscale(mean + trend),
             model.scaling.unscale_variance(variance),

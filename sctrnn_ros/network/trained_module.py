@@ -51,11 +51,14 @@ class TrainedSCTRNN(SCTRNN):
         capped = torch.minimum(units.variance, readout["ceiling"])
         variance = readout["gain"] * readout["span"] ** 2 * capped + readout["floor"]
 
-        table = autoregression(model.readout.correlations)[np.arange(len(mean)).clip(max=2)]
-        a1, a2, factor = values.new_tensor(table).unbind(dim=1)
-        scores = torch.nn.functional.pad((targets - mean) / variance.sqrt(), (0, 0, 2, 0))
-        mean = mean + variance.sqrt() * (a1 * scores[1:-1] + a2 * scores[:-2])
-        variance = variance * factor * (_inflation(scores[2:]) if model.inflates_variance else 1)
+        order, scores = len(model.readout.correlations), (targets - mean) / variance.sqrt()
+        known = np.arange(len(mean)).clip(max=order)
+        coefficients, factor = (
+            values.new_tensor(each[known]) for each in autoregression(model.readout.correlations)
+        )
+        past = torch.nn.functional.pad(scores, (0, 0, order, 0)).unfold(0, order, 1)[:-1].flip(2)
+        mean = mean + variance.sqrt() * torch.einsum("tpd,tdp->td", coefficients, past)
+        variance = variance * factor * (_inflation(scores) if model.inflates_variance else 1)
         factors = [torch.ones_like(mean[0])]
         for squares in ((targets - mean) ** 2 / variance)[:-1]:
             factors.append(garch_step(readout["volatility"], factors[-1], squares))

@@ -23,9 +23,17 @@ JITTER = 0.1
 """The scatter of a blend's place, in standard deviations of the places. It takes the blends off a
 line of places, so that the network learns to ignore a small step aside."""
 
+MOST_SCATTER = 2
+"""A one-shot blend strays, in path and in pace, up to so many times as far as the teacher did. A
+noisy rollout then meets nothing that the network has not seen."""
+
 MEMORY = 0.25
 """The share of a one-shot motion over which a blend keeps to one mixture of demonstrations. With
 one mixture throughout, the start would seem to predict chance errors at the goal."""
+
+RAMPS = (0.5, 4)
+"""How slowly a blend's switches change, in points of the template. A taught switch jumps, but in
+closed loop the network's own value of it rises slowly, and it must know both."""
 
 MOST_MIXED = 12
 
@@ -66,15 +74,15 @@ def blend_one_shot(
     slowness = np.log(np.gradient(times, axis=1))
     is_switch = training_set.is_switch
     deviations = np.dstack([fit.residuals * ~is_switch, slowness - slowness.mean(axis=0)])
-    means = at_new_places(training_set, count, rng)
-    means[..., is_switch] = gaussian_filter1d(means[..., is_switch], 1, axis=1, mode="nearest")
     usual = np.gradient(times.mean(axis=0)) / np.exp(deviations[..., -1].var(axis=0) / 2)
 
     resting = np.flatnonzero(~training_set.moving & ~training_set.sensed)  # They must not wander.
     episodes = []
-    for mean in means:
+    for mean in at_new_places(training_set, count, rng):
+        ramp = rng.uniform(*RAMPS)
+        mean[:, is_switch] = gaussian_filter1d(mean[:, is_switch], ramp, axis=0, mode="nearest")
         chosen = deviations[rng.permutation(len(deviations))[:MOST_MIXED]]
-        weights = _slow_weights(len(chosen), even, rng)
+        weights = _slow_weights(len(chosen), even, rng) * rng.uniform(1, MOST_SCATTER)
         mixture = np.einsum("dn,dnc->nc", weights, chosen)
         mixture[:, resting] = np.einsum("d,dnc->nc", weights[:, 0], chosen[..., resting])
         durations = usual * np.exp(mixture[:, -1])

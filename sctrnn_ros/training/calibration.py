@@ -8,7 +8,7 @@ import numpy as np
 
 from sctrnn_ros.evaluation.measures import LEAST_VARIANCE, Z95
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import autoregress, garch, shared_deviation
+from sctrnn_ros.network.readout import MAX_ORDER, Readout, autoregress, garch, shared_deviation
 from sctrnn_ros.tapping.tapping import Tap
 from sctrnn_ros.training.cyclic_blending import WHITE
 from sctrnn_ros.training.training_set import TrainingSet
@@ -26,6 +26,10 @@ TIMING_NOISES = (0.0, *np.geomspace(1e-4, 2, 25).tolist())
 
 VOLATILITIES = (0.0, 0.05, 0.1, 0.2)
 """Those tried. With more, rollouts would come in jolts, and be rougher than the teacher."""
+
+STEPS_PER_LAG = 6
+"""The autoregression has a lag for so many steps of the motion's time scale, and two at least.
+With more, rollouts would vary more than the teacher."""
 
 
 class _Run(NamedTuple):
@@ -48,8 +52,7 @@ def calibrate(model: Model, training_set: TrainingSet, *, blended: bool = False)
     units = np.concatenate([run.variance_units for run in runs])
     ones = np.ones(units.shape[1])
     ceiling = np.quantile(units, CEILING_QUANTILE, axis=0)
-    bare = replace(model.readout, ceiling=ceiling, gain=ones, volatility=0 * ones)
-    typical = np.exp(np.log(bare.span**2 * units + LEAST_VARIANCE).mean(axis=0))
+    bare = replace(model.readout, ceiling=ceiling, gain=ones, floor=0 * ones, volatility=0 * ones)
     # A target's past errors are known only if the tapping reads that target's past.
     now = model.tapping.targets[0].offset
     reads_own_past = [
@@ -57,29 +60,19 @@ def calibrate(model: Model, training_set: TrainingSet, *, blended: bool = False)
         for tap in model.tapping.targets
     ]
 
-    fits = []
-    for floor in FLOORS[:, None] * typical:
-        readout = replace(bare, floor=floor)
-        predictions = [(run.targets, *readout(*run[:3])) for run in runs]
-        scores = [(targets - mean) / np.sqrt(variance) for targets, mean, variance in predictions]
-        readout = replace(
-            readout,
-            correlations=_burg(scores, [variance for *_, variance in predictions]) * reads_own_past,
-        )
-        errors, variances = _errors(replace(model, readout=readout), runs)
-        squares = (errors**2 + LEAST_VARIANCE) / variances
-        cost = _student_cost(squares) + np.log(variances).mean(axis=0)
-        fits.append(
-            [cost, np.quantile(squares, 0.95, axis=0) / Z95**2, floor, *readout.correlations]
-        )
-    table = np.array(fits)
-    _, gain, floor, *correlations = table[table[:, 0].argmin(axis=0), :, np.arange(len(ones))].T
-    readout = replace(bare, gain=gain, floor=gain * floor, correlations=np.array(correlations))
+    readout = replace(bare, floor=_fit_floor(bare, runs))
+    predictions = [(run.targets, *readout(*run[:3])) for run in runs]
+    scores = [(targets - mean) / np.sqrt(variance) for targets, mean, variance in predictions]
+    order = int(
+        np.clip(min(training_set.time_scale, max(map(len, scores))) / STEPS_PER_LAG, 2, MAX_ORDER)
+    )
+    correlations = _burg(scores, [variance for *_, variance in predictions], order)
+    readout = replace(readout, correlations=correlations * reads_own_past)
     errors, variances = _errors(replace(model, readout=readout), runs)
     allowed = reads_own_past & (blended | (readout.correlations[0] > WHITE))
-    volatility, gain = _fit_garch(errors**2 / variances, allowed=allowed)
-    widened = {"gain": gain * readout.gain, "floor": gain * readout.floor}
-    model = replace(model, readout=replace(readout, volatility=volatility, **widened))
+    volatility, gain = _fit_garch((errors**2 + LEAST_VARIANCE) / variances, allowed=allowed)
+    readout = replace(readout, volatility=volatility, gain=gain, floor=gain * readout.floor)
+    model = replace(model, readout=readout)
     return replace(model, timing_noise=_timing_noise(model, runs))
 
 
@@ -99,14 +92,30 @@ def _errors(model: Model, runs: Sequence[_Run]) -> np.ndarray:
     return np.concatenate(parts, axis=1)
 
 
-def _burg(sequences: Sequence[np.ndarray], variances: Sequence[np.ndarray]) -> np.ndarray:
-    """Return each column's two partial autocorrelations by Burg's method, with Student's weights.
+def _fit_floor(bare: Readout, runs: Sequence[_Run]) -> np.ndarray:
+    """Return each target's floor of greatest likelihood, before the autoregression.
+
+    What that leaves of a fast recording's errors is the encoder's rounding, which is the same
+    everywhere. A floor that was fitted to it would keep rollouts loose where the teacher was exact.
+    """
+    inputs, outputs, units, targets = map(np.concatenate, zip(*runs, strict=True))
+    mean, variances = bare(inputs, outputs, units)
+    squares = (targets - mean) ** 2 + LEAST_VARIANCE
+    floors = FLOORS[:, None] * np.exp(np.log(variances + LEAST_VARIANCE).mean(axis=0))
+    costs = [_student_cost(squares, variances + floor) for floor in floors]
+    return np.choose(np.argmin(costs, axis=0), floors)
+
+
+def _burg(
+    sequences: Sequence[np.ndarray], variances: Sequence[np.ndarray], order: int
+) -> np.ndarray:
+    """Return each column's partial autocorrelations by Burg's method, with Student's weights.
 
     Steps count by their variance. Where there is next to none, the errors are the network's own
     small bias, which says nothing about the teacher's noise.
     """
     pairs, found, tiny = [(rows, rows) for rows in sequences], [], np.finfo(float).tiny
-    for lag in (1, 2):
+    for lag in range(1, order + 1):
         pairs = [(forward[1:], backward[:-1]) for forward, backward in pairs]
         forward, backward = map(np.concatenate, zip(*pairs, strict=True))
         energy = forward**2 + backward**2
@@ -119,26 +128,28 @@ def _burg(sequences: Sequence[np.ndarray], variances: Sequence[np.ndarray]) -> n
 
 
 def _fit_garch(squares: np.ndarray, *, allowed: np.ndarray) -> np.ndarray:
-    """Return each column's volatility by the Bayesian information criterion, and its new gain."""
+    """Return each column's volatility by the Bayesian information criterion, and its gain."""
     fits = []
     for volatility in np.outer(VOLATILITIES, allowed):
-        gain = factors = np.ones(len(allowed))
-        for _ in range(6 if volatility.any() else 0):
-            factors = gain * garch(volatility, squares / gain)
-            gain = gain * np.quantile((squares + LEAST_VARIANCE) / factors, 0.95, axis=0) / Z95**2
-        cost = _student_cost((squares + LEAST_VARIANCE) / factors) + np.log(factors).mean(axis=0)
+        factors = np.ones_like(squares)
+        for _ in range(7 if volatility.any() else 1):
+            gain = np.quantile(squares / factors, 0.95, axis=0) / Z95**2
+            factors = garch(volatility, squares / gain)
+        cost = _student_cost(squares, factors)
         penalty = (volatility > 0) * np.log(len(squares)) / len(squares)
         fits.append([cost + penalty, volatility, gain])
     table = np.array(fits)
     return table[table[:, 0].argmin(axis=0), 1:, np.arange(len(allowed))].T
 
 
-def _student_cost(squares: np.ndarray) -> np.ndarray:
-    """Return twice the mean negative log-likelihood of each column, at its most likely scale."""
+def _student_cost(squares: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Return twice the mean negative log-likelihood of each column, at its most likely gain."""
+    squares = squares / variances
     scale = np.median(squares, axis=0)
     for _ in range(10):
         scale = np.mean(squares * (FREEDOM + 1) / (FREEDOM + squares / scale), axis=0)
-    return np.log(scale) + (FREEDOM + 1) * np.log1p(squares / (FREEDOM * scale)).mean(axis=0)
+    surprise = (FREEDOM + 1) * np.log1p(squares / (FREEDOM * scale))
+    return np.mean(np.log(scale * variances) + surprise, axis=0)
 
 
 def _timing_noise(model: Model, runs: Sequence[_Run]) -> float:

@@ -6,6 +6,8 @@ every k-th row, k times as fast, and then needs only a short round on all the ro
 
 from dataclasses import replace
 
+import numpy as np
+
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.batches import Batches, is_synthetic
 from sctrnn_ros.training.blank import untrained
@@ -17,7 +19,7 @@ from sctrnn_ros.training.training_set import MIN_STEPS, TrainingSet
 FINE_ENOUGH = 12
 """The least time scale that is left, in steps. A sine then has 75 of them in a period."""
 
-REFINEMENT = Round(steps=2000, rate_share=0.5)
+REFINEMENT = Round(steps=1000, rate_share=0.2)
 """The last round, on all the rows."""
 
 
@@ -43,8 +45,11 @@ def refine(
     carry = 1 - (1 - coarse.regularisation.carry) / stride
     chosen = settings.model_copy(update=coarse.regularisation._replace(carry=carry)._asdict())
     (fine,) = untrained(training_set, chosen, batches, coarse.blank.region)
+    # The output units keep their meaning, or the short round would have to learn them anew.
+    span = coarse.blank.readout.span / np.where(training_set.sensed, 1, stride)
+    readout = replace(fine.blank.readout, span=span)
     return replace(
         fine,
         weights=replace(coarse.weights, tau=stride * coarse.weights.tau),
-        blank=replace(fine.blank, learning_curve=coarse.blank.learning_curve),
+        blank=replace(fine.blank, readout=readout, learning_curve=coarse.blank.learning_curve),
     )

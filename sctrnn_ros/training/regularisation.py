@@ -52,14 +52,20 @@ class Regularisation(NamedTuple):
     weight_decay: float
 
 
+def kind_of_data(training_set: TrainingSet, settings: Settings, batches: Batches) -> str:
+    """Return the key of TRIED that describes the batches."""
+    if is_synthetic(batches):
+        return "cyclic blends" if training_set.cyclic else "one-shot blends"
+    return "own states" if settings.own_states else "taught rows"
+
+
 def candidates(
     training_set: TrainingSet, settings: Settings, batches: Batches
 ) -> list[Regularisation]:
     """Return the regularisations worth trying, the best guess first. What the user set is kept."""
     fixed = settings.model_dump(include=set(Regularisation._fields), exclude_none=True)
-    kind, decay = "own states" if settings.own_states else "taught rows", WEIGHT_DECAY
-    if is_synthetic(batches):
-        kind, decay = "cyclic blends" if training_set.cyclic else "one-shot blends", BLENDS_DECAY
+    kind = kind_of_data(training_set, settings, batches)
+    decay = BLENDS_DECAY if is_synthetic(batches) else WEIGHT_DECAY
     found = [
         Regularisation(max(0.0, 1 - firmness / training_set.time_scale), noise, decay)
         for firmness, noise in TRIED[kind]

@@ -16,12 +16,14 @@ from sctrnn_ros.training.score import score
 HALVING = ((None, 500), (3, 1000), (1, 2000))
 """How many of the best candidates so far train on in each round (None: all), and for how long."""
 
-REFIT = Round(steps=8000)
-"""The last round, in which the winner also learns what was held out. On blends, which it cannot
-learn by heart, it only gains from a long one."""
-
-GENTLE_REFIT = Round(steps=900, rate_share=0.3)
-"""The same for a network that trains on the taught rows themselves."""
+REFITS = {
+    "one-shot blends": Round(steps=8000),
+    "cyclic blends": Round(steps=8000),
+    "own states": Round(steps=2500),
+    "taught rows": Round(steps=900, rate_share=0.3),
+}
+"""The last round, in which the winner also learns what was held out. On blends it only gains from a
+long one. Taught rows it could learn by heart, unless they are of many motions."""
 
 
 def planned_steps(candidates: int, refit: Round) -> int:

@@ -17,16 +17,17 @@ from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.verdict import judge
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.tapping.tapping import Tapping
-from sctrnn_ros.training.batches import is_synthetic, make_batches
+from sctrnn_ros.training.batches import make_batches
 from sctrnn_ros.training.blank import taught_region, untrained
 from sctrnn_ros.training.calibration import calibrate
 from sctrnn_ros.training.candidate import Candidate
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
 from sctrnn_ros.training.decimation import REFINEMENT, choose_stride, decimate, refine
 from sctrnn_ros.training.descent import Round
+from sctrnn_ros.training.regularisation import kind_of_data
 from sctrnn_ros.training.rounds import Rounds
 from sctrnn_ros.training.screening import screen
-from sctrnn_ros.training.selection import GENTLE_REFIT, REFIT, planned_steps, select
+from sctrnn_ros.training.selection import REFITS, planned_steps, select
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.training_set import TrainingSet, prepare
 
@@ -108,7 +109,7 @@ def _networks(rounds: Rounds, region: Region, rng: np.random.Generator) -> Itera
         last = REFINEMENT
     else:
         candidates = untrained(training_set, settings, batches, region)
-        last = REFIT if is_synthetic(batches) else GENTLE_REFIT
+        last = REFITS[kind_of_data(training_set, settings, batches)]
         rounds.progress.total = planned_steps(len(candidates), last)
         finalists = select(candidates, rounds, rng)[: 1 if settings.own_states else 2]
     for finalist in finalists:
