@@ -19,11 +19,11 @@ def networks(
     settings: Settings,
     *,
     rng: np.random.Generator,
-    both: bool = True,
+    names: Sequence[str] = ("S-CTRNN",),
 ) -> Iterator[tuple[str, Policy]]:
-    """Train on the likelihood or on `both` losses, and run with and without noise."""
-    for name, loss in list(LOSSES.items())[: 1 + both]:
-        model = train(demonstrations, settings.model_copy(update={"loss": loss}), threads=1)
+    """Train those of LOSSES that are named, and run each with and without noise."""
+    for name in names:
+        model = train(demonstrations, settings.model_copy(update={"loss": LOSSES[name]}), threads=1)
         yield name, _policy(model, rng, noise=1.0)
         yield f"{name}, no noise", _policy(model, rng, noise=0.0)
 

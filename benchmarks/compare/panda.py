@@ -65,7 +65,7 @@ def _policies(
     demonstrations = [
         Demonstration(source="panda", channels=("x", "y", "z"), values=rows) for rows in taught
     ]
-    yield from networks(demonstrations, Settings(seed=seed), rng=rng, both=False)
+    yield from networks(demonstrations, Settings(seed=seed), rng=rng)
     for name, candidates in RIVALS.items():
         rival = best(candidates, partial(_cross_validate, taught))
         yield name, rival.fit(list(taught), period=taught.shape[1] - 1)

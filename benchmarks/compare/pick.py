@@ -24,7 +24,7 @@ def contest(seed: int) -> dict[str, np.ndarray]:
     period = round(np.mean([len(rows) for rows in strokes]))
     misses = partial(_misses, np.mean([rows[0] for rows in strokes], axis=0), period)
     tuning, test = (draw_places(cubes, count, rng) for count in (TUNING_PLACES, PLACES))
-    policies = dict(networks(shown, Settings(seed=seed, sensed=pick.SENSED), rng=rng, both=False))
+    policies = dict(networks(shown, Settings(seed=seed, sensed=pick.SENSED), rng=rng))
     for name, candidates in RIVALS.items():
         fitted = (each.fit(strokes, period=period, sensed=len(pick.SENSED)) for each in candidates)
         policies[name] = best(fitted, lambda policy: misses(policy, tuning).mean())

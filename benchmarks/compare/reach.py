@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.signal import find_peaks
 
-from benchmarks.compare.networks import networks
+from benchmarks.compare.networks import LOSSES, networks
 from benchmarks.compare.performer import IS_ARM, PolicyPerformer
 from benchmarks.compare.player import Policy, best
 from benchmarks.compare.rivals import RIVALS
@@ -43,7 +43,7 @@ def contest(bags: Path, seed: int) -> dict[str, Trial]:
     first, *_, last = np.array(scene.taught)
     drawn = first + rng.random((RANDOM_PLACES, 1)) * (last - first)
     policies = [
-        *networks(taught, settings.model_copy(update={"seed": seed}), rng=rng),
+        *networks(taught, settings.model_copy(update={"seed": seed}), rng=rng, names=list(LOSSES)),
         *_rivals(bags, settings.joints, scene, start=start, rate=rate),
     ]
     return {
@@ -72,7 +72,7 @@ def cells(trials: Sequence[Trial]) -> list[str]:
     for reaches in (at_random, places[True], places[False], seconds):
         median, worst = 1000 * np.percentile([reach.miss for reach in reaches], (50, 95))
         touches = sum(reach.touched for reach in reaches)
-        row += [f"{touches} of {len(reaches)}", f"{median:.1f} / {worst:.1f}"]
+        row += [f"{touches} of {len(reaches)}", f"{median:.2f} / {worst:.2f}"]
     return row
 
 

@@ -11,6 +11,9 @@ SAME_WAY = {20: 0.75, 40: 1.2}
 """How near a path must come to an earlier part of itself to retrace it, by its length, both in
 extents. A circle is 6 long. The longer a path, the less likely that it is one motion."""
 
+ADVANCE = 0.025
+"""A channel that moves on by this share of the busiest one's way to and fro is no mere drift."""
+
 
 def step_size(sequences: Sequence[np.ndarray], order: int = 1) -> float:
     """Return the mean length of a step or, with `order` 2, of the change from one to the next."""
@@ -62,8 +65,9 @@ def is_cyclic(sequences: Sequence[np.ndarray]) -> bool:
     """
     weights = activity(sequences) / np.concatenate(sequences).std(axis=0)
     blur = time_scale(sequences) / 4
-    paths = [gaussian_filter1d(rows * weights, blur, axis=0, mode="nearest") for rows in sequences]
-    return 2 * sum(len(path) for path in paths if _retraces(path)) > sum(map(len, paths))
+    paths = [gaussian_filter1d(rows, blur, axis=0, mode="nearest") for rows in sequences]
+    repeats = [_retraces(path * weights) and not _advances(path) for path in paths]
+    return bool(np.average(repeats, weights=list(map(len, paths))) > 0.5)
 
 
 def path_length(rows: np.ndarray) -> np.ndarray:
@@ -74,6 +78,13 @@ def path_length(rows: np.ndarray) -> np.ndarray:
 def _variogram(sequences: Sequence[np.ndarray], lag: int) -> np.ndarray:
     changes = np.concatenate([rows[lag:] - rows[:-lag] for rows in sequences])
     return np.square(changes).mean(axis=0) / 2
+
+
+def _advances(rows: np.ndarray) -> bool:
+    """Tell whether a channel leaves its first third's values far behind, as in a zigzag."""
+    first, _, last = np.array_split(rows, 3)
+    gaps = np.maximum(last.min(axis=0) - first.max(axis=0), first.min(axis=0) - last.max(axis=0))
+    return bool(gaps.max() > ADVANCE * np.abs(np.diff(rows, axis=0)).sum(axis=0).max())
 
 
 def _retraces(rows: np.ndarray) -> bool:

@@ -34,6 +34,12 @@ def test_a_motion_that_pauses_and_returns_home_is_one_shot(seed, rate):
     )
 
 
+@pytest.mark.parametrize(("onward", "cyclic"), [(0.1, True), (-0.1, True), (2, False), (-4, False)])
+def test_a_zigzag_across_a_table_is_one_shot_and_a_wave_that_sags_is_not(onward, cyclic):
+    s = np.linspace(0, 1, 400)
+    assert is_cyclic([np.column_stack([np.sin(9 * np.pi * s), onward * s])]) == cyclic
+
+
 @pytest.mark.parametrize("rate", [2, 10, 100])
 @pytest.mark.parametrize("shape", [lambda s: s**2, lambda s: 1 - np.exp(-5 * s)])
 def test_a_fall_is_found_and_a_strike_is_not(rate, shape):
