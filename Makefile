@@ -38,7 +38,7 @@ demo: $(READY)
 	$(BIN)/sctrnn demo --out out/demo
 
 test: setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 test-webots: setup
 	@$(BIN)/python -m sctrnn_ros.sim.webots_installation

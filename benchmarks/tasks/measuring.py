@@ -21,9 +21,11 @@ def run_at(model: Model, sensed: list[dict[str, float]], *, seconds: float, nois
     return sample(model, steps=steps, rng=rng, noise=noise, start=starts)
 
 
-def run_picks(model: Model, taught: np.ndarray, *, noise: float = 1.0) -> np.ndarray:
-    """Return picks in pick.CHANNELS, shape (PICKS, steps, C), with the cube where it really was."""
-    cubes = draw_places(taught, PICKS, np.random.default_rng(1))
+def run_picks(
+    model: Model, taught: np.ndarray, *, noise: float = 1.0, count: int = PICKS
+) -> np.ndarray:
+    """Return picks in pick.CHANNELS, shape (count, steps, C), with the cube where it really was."""
+    cubes = draw_places(taught, count, np.random.default_rng(1))
     sensed = [dict(zip(pick.SENSED, cube, strict=True)) for cube in cubes]
     arms = run_at(model, sensed, seconds=PICK_SECONDS, noise=noise).values[..., -4:]
     return np.dstack([cubes[:, None].repeat(arms.shape[1], axis=1), arms])

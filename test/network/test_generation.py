@@ -12,24 +12,39 @@ from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.module import SCTRNN
-from sctrnn_ros.network.rollout import RANGE_MARGIN
+from sctrnn_ros.network.readout import autoregression
+from sctrnn_ros.network.rollout import RANGE_MARGIN, TRUNCATION, Rollout
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.network.trained_module import TrainedSCTRNN
 
 ROWS = np.column_stack([circle(50, seed=9), np.ones(50)])
 
 
-def test_the_stepper_predicts_what_predict_does():
-    stepper = Stepper(circle_model(), sequence=2)
-    whole = predict(circle_model(), ROWS, sequence=2)
+def volatile_model():
+    correlations = np.outer([0.8, -0.3, 0.2, -0.4], np.ones(3))
+    errors = {"correlations": correlations, "volatility": np.full(3, 0.2)}
+    return replace(circle_model(), readout=replace(circle_model().readout, **errors))
+
+
+@pytest.mark.parametrize("make", [circle_model, volatile_model])
+def test_the_stepper_predicts_what_predict_does(make):
+    stepper = Stepper(make(), sequence=2)
+    whole = predict(make(), ROWS, sequence=2)
     means, variances, _ = zip(*map(stepper.step, ROWS[:-1]), strict=True)
     np.testing.assert_allclose(means, whole.mean)
     np.testing.assert_allclose(variances, whole.variance)
 
 
-def volatile_model():
-    errors = {"correlations": np.outer([0.8, -0.3], np.ones(3)), "volatility": np.full(3, 0.2)}
-    return replace(circle_model(), readout=replace(circle_model().readout, **errors))
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.lists(st.floats(-0.9, 0.9), min_size=1, max_size=6))
+def test_the_autoregression_has_one_variance_from_its_first_step_on(correlations):
+    coefficients, factors = autoregression(np.array(correlations)[:, None])
+    steps = 3 * len(correlations)
+    whitening, known = np.eye(steps), np.arange(steps).clip(max=len(correlations))
+    for step, lags in enumerate(known):
+        whitening[step, step - lags : step] = -coefficients[lags, :lags, 0][::-1]
+    variances = np.linalg.inv(whitening) ** 2 @ factors[known, 0]
+    np.testing.assert_allclose(variances, factors[0, 0], rtol=1e-6)
 
 
 def test_the_intervals_of_format_1_widen_to_hold_data_that_has_drifted():
@@ -144,6 +159,18 @@ def test_the_closed_loop_draws_with_the_variance_that_predict_reports():
     trace = sample(model, steps=200, rng=np.random.default_rng(0))
     again = predict(model, np.vstack([model.start, trace.values]))
     np.testing.assert_allclose(trace.variance, again.variance, rtol=1e-6)
+
+
+@pytest.mark.parametrize("cyclic", [False, True])
+def test_only_a_one_shot_motion_has_its_rare_large_draws_cut_off(cyclic):
+    model = volatile_model()
+    model = replace(model, template=replace(model.template, cyclic=cyclic))
+    rollout, rows = Rollout(model, rng=np.random.default_rng(0)), np.tile(model.start, (500, 1))
+    for _ in range(5):
+        rows = rollout.step(rows)
+    stepper = rollout.stepper
+    scores = np.abs(rows - stepper.prediction.mean + stepper.trend)[:, :2] / stepper.spread[:, :2]
+    assert scores.max() > 1.2 * TRUNCATION if cyclic else scores.max() == pytest.approx(TRUNCATION)
 
 
 def test_volatile_noise_does_not_feed_on_itself_when_it_is_scaled_up():

@@ -18,22 +18,23 @@ from sctrnn_ros.training.training_set import prepare
 BRIEF = {"units": 4, "epochs": 5}
 
 
-def test_a_pick_closes_on_the_cube_smoothly_and_then_stays_home():
+@pytest.mark.parametrize("rate", [10, 100])
+def test_a_pick_closes_on_the_cube_smoothly_and_then_stays_home(rate):
     rng = np.random.default_rng(0)
     cubes = pick.places(rng)
-    taught = [pick.demonstrate(cube, rng) for cube in cubes]
+    taught = [pick.demonstrate(cube, rng, rate=rate) for cube in cubes]
     model = train(taught, Settings(sensed=pick.SENSED))
-    runs = run_picks(model, cubes)[:100]
+    runs = run_picks(model, cubes, count=100)
     assert (model.motion, model.verdict.passed) == ("once", True)
     assert (np.percentile(pick.misses(runs), (50, 95)) < (0.0025, 0.005)).all()
     assert np.isin(runs[..., -1], (0, 1)).all()
     assert (np.abs(np.diff(runs[..., -1])).sum(axis=1) == 2).all()
-    assert np.linalg.norm(pick.hand(runs[:, 220:]) - pick.HOME, axis=-1).max() < 0.005
+    assert np.linalg.norm(pick.hand(runs[:, 22 * rate :]) - pick.HOME, axis=-1).max() < 0.005
     theirs = step_size([each.values[:, 2:5] for each in taught], order=2)
-    assert step_size(list(runs[:, :110, 2:5]), order=2) < 1.5 * theirs
+    assert step_size(list(runs[:, : 11 * rate, 2:5]), order=2) < 1.5 * theirs
 
     policy = model.policy(noise=0)
-    for _ in range(200):
+    for _ in range(20 * rate):
         policy.step(dict(zip(pick.SENSED, cubes[0], strict=True)))
     assert policy.done
 
@@ -45,21 +46,12 @@ def test_one_reach_at_each_of_three_places_serves_all_between():
     assert error(model) < 0.005
 
 
-def test_a_fast_recording_is_learned_coarse_to_fine_and_runs_smoothly_at_its_own_rate():
-    def stroke(rng):
-        done = np.sin(np.linspace(0, np.pi / 2, rng.integers(450, 550))) ** 2
-        return np.column_stack([done, rng.normal(1, 0.1) * np.sin(np.pi * done)])
-
-    taught = [stroke(np.random.default_rng(seed)) for seed in range(5)]
-    data, settings = [shown(rows, rate=100) for rows in taught], Settings(units=16)
-    rng, training_set = np.random.default_rng(0), prepare(data, settings)
-    assert choose_stride(training_set, settings, make_batches(training_set, settings, rng)) > 2
-    model = train(data, settings)
-    trace = sample(model, steps=1000, rng=rng)
-    assert (model.rate, model.verdict.passed) == (100, True)
-    assert 400 < (~trace.done).sum() < 680
-    assert trace.values[-1] == pytest.approx([1, 0], abs=0.01)
-    assert step_size([trace.values[~trace.done]], order=2) < 1.5 * step_size(taught, order=2)
+@pytest.mark.parametrize(("rate", "decimated"), [(10, False), (100, True)])
+def test_a_fast_recording_is_learned_coarse_to_fine(rate, decimated):
+    rng, settings = np.random.default_rng(0), Settings(sensed=pick.SENSED)
+    training_set = prepare([pick.demonstrate(x, rng, rate=rate) for x in pick.TABLE], settings)
+    stride = choose_stride(training_set, settings, make_batches(training_set, settings, rng))
+    assert (stride > 1) == decimated
 
 
 def test_a_single_cycle_repeats_if_the_user_says_that_it_is_cyclic():
