@@ -15,6 +15,9 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 
+NAMED = 0.7
+"""A skill is named once it is this likely that some skill fits. An untaught motion that lies along
+part of a taught one often gets even odds."""
 SURE, FOLLOWED = 0.98, 0.8
 """A skill is sure at this probability, once so much of its path is `Filter.followed`."""
 CLOSE, SOONER = 0.35, 3.0
@@ -27,7 +30,7 @@ class Recognition(NamedTuple):
     """What the motion so far looks like.
 
     Attributes:
-        skill: The likeliest skill, or None if it is likelier that none fits.
+        skill: The likeliest skill, or None while it may well be that none fits.
         probabilities: By skill. What they leave of 1 is the probability that none fits.
         phase: How far that skill has come: from 0 to 1 over the motion, or over one cycle.
         is_sure: Whether a robot may act on it.
@@ -104,7 +107,7 @@ class Recogniser:
         probabilities = shares * fits
         names, best = [model.skill for model in self._models], probabilities.argmax()
         named = dict(zip(names, probabilities.tolist(), strict=True))
-        if probabilities.sum() < 0.5:
+        if probabilities.sum() < NAMED:
             return Recognition(None, named)
         phase = self._paths[best].phases[belief[best].argmax()]
         weight = np.interp(self._filter.errors[best], (0, CLOSE), (SOONER, 1))
