@@ -31,6 +31,10 @@ STEPS_PER_LAG = 6
 """The autoregression has a lag for so many steps of the motion's time scale, and two at least.
 With more, rollouts would vary more than the teacher."""
 
+LEAST_UNEXPLAINED = 1e-6
+"""Lags past the second may not leave less than this share of the variance. Data with no noise at
+all would get a filter so sharp that the least disturbance makes it ring."""
+
 
 class _Run(NamedTuple):
     """The network's own predictions of one sequence, in scaled units."""
@@ -124,7 +128,9 @@ def _burg(
         total = (weights * energy).sum(axis=0) * (1 + 1e-9) + tiny
         found.append(share := 2 * (weights * forward * backward).sum(axis=0) / total)
         pairs = [(f - share * b, b - share * f) for f, b in pairs]
-    return np.array(found)
+    kept = np.cumprod(1 - np.square(found), axis=0) > LEAST_UNEXPLAINED
+    kept[:2] = True
+    return found * kept
 
 
 def _fit_garch(squares: np.ndarray, *, allowed: np.ndarray) -> np.ndarray:

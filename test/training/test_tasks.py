@@ -54,6 +54,23 @@ def test_a_fast_recording_is_learned_coarse_to_fine(rate, decimated):
     assert (stride > 1) == decimated
 
 
+def test_a_fast_recording_keeps_the_teachers_pace_and_runs_smoothly_at_its_own_rate():
+    def stroke(rng):
+        done = np.sin(np.linspace(0, np.pi / 2, rng.integers(450, 550))) ** 2
+        return np.column_stack([done, rng.normal(1, 0.1) * np.sin(np.pi * done)])
+
+    taught = [stroke(np.random.default_rng(seed)) for seed in range(5)]
+    data, settings = [shown(rows, rate=100) for rows in taught], Settings(units=16)
+    rng, training_set = np.random.default_rng(0), prepare(data, settings)
+    assert choose_stride(training_set, settings, make_batches(training_set, settings, rng)) > 2
+    model = train(data, settings)
+    trace = sample(model, steps=1000, rng=rng)
+    assert (model.rate, model.verdict.passed) == (100, True)
+    assert 400 < (~trace.done).sum() < 680
+    assert trace.values[-1] == pytest.approx([1, 0], abs=0.01)
+    assert step_size([trace.values[~trace.done]], order=2) < 1.5 * step_size(taught, order=2)
+
+
 def test_a_single_cycle_repeats_if_the_user_says_that_it_is_cyclic():
     data = [shown(circle(21, seed=n, noise=0.01)) for n in range(3)]
     assert train(data, Settings(**BRIEF)).motion == "once"
