@@ -72,11 +72,13 @@ setup(
     ],
     install_requires=[
         "beautifulsoup4>=4.11",
+        "filelock>=3.12",
         "glfw",
         "jinja2>=3",
         "llvmlite",
         "matplotlib>=3.8",
         "mcap>=1.2",
+        "mink",
         "mujoco>=3.4",
         "numba>=0.61",
         "numpy>=1.26",
