@@ -1,6 +1,6 @@
 PYTHON ?= python3
 # `make demo` installs none of these. torch, which only tests need, is several gigabytes.
-EXTRAS ?= lerobot,sweep,torch,test,lint
+EXTRAS ?= vision,hdf5,lerobot,sweep,torch,compare,test,lint
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt

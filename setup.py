@@ -13,6 +13,7 @@ NODES = [
     "arm_teacher",
     "bridge",
     "controller",
+    "detector",
     "recorder",
     "session",
     "stiffness",
@@ -28,6 +29,7 @@ ROS_WHEELS = [
     "ros-sensor-msgs",
     "ros-std-srvs",
     "ros-trajectory-msgs",
+    "ros-visualization-msgs",
 ]
 # What sctrnn_ros.build_messages needs on such a machine.
 MESSAGE_GENERATORS = [
@@ -99,6 +101,8 @@ setup(
         "ros": ROS_WHEELS + MESSAGE_GENERATORS,
         "system-site": SHADOWED,
         "nao": ["qi; python_version < '3.13' and platform_machine == 'x86_64'"],
+        "vision": ["opencv-python-headless>=4.8"],
+        "hdf5": ["h5py>=3.10"],
         "lerobot": ["pyarrow>=16"],
         "sweep": ["distributed>=2024.8"],
         "torch": ["torch"],

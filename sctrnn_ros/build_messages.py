@@ -1,7 +1,7 @@
-"""`python -m sctrnn_ros.build_messages` gives this Python naoqi_bridge_msgs if it has none.
+"""`python -m sctrnn_ros.build_messages` gives this Python the ROS messages that it lacks.
 
-The definitions in resource/naoqi_bridge_msgs are the same on the wire as the real package's. They
-are built against a sourced ROS 2, or else the ROS wheels, and land in one folder of site-packages.
+The definitions in resource/interfaces are the same on the wire as the real packages'. They are
+built against a sourced ROS 2, or else the ROS wheels, and each lands in a folder of site-packages.
 """
 
 import os
@@ -16,14 +16,20 @@ from tempfile import TemporaryDirectory
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.resources import share_path
 
-PACKAGE = "naoqi_bridge_msgs"
-
 # ROS opens type support by bare file name. Once loaded, it is found with nothing sourced.
 LOAD_LIBRARIES = """
 import ctypes as _ctypes, pathlib as _pathlib
 for _library in _pathlib.Path(__file__).parent.glob("lib*__rosidl_typesupport_*.so"):
     _ctypes.CDLL(str(_library))
 """
+
+
+def missing_packages() -> list[str]:
+    """Return the packages to build. A distribution has its own of all but the NAO's."""
+    names = ["naoqi_bridge_msgs"]
+    if not os.environ.get("ROS_DISTRO"):
+        names += ["tf2_msgs", "control_msgs", "controller_manager_msgs"]
+    return [name for name in names if not find_spec(name)]
 
 
 def build_environment() -> dict[str, str]:
@@ -48,11 +54,15 @@ def missing_build_tool() -> str:
 
 
 def build_messages(destination: Path) -> None:
-    """Build the messages into `destination`, a Python package that holds its own libraries."""
-    environment = build_environment()
+    """Build the package that `destination` is named after. That folder gets its libraries too."""
+    name, environment = destination.name, build_environment()
     with TemporaryDirectory(dir=destination.parent) as scratch:
-        build, prefix = Path(scratch, "build"), Path(scratch, "install")
+        source, build, prefix = (Path(scratch, part) for part in ("source", "build", "install"))
+        shutil.copytree(share_path("resource", "interfaces", name), source)
+        for shared in ("CMakeLists.txt", "package.xml.in"):
+            shutil.copy(share_path("resource", "interfaces", shared), source)
         options = {
+            "PACKAGE": name,
             "BUILD_TESTING": "OFF",
             "CMAKE_INSTALL_PREFIX": prefix,
             "CMAKE_INSTALL_RPATH": "$ORIGIN",
@@ -60,17 +70,17 @@ def build_messages(destination: Path) -> None:
             "PYTHON_EXECUTABLE": sys.executable,  # Humble reads this one
             "Python3_EXECUTABLE": sys.executable,
         }
-        definitions = [f"-D{name}={value}" for name, value in options.items()]
+        definitions = [f"-D{key}={value}" for key, value in options.items()]
         for arguments in (
-            ["-S", str(share_path("resource", PACKAGE)), "-B", str(build), *definitions],
+            ["-S", str(source), "-B", str(build), *definitions],
             ["--build", str(build), "--target", "install", "--parallel", str(os.cpu_count())],
         ):
             step = subprocess.run(
                 ["cmake", *arguments], env=environment, capture_output=True, text=True
             )
             if step.returncode:
-                raise SctrnnError(f"{step.stdout}{step.stderr}CMake could not build {PACKAGE}.")
-        package = prefix / "python" / PACKAGE
+                raise SctrnnError(f"{step.stdout}{step.stderr}CMake could not build {name}.")
+        package = prefix / "python" / name
         for library in (prefix / "lib").glob("*.so"):
             library.replace(package / library.name)
         with (package / "__init__.py").open("a") as file:
@@ -80,16 +90,18 @@ def build_messages(destination: Path) -> None:
 
 def main() -> None:
     """Build the messages unless they import already."""
-    if find_spec(PACKAGE):
-        print(f"{PACKAGE} is already installed.")
+    names = missing_packages()
+    if not names:
+        print("The messages are already installed.")
         return
     if not find_spec("rosidl_generator_py"):
         sys.exit("ROS 2 is missing. Source it, or install this package with its [ros] extra.")
     if problem := missing_build_tool():
         sys.exit(problem)
-    print(f"Building {PACKAGE} ...", flush=True)
     try:
-        build_messages(Path(sysconfig.get_path("platlib"), PACKAGE))
+        for name in names:
+            print(f"Building {name} ...", flush=True)
+            build_messages(Path(sysconfig.get_path("platlib"), name))
     except (SctrnnError, OSError) as error:
         sys.exit(str(error))
 

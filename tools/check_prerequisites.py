@@ -32,9 +32,9 @@ def find_problem() -> str:
     elif (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         return "The ROS 2 wheels are for Linux on x86-64. Install ROS 2 and source it."
 
-    from sctrnn_ros.build_messages import PACKAGE, missing_build_tool
+    from sctrnn_ros.build_messages import missing_build_tool, missing_packages
 
-    return "" if distro and find_spec(PACKAGE) else missing_build_tool()
+    return "" if distro and not missing_packages() else missing_build_tool()
 
 
 if __name__ == "__main__":

@@ -37,8 +37,13 @@ ROS_PACKAGES = {
     "sensor_msgs",
     "std_msgs",
     "std_srvs",
+    "tf2_msgs",
+    "trajectory_msgs",
+    "visualization_msgs",
 }
 CURES = {
+    "cv2": "Cameras and markers need it: run pip install '.[vision]' in the checkout.",
+    "h5py": "HDF5 files need it: run pip install '.[hdf5]' in the checkout.",
     "pyarrow": "LeRobot data sets need it: run pip install '.[lerobot]' in the checkout.",
     **dict.fromkeys(
         ("dask", "distributed"), "Sweeps need it: run pip install '.[sweep]' in the checkout."

@@ -64,6 +64,20 @@ class Gripper(Section):
         return self
 
 
+class GuidingController(Section):
+    """The controller that lets a person move the arm, in place of the trajectory controller.
+
+    Attributes:
+        name: As the controller manager knows it.
+        type: Its plugin, if the arm's launch file does not load it.
+        enable_topic: Where it wants True twice a second, as a UR's freedrive does.
+    """
+
+    name: str
+    type: str | None = None
+    enable_topic: Topic | None = None
+
+
 class Teaching(Section):
     """The `joints` that a teacher guides and a model drives by default, if not all of them."""
 
@@ -88,6 +102,9 @@ class Robot(Section):
     grippers: tuple[Gripper, ...] = Field((), alias="gripper")
     sensed: dict[str, Sensor] = Field(default_factory=dict)
     obstacles: dict[str, Box] | None = None
+    workspace: Box | None = None
+    hand: tuple[str, ...] = ()
+    guiding_controller: GuidingController | None = None
     teaching: Teaching = Teaching()
 
     @model_validator(mode="before")
@@ -98,10 +115,15 @@ class Robot(Section):
         arms = {"joints": nao.ARMS, "gripper": [{"joint": hand} for hand in nao.HANDS]}
         return NAO_LIMITS | ({} if "joints" in given else arms) | given
 
-    @field_validator("grippers", mode="before")
+    @field_validator("grippers", "hand", mode="before")
     @classmethod
     def _one_or_several(cls, given: Any) -> Any:
-        return [given] if isinstance(given, dict) else given
+        return [given] if isinstance(given, dict | str) else given
+
+    @field_validator("guiding_controller", mode="before")
+    @classmethod
+    def _a_name_alone(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "Robot":
@@ -109,6 +131,8 @@ class Robot(Section):
             raise ValueError(f"joints names {twice[0]} twice. Remove one")
         if self.driver == "ros2_control" and not self.trajectory_topic:
             raise ValueError("add trajectory_topic, such as /arm_controller/joint_trajectory")
+        if self.guiding_controller and self.driver != "ros2_control":
+            raise ValueError("only ros2_control has a guiding_controller. Remove that key")
         if self.simulator and self.physical:
             raise ValueError("a robot with a simulator is not physical. Add 'physical: false'")
         if self.simulator and self.driver != SIMULATED[self.simulator]:

@@ -22,7 +22,9 @@ class Inquiry:
     @property
     def is_over(self) -> bool:
         """Whether the service has answered since `repeat`, or will not."""
-        return self._reply is not None or not 0 <= self._node.now() - self._since < PERIOD
+        if self._reply is not None or not 0 <= self._node.now() - self._since < PERIOD:
+            return True
+        return self._client.srv_name not in dict(self._node.get_service_names_and_types())
 
     def repeat(self) -> None:
         """Forget the reply, and ask again."""

@@ -1,16 +1,14 @@
-# Built by `python -m sctrnn_ros.build_messages`, never by colcon.
+# `python -m sctrnn_ros.build_messages` builds each folder here with this file. colcon never does.
 cmake_minimum_required(VERSION 3.21)
-project(naoqi_bridge_msgs)
+project(${PACKAGE})
+configure_file(package.xml.in ${PROJECT_SOURCE_DIR}/package.xml)
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
-find_package(std_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
 
-rosidl_generate_interfaces(${PROJECT_NAME}
-  msg/HeadTouch.msg
-  msg/JointAnglesWithSpeed.msg
-  DEPENDENCIES std_msgs
-)
+file(GLOB definitions RELATIVE ${PROJECT_SOURCE_DIR} msg/* srv/* action/*)
+rosidl_generate_interfaces(${PROJECT_NAME} ${definitions} DEPENDENCIES sensor_msgs)
 
 # The ROS wheels name include folders of the machine that built them, which CMake refuses.
 get_directory_property(imported_targets IMPORTED_TARGETS)
