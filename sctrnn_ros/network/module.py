@@ -13,7 +13,8 @@ from sctrnn_ros.network.weights import LOG_VARIANCE_LIMIT, Weights
 class SCTRNN(nn.Module):
     """A continuous-time RNN that predicts each step's mean and variance.
 
-    Its parameters have the names and shapes of `Weights`. The time constants are not learned.
+    Its parameters have the names and shapes of `Weights`. `tau` gets a gradient only with
+    `learn_tau`, and must then be kept at 1 or more.
     """
 
     input: Tensor
@@ -25,11 +26,14 @@ class SCTRNN(nn.Module):
     initial_states: Tensor
     initial_mean: Tensor
 
-    def __init__(self, weights: Weights, *, variance_floor: float = 0.0) -> None:
+    def __init__(
+        self, weights: Weights, *, variance_floor: float = 0.0, learn_tau: bool = False
+    ) -> None:
         super().__init__()
         self.variance_floor = variance_floor
         for name, array in vars(weights).items():
-            self.register_parameter(name, nn.Parameter(torch.tensor(array), name != "tau"))
+            learned = learn_tau or name != "tau"
+            self.register_parameter(name, nn.Parameter(torch.tensor(array), learned))
 
     def weights(self) -> Weights:
         """Return a copy of the parameters as NumPy arrays."""

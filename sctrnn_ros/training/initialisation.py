@@ -1,5 +1,7 @@
 """The weights that training starts from."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
@@ -15,7 +17,7 @@ def initial_weights(training_set: TrainingSet, settings: Settings) -> Weights:
     targets = len(training_set.tapping.targets) + (not training_set.cyclic)  # And the progress.
     shapes = Weights.shapes(inputs, units, targets, len(training_set.demonstrations))
     arrays = {name: np.zeros(shape) for name, shape in shapes.items()}
-    arrays["tau"] = _time_constants(training_set, settings)
+    arrays["tau"] = time_constants(settings.tau, units=units, time_scale=training_set.time_scale)
     if settings.optimiser == "momentum":
         for name in ("input", "recurrent", "bias", "output", "output_bias"):
             arrays[name] = rng.uniform(-1 / units, 1 / units, shapes[name])
@@ -30,15 +32,28 @@ def initial_weights(training_set: TrainingSet, settings: Settings) -> Weights:
     return Weights(**arrays)
 
 
-def _time_constants(training_set: TrainingSet, settings: Settings) -> np.ndarray:
-    """Return the user's, or a spread that reaches further for a motion of many steps."""
-    if settings.tau is None:
-        return np.geomspace(
-            max(1, training_set.time_scale / 10), max(3, training_set.time_scale), settings.units
-        )
-    if np.size(settings.tau) not in (1, settings.units):
+def time_constants(
+    tau: float | Sequence[float] | Mapping[float, int] | None, *, units: int, time_scale: float
+) -> np.ndarray:
+    """Return each unit's time constant in steps, shape (units,).
+
+    Args:
+        tau: One for all units, one for each, or groups: {2: 20, 30: 10} is 20 fast units and then
+            10 slow ones. None spreads them evenly in the logarithm, up to `time_scale`.
+        units: How many context units there are.
+        time_scale: The steps in which the motion covers its own extent.
+    """
+    if tau is None:
+        return np.geomspace(max(1, time_scale / 10), max(3, time_scale), units)
+    if isinstance(tau, Mapping):
+        if sum(tau.values()) != units:
+            raise SctrnnError(
+                f"the groups of tau hold {sum(tau.values())} units, but units is {units}. "
+                "Make them agree."
+            )
+        return np.repeat(np.array(list(tau), float), list(tau.values()))
+    if np.size(tau) not in (1, units):
         raise SctrnnError(
-            f"tau has {np.size(settings.tau)} values for {settings.units} units. "
-            "Give one for all, or one for each."
+            f"tau has {np.size(tau)} values for {units} units. Give one for all, or one for each."
         )
-    return np.full(settings.units, settings.tau)
+    return np.full(units, tau, float)

@@ -20,14 +20,15 @@ class Momentum:
     def __init__(self, parameters: Packed, gradient: Packed, *, steps: float, decay: float) -> None:
         """The initial states move faster than the weights by `steps`, the data's total length."""
         self._parameters, self._gradient = parameters, gradient
-        self._steps, self._decay = steps, decay
+        self._decay = decay
         self.memory = [np.zeros_like(array) for array in parameters]
+        self._parts = list(zip(parameters, gradient, self.memory, (1, steps, 1), strict=True))
 
     def step(self, number: int, rate: float) -> None:
         """Take a step down the current gradient."""
         self._gradient.matrix[:] += self._decay * self._parameters.matrix
-        parts = zip(self._parameters, self._gradient, self.memory, (1, self._steps), strict=True)
-        for values, gradient, velocity, boost in parts:
+        for values, gradient, velocity, boost in self._parts:
             velocity *= MOMENTUM
             velocity += gradient
             values -= rate * boost * velocity
+        self._parameters.bound_tau()

@@ -28,7 +28,7 @@ class _Block(NamedTuple):
 
 
 class Soap:
-    """SOAP on the context weights and on the output weights; plain Adam on the initial states.
+    """SOAP on the context weights and on the output weights, and plain Adam on the rest.
 
     Attributes:
         memory: Every array that carries over from one step to the next.
@@ -44,9 +44,14 @@ class Soap:
             decays = np.full(len(weights), decay, np.float32)
             decays[units] = 0
             self._blocks.append((_blank(*weights.shape), weights, gradient.matrix[place], decays))
-        moments = np.zeros((2, *parameters.states.shape), np.float32)
-        self._states = (parameters.states, gradient.states, moments)
-        self.memory = [moments, *(array for block, *_ in self._blocks for array in block)]
+        self._parameters = parameters
+        plain = [(parameters.states, gradient.states)]
+        if len(parameters.log_tau):
+            plain.append((parameters.log_tau[None], gradient.log_tau[None]))
+        self._plain = [(x, slope, np.zeros((2, *x.shape), np.float32)) for x, slope in plain]
+        self.memory = [moments for *_, moments in self._plain]
+        for block, *_ in self._blocks:
+            self.memory += block
 
     def step(self, number: int, rate: float) -> None:
         """Take step `number`, counted from 1, down the current gradient."""
@@ -55,7 +60,9 @@ class Soap:
             _step_block(block, weights, gradient, decays, rate)
             if number % REFRESH_STEPS == 1:
                 _refresh(block)
-        _step_states(*self._states, rate)
+        for values, gradient, moments in self._plain:
+            _step_plain(values, gradient, moments, rate)
+        self._parameters.bound_tau()
 
 
 def _blank(rows: int, columns: int) -> _Block:
@@ -92,13 +99,11 @@ def _step_block(
 
 
 @compiled
-def _step_states(
-    states: np.ndarray, gradient: np.ndarray, moments: np.ndarray, rate: float
-) -> None:
+def _step_plain(values: np.ndarray, gradient: np.ndarray, moments: np.ndarray, rate: float) -> None:
     _adam(gradient, moments[0], moments[1])
-    for i in range(len(states)):
-        for j in range(states.shape[1]):
-            states[i, j] -= np.float32(rate) * gradient[i, j]
+    for i in range(len(values)):
+        for j in range(values.shape[1]):
+            values[i, j] -= np.float32(rate) * gradient[i, j]
 
 
 @compiled

@@ -95,6 +95,7 @@ def arrange(
         losses=aligned_zeros((len(sizes), LANES), dtype),
         gradients=aligned_zeros((len(sizes), *matrix.shape), dtype),
         initial_gradient=aligned_zeros((sum(sizes), padded(units)), dtype),
+        tau_gradients=aligned_zeros((len(sizes), padded(units)), dtype),
     )
     return work, layout
 

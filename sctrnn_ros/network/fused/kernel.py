@@ -10,6 +10,10 @@ All the weights form one matrix, and one row holds all that a step multiplies it
 So a step costs three products: this one, its transpose to carry the error back, and the sum of
 outer products that is the gradient. Equation numbers are those of Murata et al. (2013).
 
+The time constants' gradient needs no product. With the step's change u(t+1) - u(t), it is
+
+    dL / d ln tau = - sum over t of (u(t+1) - u(t)) dL / du(t+1)
+
 Rows are copied a whole vector at a time, which spills into whatever follows. Each spill lands on
 padding, or on a row that is written next.
 """
@@ -54,6 +58,7 @@ class Group(NamedTuple):
     loss: np.ndarray  # (LANES,): their sum is the loss
     gradient: np.ndarray  # Shaped like the matrix.
     initial_gradient: np.ndarray  # (R, M')
+    tau_gradient: np.ndarray  # (M',): for ln tau
 
 
 class Scratch(NamedTuple):
@@ -66,6 +71,7 @@ class Scratch(NamedTuple):
     variances: np.ndarray  # The same for the variance units.
     errors: np.ndarray  # (a few steps of R, (M + 2 D)' + LANES): small enough to stay in cache
     gradient: np.ndarray
+    changes: np.ndarray  # ((T + 1) R, M'): u(t+1) - u(t). Empty if the time constants are fixed.
 
 
 @inlined
@@ -99,6 +105,11 @@ def _forward(net: Net, group: Group, scratch: Scratch) -> None:
                 at = (first + r) * width + j
                 store(rows, (first + r, units + j), load(group.inputs, at) + load(group.noise, at))
         multiply(drive, rows[first : first + abreast], net.matrix, False)
+        if len(scratch.changes):
+            for r in range(abreast):
+                for j in range(0, units, LANES):
+                    gap = load(drive, (r, j)) - load(state, (r, j))
+                    store(scratch.changes, (first + r, j), gap * load(net.rates, j))
         for r in range(abreast):
             for j in range(0, units, LANES):
                 u = load(state, (r, j))
@@ -139,11 +150,17 @@ def _backward(net: Net, group: Group, scratch: Scratch) -> None:
     later = scratch.state  # The error of u(t+1); when the loop ends, of u(0).
     later[:] = 0
     scratch.gradient[:] = 0
+    group.tau_gradient[:] = 0
     block = len(errors) // abreast
     for stop in range(group.steps + 1, 0, -block):
         start = max(0, stop - block)
         for step in range(stop - 1, start - 1, -1):
             first, slot = step * abreast, (step - start) * abreast
+            if len(scratch.changes):
+                for r in range(abreast):
+                    for j in range(0, units, LANES):
+                        term = load(later, (r, j)) * load(scratch.changes, (first + r, j))
+                        store(group.tau_gradient, j, load(group.tau_gradient, j) - term)
             for r in range(abreast):
                 error = errors[slot + r]
                 for j in range(0, units, LANES):

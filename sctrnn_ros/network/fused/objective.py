@@ -1,5 +1,6 @@
 """The training loss and its gradient, from the fused kernel."""
 
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -46,16 +47,26 @@ class Objective:
         variance_floor: float,
         noise: Callable[[int], np.ndarray],
         rng: np.random.Generator,
+        learn_tau: bool = False,
         threads: int = 1,
         dtype: type = np.float32,
     ) -> None:
         """Prepare all memory. Training steps take the batches in turn.
 
-        `noise(T)` draws what is added to one sequence's inputs, shape (T, I).
+        Args:
+            weights: Where the parameters start.
+            batches: Each holds equally many sequences.
+            initial_variance: Of the prior on the initial states.
+            variance_floor: Is added to each variance unit's output.
+            noise: `noise(T)` draws what is added to one sequence's inputs, shape (T, I).
+            rng: Chooses which part of that noise each training step reads.
+            learn_tau: Whether the logarithms of the time constants are among the parameters.
+            threads: How many share the work, which changes nothing in the result.
+            dtype: float32 is fast, and float64 serves to check the kernel.
         """
         inputs, units = weights.input.shape
         targets = len(weights.output_bias) // 2
-        self.parameters = pack(weights, dtype)
+        self.parameters = pack(weights, dtype, learn_tau=learn_tau)
         self.gradient = Packed(*map(np.zeros_like, self.parameters))
         self._tau = weights.tau
         matrix = self.parameters.matrix
@@ -67,14 +78,23 @@ class Objective:
         sizes = np.array([len(group) for group in form_groups(batches[0])])
         longest = max(len(each.inputs) for batch in batches for each in batch)
         pool, self._shifts = _noise_pool(noise, sizes, steps=longest, inputs=inputs, rng=rng)
-        self._work, self._layout = arrange(batches, matrix=matrix, units=units, noise=pool)
-        self.targets, self.steps = targets, counted_targets(batches) / targets
-        self._prior_weight = 1 / (initial_variance * self.steps * targets)
+        self.targets, self._noise, self._initial_variance = targets, pool, initial_variance
+        self.use(batches)
 
         rows = ((self._layout.steps + 1) * sizes).max()
-        self._scratch = [_scratch(self._net, rows) for _ in range(min(threads, len(sizes)))]
+        workers = min(threads, len(sizes))
+        self._scratch = [_scratch(self._net, rows, learn_tau) for _ in range(workers)]
         self._pool = ThreadPoolExecutor(threads)
         self._helpers: dict[int, Future] = {}
+
+    def use(self, batches: Sequence[Sequence[TrainingSequence]]) -> None:
+        """Go on with other data, of as many sequences as the first had, and none of them longer."""
+        net = self._net
+        self._work, self._layout = arrange(
+            batches, matrix=net.matrix, units=net.units, noise=self._noise
+        )
+        self.steps = counted_targets(batches) / self.targets
+        self._prior_weight = 1 / (self._initial_variance * self.steps * self.targets)
 
     def weights(self) -> Weights:
         """Return a copy of the current parameters."""
@@ -84,7 +104,8 @@ class Objective:
         """Return the loss on training step `step`'s batch and noise, and fill `gradient`."""
         net, work, states = self._net, self._work, self.parameters.states
         batch = step % len(self._layout.steps)
-        _scatter(net, work, states, self._layout, batch, self._shifts[step % NOISE_SHIFTS])
+        shifts = self._shifts[step % NOISE_SHIFTS]
+        _scatter(net, work, states, self.parameters.log_tau, self._layout, batch, shifts)
         for index, scratch in enumerate(self._scratch[1:]):
             if index not in self._helpers or self._helpers[index].done():
                 self._helpers[index] = self._pool.submit(take_part, net, work, scratch, False)
@@ -114,7 +135,7 @@ def _noise_pool(
     )
 
 
-def _scratch(net: Net, rows: int) -> Scratch:
+def _scratch(net: Net, rows: int, learn_tau: bool) -> Scratch:
     dtype, wide = net.matrix.dtype, net.matrix.shape[1] + LANES
     return Scratch(
         rows=aligned_zeros((rows + 1, padded(len(net.matrix))), dtype),
@@ -124,15 +145,24 @@ def _scratch(net: Net, rows: int) -> Scratch:
         variances=aligned_zeros((rows * net.targets,), dtype),
         errors=aligned_zeros((BLOCK_ROWS, wide), dtype),
         gradient=aligned_zeros(net.matrix.shape, dtype),
+        changes=aligned_zeros((rows if learn_tau else 0, padded(net.units)), dtype),
     )
 
 
 @kernel
 def _scatter(
-    net: Net, work: Work, states: np.ndarray, layout: Layout, batch: int, shifts: np.ndarray
+    net: Net,
+    work: Work,
+    states: np.ndarray,
+    log_tau: np.ndarray,
+    layout: Layout,
+    batch: int,
+    shifts: np.ndarray,
 ) -> None:
     """Hand this step's parameters, batch and noise to the groups."""
     order = layout.sequences[batch]
+    for unit in range(len(log_tau)):
+        net.rates[unit] = math.exp(-log_tau[unit])
     for unit in range(net.units):
         for column in range(len(net.transposed)):
             net.transposed[column, unit] = net.matrix[unit, column]
@@ -158,9 +188,12 @@ def _gather(
     units = net.units
     loss = 0.0
     gradient.matrix[:] = 0
+    gradient.log_tau[:] = 0
     for group in range(len(work.steps)):
         for lane in range(LANES):
             loss += work.losses[group, lane]
+        for unit in range(len(gradient.log_tau)):
+            gradient.log_tau[unit] += work.tau_gradients[group, unit]
         for row in range(len(gradient.matrix)):
             for j in range(0, gradient.matrix.shape[1], LANES):
                 total = load(gradient.matrix, (row, j)) + load(work.gradients, (group, row, j))

@@ -15,6 +15,11 @@ class Packed(NamedTuple):
 
     matrix: np.ndarray  # (M + 1 + I, M + 2 D), padded to whole vectors
     states: np.ndarray  # (S + 1, M): each sequence's initial state, then their learned mean
+    log_tau: np.ndarray  # (M,), or empty if the time constants are fixed
+
+    def bound_tau(self) -> None:
+        """Keep each time constant at one step or more. Below that, a unit overshoots its drive."""
+        np.maximum(self.log_tau, 0, out=self.log_tau)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type | np.dtype) -> np.ndarray:
@@ -25,19 +30,21 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type | np.dtype) -> np.ndarray:
     return memory[skip : skip + size].reshape(shape)
 
 
-def pack(weights: Weights, dtype: type) -> Packed:
+def pack(weights: Weights, dtype: type, *, learn_tau: bool = False) -> Packed:
     """Return a copy of the learnable parameters in the kernel's layout."""
     inputs, units = weights.input.shape
     width = units + len(weights.output_bias)
     matrix = aligned_zeros((units + 1 + inputs, padded(width)), dtype)
     matrix[:, :units] = np.vstack([weights.recurrent, weights.bias, weights.input])
     matrix[: units + 1, units:width] = np.vstack([weights.output, weights.output_bias])
-    return Packed(matrix, np.vstack([weights.initial_states, weights.initial_mean]).astype(dtype))
+    states = np.vstack([weights.initial_states, weights.initial_mean])
+    log_tau = np.log(weights.tau) if learn_tau else np.empty(0)
+    return Packed(matrix, states.astype(dtype), log_tau.astype(dtype))
 
 
 def unpack(packed: Packed, *, tau: np.ndarray, targets: int) -> Weights:
-    """Return a float64 copy of packed parameters, by name."""
-    matrix, states = (array.astype(float) for array in packed)
+    """Return a float64 copy of packed parameters, by name. `tau` serves if it is not learned."""
+    matrix, states, log_tau = (array.astype(float) for array in packed)
     units = len(tau)
     context, outputs = matrix[:, :units], matrix[:, units : units + 2 * targets]
     return Weights(
@@ -46,7 +53,7 @@ def unpack(packed: Packed, *, tau: np.ndarray, targets: int) -> Weights:
         bias=context[units],
         output=outputs[:units],
         output_bias=outputs[units],
-        tau=tau,
+        tau=np.exp(log_tau) if len(log_tau) else tau,
         initial_states=states[:-1],
         initial_mean=states[-1],
     )

@@ -105,6 +105,23 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, _index_type(array)), emit
 
 
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """Return the sum of the lanes, by adding halves."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list) -> ir.Value:
+        sums = args[0]
+        while sums.type.count > 1:
+            half = sums.type.count // 2
+            picks = ir.VectorType(ir.IntType(32), half)
+            low = builder.shuffle_vector(sums, sums, picks(list(range(half))))
+            high = builder.shuffle_vector(sums, sums, picks(list(range(half, 2 * half))))
+            sums = builder.fadd(low, high)
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return vector.dtype(vector), emit
+
+
 def lanewise(operation: Callable[..., ir.Value]) -> Any:
     """Make an intrinsic of `operation(builder, a, b)`, where one of a and b may be a number."""
 

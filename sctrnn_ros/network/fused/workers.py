@@ -39,6 +39,7 @@ class Work(NamedTuple):
     losses: np.ndarray  # (G, LANES)
     gradients: np.ndarray  # (G, ...)
     initial_gradient: np.ndarray
+    tau_gradients: np.ndarray  # (G, M')
 
 
 @kernel
@@ -77,6 +78,7 @@ def _group(work: Work, index: int) -> Group:
         work.losses[index],
         work.gradients[index],
         work.initial_gradient[first:last],
+        work.tau_gradients[index],
     )
 
 

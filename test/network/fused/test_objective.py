@@ -55,7 +55,7 @@ def objective_of(weights, examples, input_noise=0, **options):
 
 def reference(weights, examples):
     """Return the loss and its gradient by autograd in float64."""
-    module = SCTRNN(weights, variance_floor=FLOOR)
+    module = SCTRNN(weights, variance_floor=FLOOR, learn_tau=True)
     inputs = pad_sequence([torch.tensor(example.inputs) for example in examples], True)
     targets = pad_sequence([torch.tensor(example.targets) for example in examples], True)
     lengths = torch.tensor([example.counted.sum() for example in examples])
@@ -64,26 +64,29 @@ def reference(weights, examples):
     total = total + module.initial_log_likelihood(PRIOR) + constant
     loss = -total / (lengths.sum() * targets.shape[-1])
     loss.backward()
-    return loss.item(), {n: x.grad.numpy() for n, x in module.named_parameters() if n != "tau"}
+    return loss.item(), {n: x.grad.numpy() for n, x in module.named_parameters()}
 
 
-def assert_agrees(weights, examples, *, dtype, tolerance):
-    objective = objective_of(weights, examples, dtype=dtype)
+def assert_agrees(weights, examples, *, dtype, tolerance, learn_tau=True):
+    objective = objective_of(weights, examples, dtype=dtype, learn_tau=learn_tau)
     loss, gradients = reference(weights, examples)
     assert objective.evaluate() == pytest.approx(loss, rel=tolerance, abs=tolerance)
     ours = unpack(objective.gradient, tau=weights.tau, targets=examples[0].targets.shape[1])
+    for_log_tau = gradients.pop("tau") * weights.tau
     largest = max(abs(gradient).max() for gradient in gradients.values())
     for name, gradient in gradients.items():
         np.testing.assert_allclose(
             getattr(ours, name), gradient, 0, tolerance * largest, err_msg=name
         )
+    if learn_tau:
+        np.testing.assert_allclose(objective.gradient.log_tau, for_log_tau, 0, tolerance * largest)
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-11), (np.float32, 2e-5)])
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(shapes)
-def test_kernel_agrees_with_autograd(dtype, tolerance, shape):
-    assert_agrees(*problem(**shape), dtype=dtype, tolerance=tolerance)
+@given(shapes, st.booleans())
+def test_kernel_agrees_with_autograd(dtype, tolerance, shape, learn_tau):
+    assert_agrees(*problem(**shape), dtype=dtype, tolerance=tolerance, learn_tau=learn_tau)
 
 
 def test_held_out_steps_add_nothing():
@@ -96,10 +99,10 @@ def test_held_out_steps_add_nothing():
 def test_gradient_matches_finite_differences():
     weights, examples = problem(inputs=2, units=4, targets=2, lengths=[9, 5, 7])
     examples[2] = examples[2]._replace(sequence=0)  # Two pieces share a state, and one has none.
-    objective = objective_of(weights, examples, dtype=np.float64, input_noise=0.1)
+    objective = objective_of(weights, examples, dtype=np.float64, input_noise=0.1, learn_tau=True)
     objective.evaluate()
     gradients = [gradient.copy() for gradient in objective.gradient]
-    blocks = [(0, np.s_[:, :4]), (0, np.s_[:5, 4:8]), (1, np.s_[:])]
+    blocks = [(0, np.s_[:, :4]), (0, np.s_[:5, 4:8]), (1, np.s_[:]), (2, np.s_[:])]
     for part, block in blocks:
         values = objective.parameters[part][block]
         for index in np.ndindex(values.shape):
@@ -113,10 +116,12 @@ def test_gradient_matches_finite_differences():
 
 def test_threads_change_no_bit():
     weights, examples = problem(inputs=3, units=20, targets=3, lengths=list(range(30, 55)))
-    alone, shared = (objective_of(weights, examples, threads=n, input_noise=0.1) for n in (1, 3))
+    options = {"input_noise": 0.1, "learn_tau": True}
+    alone, shared = (objective_of(weights, examples, threads=n, **options) for n in (1, 3))
     for step in range(200):
         assert alone.evaluate(step) == shared.evaluate(step)
         assert np.array_equal(alone.gradient.matrix, shared.gradient.matrix)
+        assert np.array_equal(alone.gradient.log_tau, shared.gradient.log_tau)
 
 
 def test_each_step_gets_other_noise():
