@@ -6,10 +6,19 @@ from functools import reduce
 
 import numpy as np
 
-from sctrnn_ros.data.channels import TURNS, Kind, Kinds, project, quaternions, unwrap
+from sctrnn_ros.data.channels import (
+    Kind,
+    Kinds,
+    check_kinds,
+    period_of,
+    project,
+    quaternions,
+    unwrap,
+)
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.kind_detection import check_kinds, detect_kinds
+from sctrnn_ros.data.kind_detection import detect_kinds
 from sctrnn_ros.data.recording import Recording, listing
+from sctrnn_ros.data.rotations import find_rotations
 from sctrnn_ros.errors import SctrnnError
 
 WORDING: dict[Kind, str] = {
@@ -52,8 +61,8 @@ def unwrap_recordings(recordings: Sequence[Recording], stated: Kinds) -> list[Re
     """Set the `kinds` of recordings with the same channels, so that they can be interpolated."""
     channels = tuple(recordings[0].tracks)
     kinds = detect_kinds([each.rows(channels) for each in recordings], channels, stated)
-    groups = [[channels[column] for column in four] for four in quaternions(channels, kinds)]
-    groups += [[name] for name, kind in kinds.items() if kind in TURNS]
+    groups = [[channels[x] for x in each.columns] for each in find_rotations(channels, kinds)]
+    groups += [[name] for name, kind in kinds.items() if period_of(kind)]
     return [_unwrap_tracks(replace(each, kinds=kinds), groups) for each in recordings]
 
 
@@ -73,7 +82,7 @@ def _unwrap_tracks(recording: Recording, groups: list[list[str]]) -> Recording:
     for names in groups:
         times = reduce(np.intersect1d, (tracks[name].times for name in names))
         rows = np.column_stack([tracks[name].latest(times) for name in names])
-        valid = rows.any(axis=1) | (len(names) == 1)
+        valid = rows.any(axis=1) | (len(names) < 4)
         if not valid.any():
             raise SctrnnError(
                 f"{recording.source}: {listing(names)} never form a quaternion. "

@@ -1,14 +1,14 @@
 """One demonstration, evenly sampled."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Real
 
 import numpy as np
 
-from sctrnn_ros.data.channels import Kinds
-from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.data.channels import Kinds, kinds_of
+from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,6 +24,8 @@ class Demonstration:
         setup: What the recorder noted, such as `robot`, `camera` and `skill`. Empty if unknown.
         notes: What was repaired or left out on the way here, for the user to read.
         kinds: The kind of each channel that is known not to be linear.
+        unseen: None, or booleans in the shape of `values`: true where an object was hidden, so
+            that the value is only held from its last reading.
     """
 
     source: str
@@ -34,17 +36,37 @@ class Demonstration:
     setup: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     kinds: Kinds = field(default_factory=dict)
+    unseen: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         try:
             object.__setattr__(self, "channels", _checked_channels(self.channels))
             object.__setattr__(self, "values", _checked_values(self.values, self.channels))
+            object.__setattr__(self, "unseen", _checked_unseen(self.unseen, self.values))
         except SctrnnError as error:
             raise SctrnnError(f"{self.source}: {error}") from None
         if self.rate is not None and not (isinstance(self.rate, Real) and 0 < self.rate < math.inf):
             raise SctrnnError(
                 f"{self.source}: the rate is {self.rate!r}. Give a positive number, or None."
             )
+
+    def cut(self, first: int | None, end: int | None) -> "Demonstration":
+        """Return the steps from `first` up to `end`, which count as a slice's do."""
+        unseen = None if self.unseen is None else self.unseen[first:end]
+        return replace(self, values=self.values[first:end], unseen=unseen)
+
+    def take(self, channels: Sequence[str]) -> "Demonstration":
+        """Return some of the channels, in the given order."""
+        if missing := [name for name in channels if name not in self.channels]:
+            raise UnknownNameError("channel", missing[0], self.channels, where=self.source)
+        columns = [self.channels.index(name) for name in channels]
+        return replace(
+            self,
+            channels=tuple(channels),
+            values=np.take(self.values, columns, axis=1),
+            kinds=kinds_of(channels, self.kinds),
+            unseen=None if self.unseen is None else self.unseen[:, columns],
+        )
 
 
 def _checked_channels(channels: tuple[str, ...]) -> tuple[str, ...]:
@@ -71,3 +93,14 @@ def _checked_values(values: np.ndarray, channels: tuple[str, ...]) -> np.ndarray
             "Fill in or cut the steps that are not finite."
         )
     return rows
+
+
+def _checked_unseen(unseen: np.ndarray | None, values: np.ndarray) -> np.ndarray | None:
+    if unseen is None:
+        return None
+    flags = np.asarray(unseen, bool)
+    if flags.shape != values.shape:
+        raise SctrnnError(
+            f"unseen has the shape {flags.shape}. Give it that of the values, {values.shape}."
+        )
+    return flags if flags.any() else None

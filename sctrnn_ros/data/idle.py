@@ -55,8 +55,7 @@ def trim_idle(
         if cut
     )
     return replace(
-        demonstration,
-        values=demonstration.values[before : steps - after],
+        demonstration.cut(before, steps - after),
         notes=(*demonstration.notes, f"Trimmed the idle {cuts}."),
     )
 

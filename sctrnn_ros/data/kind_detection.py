@@ -1,14 +1,14 @@
 """Telling the kind of each channel from its readings, given as (steps, channels) sequences."""
 
 from collections.abc import Iterator, Sequence
-from typing import get_args
 
 import numpy as np
 from scipy.ndimage import maximum_filter
 
-from sctrnn_ros.data.channels import TURNS, Kind, Kinds
+from sctrnn_ros.data.channels import Kind, Kinds
 from sctrnn_ros.data.stillness import is_encoder_step
-from sctrnn_ros.errors import SctrnnError, UnknownNameError
+
+TURNS = {"degrees": 360.0, "radians": 2 * np.pi}
 
 SEAM = 0.01
 """Two readings within this share of a turn of each other, across the seam, are the same angle."""
@@ -34,17 +34,6 @@ def detect_kinds(
         if name not in kinds and (kind := _kind([each[:, column] for each in sequences])):
             kinds[name] = kind
     return kinds
-
-
-def check_kinds(stated: Kinds, channels: Sequence[str]) -> None:
-    """Refuse a statement of kinds that does not fit the channels."""
-    for name, kind in stated.items():
-        if name not in channels:
-            raise UnknownNameError("channel", name, channels, where="kinds")
-        if kind not in get_args(Kind):
-            raise UnknownNameError("kind", str(kind), get_args(Kind), where=name)
-    if len(parts := [name for name, kind in stated.items() if kind == "quaternion"]) % 4:
-        raise SctrnnError(f"kinds: {', '.join(parts)} are no whole quaternions. List four of each.")
 
 
 def _kind(signals: list[np.ndarray]) -> Kind | None:

@@ -8,10 +8,9 @@ from numbers import Real
 import numpy as np
 
 from sctrnn_ros.data.agreement import disagreements
-from sctrnn_ros.data.channels import Kinds
+from sctrnn_ros.data.channels import Kinds, check_kinds, kinds_of
 from sctrnn_ros.data.continuity import describe_kinds, make_continuous, unwrap_recordings
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.kind_detection import check_kinds
 from sctrnn_ros.data.recording import COMMAND_SUFFIX, EmptyRecordingError, Recording, Track
 from sctrnn_ros.data.resampling import own_rate, resample
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
@@ -29,9 +28,7 @@ def select(
     given = as_list(demonstrations)
     recordings = [_as_recording(each, channels or each.channels) for each in given]
     known = {name: kind for each in given for name, kind in each.kinds.items()}
-    known = {name: kind for name, kind in known.items() if name in recordings[0].tracks}
-    if list(known.values()).count("quaternion") % 4:
-        known = {name: kind for name, kind in known.items() if kind != "quaternion"}
+    known = kinds_of(list(recordings[0].tracks), known)
     return make_alike(recordings, rate=rate, max_rate=max_rate, kinds={**known, **(kinds or {})})
 
 

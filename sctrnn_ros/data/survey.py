@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from sctrnn_ros.data.agreement import disagreements, find_copies
-from sctrnn_ros.data.channels import Kinds
+from sctrnn_ros.data.channels import Kinds, check_kinds
 from sctrnn_ros.data.continuity import describe_kinds, make_continuous, unwrap_recordings
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels, trim_idle
-from sctrnn_ros.data.kind_detection import check_kinds
 from sctrnn_ros.data.outliers import unlike_the_rest
 from sctrnn_ros.data.reader import read_recordings
 from sctrnn_ros.data.recording import Recording

@@ -30,7 +30,7 @@ from sctrnn_ros.errors import SctrnnError, UnknownNameError
 USUAL_TOPIC = "/joint_states"
 MAX_MESSAGES = 2_000_000
 MAX_MESSAGE_BYTES = 1_000_000_000
-SETUP_KEYS = ("robot", "camera", "joints", "sensed", "skill")
+SETUP_KEYS = ("robot", "camera", "joints", "sensed", "skill", "urdf", "hand", "frames")
 
 
 def read_bag(
