@@ -59,9 +59,12 @@ def test_old_poses_are_forgotten_and_so_are_all_when_the_clock_is_reset(graph):
     assert graph.stamps("cube") == [0.0]
 
 
-def test_a_circle_of_frames_and_what_is_no_pose_do_no_harm(graph):
-    graph.add("cube", "world", pose())
+def test_what_is_no_pose_is_ignored(graph):
     graph.add("camera", "cube", [0] * 7, 1.1)
     graph.add("camera", "cube", [np.nan, 0, 0, 0, 0, 0, 1], 1.1)
-    assert graph.lookup("cube", "moon", 1.1) is None
     assert_pose(graph.lookup("cube", "camera", 1.1), pose(1.5, 0, 180))
+
+
+def test_a_search_through_a_circle_of_frames_ends(graph):
+    graph.add("cube", "world", pose())
+    assert graph.lookup("cube", "moon", 1.1) is None
