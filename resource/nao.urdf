@@ -37,10 +37,18 @@
     <parent link="head"/><child link="top_camera"/><origin xyz="0.05871 0 0.06364" rpy="0 0.0209435 0"/>
   </joint>
   <link name="top_camera"/>
+  <joint name="CameraTopOptics" type="fixed">
+    <parent link="top_camera"/><child link="CameraTop_optical_frame"/><origin rpy="-1.5707963 0 -1.5707963"/>
+  </joint>
+  <link name="CameraTop_optical_frame"/>
   <joint name="CameraBottom" type="fixed">
     <parent link="head"/><child link="bottom_camera"/><origin xyz="0.05071 0 0.01774" rpy="0 0.692896 0"/>
   </joint>
   <link name="bottom_camera"/>
+  <joint name="CameraBottomOptics" type="fixed">
+    <parent link="bottom_camera"/><child link="CameraBottom_optical_frame"/><origin rpy="-1.5707963 0 -1.5707963"/>
+  </joint>
+  <link name="CameraBottom_optical_frame"/>
 
   <!-- The right arm -->
   <joint name="RShoulderPitch" type="revolute">

@@ -14,12 +14,14 @@ from std_srvs.srv import Trigger
 
 from sctrnn_ros.data.formats import bag_folder
 from sctrnn_ros.data.formats.bag_messages import SENSED_TOPIC
+from sctrnn_ros.data.formats.bag_metadata import read_metadata
 from sctrnn_ros.data.formats.bag_writer import COMMAND_TYPE, BagWriter, serialise_command
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.drivers.choice import driver_module, robot_of
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.recording.sensed import STATE_TYPE, SensedLog
 from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.runtime.locator import Locator
 from sctrnn_ros.robot.sensor import CAMERAS, gaze_joints
 
 STATES, COMMANDS = "/joint_states", "/joint_commands"  # The bag's topics, whatever the robot's are.
@@ -48,7 +50,8 @@ class RecorderNode(BaseNode):
 
         self._bag: BagWriter | None = None
         self._failure = ""
-        self._sensed = SensedLog(self, robot.sensed, write=self._write_sensed)
+        self._locator = Locator(self, robot)
+        self._sensed = SensedLog(self, robot.sensed, self._locator, write=self._write_sensed)
         self.kept: list[Path] = []
         self._discarded: list[Path] = []
 
@@ -66,8 +69,14 @@ class RecorderNode(BaseNode):
         """Open the next bag, and return its path."""
         if self._bag:
             raise SctrnnError(f"{self._bag.path} is still being recorded. Stop it first.")
+        self._check_frames()
         path = bag_folder.claim_next(self._out)
-        notes = {"joints": ",".join(self._robot.taught), "skill": self._skill}
+        notes = {
+            "joints": ",".join(self._robot.taught),
+            "skill": self._skill,
+            "hand": ",".join(self._robot.hand),
+            "urdf": self._locator.urdf.text if self._locator.urdf else "",
+        }
         notes = self._setup | {key: value for key, value in notes.items() if value}
         try:
             self._bag = BagWriter(path, topics=self._topics, custom_data=notes)
@@ -114,6 +123,18 @@ class RecorderNode(BaseNode):
         if self._bag:
             self._release(self._bag)
 
+    def _check_frames(self) -> None:
+        """Refuse to add to bags that hold an object in the frame that it came in."""
+        for name in self._sensed.transformed():
+            for path in self._out.glob("demo_*/metadata.yaml"):
+                metadata = read_metadata(path)
+                noted = metadata.custom_data if metadata else {}
+                if f"{name}X" in noted.get("sensed", "").split(",") and "urdf" not in noted:
+                    raise SctrnnError(
+                        f"{path.parent} holds {name} in its sensor's frame, and this session has "
+                        "it in the robot's. Record into another folder."
+                    )
+
     def _serve(
         self, action: Callable[[], str], _: Trigger.Request, reply: Trigger.Response
     ) -> Trigger.Response:
@@ -142,6 +163,7 @@ class RecorderNode(BaseNode):
 
     def _commit(self) -> None:
         if self._bag:
+            self._bag.custom_data.pop("note", None)
             self._bag.custom_data.update(self._sensed.notes())
             try:
                 self._bag.commit()

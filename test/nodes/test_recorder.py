@@ -14,6 +14,7 @@ from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
+from sctrnn_ros.robot.nao.joints import URDF
 
 
 def messages(bag, topic="/joint_states"):
@@ -77,6 +78,7 @@ def test_a_replayed_burst_is_stored_whole_with_its_own_stamps(wall_host, states,
         "camera": "bottom",
         "joints": "RShoulderPitch,RShoulderRoll,RElbowYaw,RElbowRoll",
         "sensed": "HeadYaw,HeadPitch",
+        "urdf": URDF.text,
     }
 
 
