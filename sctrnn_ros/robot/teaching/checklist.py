@@ -17,6 +17,8 @@ IMAGES, FOLLOWING, SEEN, OFF_LIMITS = (
     "head off its limits",
 )
 """The lines that the tracker looks after."""
+CAMERA = "camera"
+"""The line that the detector looks after."""
 
 
 class Checklist:
@@ -25,7 +27,10 @@ class Checklist:
     def __init__(self, robot: Robot, *, min_rate: float) -> None:
         self._robot, self._min_rate = robot, min_rate
         gaze = gaze_joints(robot.sensed)
-        self._tracked = (IMAGES, FOLLOWING, SEEN, OFF_LIMITS) if gaze else ()
+        tracked = (IMAGES, FOLLOWING, SEEN, OFF_LIMITS) if gaze else ()
+        self._watchers = dict.fromkeys(tracked, "tracker")
+        if any(sensor.is_detected for sensor in robot.sensed.values()):
+            self._watchers[CAMERA] = "detector"
         self._arrivals: dict[str, deque[float]] = {
             name: deque(maxlen=1000) for name in (*gaze, *robot.taught)
         }
@@ -50,26 +55,30 @@ class Checklist:
         """Return whether another node has lately said that a line passes."""
         return not self._line(now, name).problem
 
-    def checks(self, now: float) -> list[Check]:
-        """Return every check, causes before their consequences."""
-        others = [
-            Check(n, problem) for n, (_, problem) in self._told.items() if n not in self._tracked
-        ]
-        checks = [Check("joint rate", self._rate_problem(now)), *others]
-        checks += [self._line(now, name) for name in self._tracked]
+    def checks(self, now: float, problems: Mapping[str, str] | None = None) -> list[Check]:
+        """Return every check, causes before their consequences.
+
+        Args:
+            now: The time.
+            problems: Why the readings of a sensed thing are dropped, by its name.
+        """
+        checks = [Check("joint rate", self._rate_problem(now))]
+        for name, (_, problem) in self._told.items():
+            if name not in self._watchers:
+                checks.append(Check(name, problem))
+        checks += [self._line(now, name) for name in self._watchers]
         for name, sensor in self._robot.sensed.items():
             if not sensor.gaze:
                 fresh = abs(now - self._seen_at.get(name, -math.inf)) <= sensor.timeout
-                cure = (
-                    f"No {sensor.type} comes on {sensor.topic}. Start its node, and put it in view."
-                )
+                cure = (problems or {}).get(name) or sensor.cure(name)
                 checks.append(Check(f"{name} seen", "" if fresh else cure))
         return checks
 
     def _line(self, now: float, name: str) -> Check:
         told_at, problem = self._told.get(name, (-math.inf, ""))
-        silent = abs(now - told_at) > WINDOW
-        return Check(name, "The tracker is silent. Start it." if silent else problem)
+        if abs(now - told_at) > WINDOW:
+            problem = f"The {self._watchers.get(name, 'tracker')} is silent. Start it."
+        return Check(name, problem)
 
     def _rate_problem(self, now: float) -> str:
         rates = {
