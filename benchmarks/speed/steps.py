@@ -19,7 +19,6 @@ from sctrnn_ros.network.module import SCTRNN
 from sctrnn_ros.training.batches import make_batches
 from sctrnn_ros.training.blank import taught_region, untrained
 from sctrnn_ros.training.descent import Descent, Round
-from sctrnn_ros.training.initialisation import initial_weights
 from sctrnn_ros.training.rounds import Rounds
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.soap import REFRESH_STEPS
@@ -65,7 +64,7 @@ def our_megabytes(shape: Shape) -> float:
 def plain_torch(shape: Shape) -> float:
     """Time the torch module in float32, under autograd and momentum."""
     torch.set_num_threads(1)
-    module = SCTRNN(initial_weights(*_task(shape))).float()
+    module = SCTRNN(_descent(shape, threads=1).objective.weights()).float()
     optimiser = torch.optim.SGD(module.parameters(), lr=1e-7, momentum=0.9)
     values = torch.tensor(shape.values(), dtype=torch.float32)
 

@@ -26,7 +26,14 @@ def untrained(
 ) -> list[Candidate]:
     """Return a candidate for each regularisation that is worth trying."""
     demonstrations, template = training_set.demonstrations, training_set.alignment.template
-    weights, targets = initial_weights(training_set, settings), len(training_set.tapping.targets)
+    targets = len(training_set.tapping.targets)
+    weights = initial_weights(
+        settings,
+        inputs=len(training_set.tapping.inputs),
+        targets=targets + (not training_set.cyclic),  # And the progress.
+        sequences=len(demonstrations),
+        time_scale=training_set.time_scale,
+    )
     starts = np.array([rows[0] for rows in training_set.sequences.values()])
     low, high = _taught_range(training_set)
     uncalibrated = dict.fromkeys(("ceiling", "gain", "floor"), np.ones(targets))

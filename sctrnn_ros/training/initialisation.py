@@ -7,17 +7,25 @@ import numpy as np
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.weights import LOG_VARIANCE_LIMIT, Weights
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.training_set import TrainingSet
 
 
-def initial_weights(training_set: TrainingSet, settings: Settings) -> Weights:
-    """Draw weights from the seed: as the paper's section 2.4 does, if its optimiser is used."""
+def initial_weights(
+    settings: Settings, *, inputs: int, targets: int, sequences: int, time_scale: float
+) -> Weights:
+    """Draw weights from the seed: as the paper's section 2.4 does, if its optimiser is used.
+
+    Args:
+        settings: Its units, time constants, optimiser, loss and seed count.
+        inputs: How many numbers the network reads at each step.
+        targets: How many it predicts.
+        sequences: How many have an initial state of their own.
+        time_scale: The steps in which the motion covers its own extent.
+    """
     rng = np.random.default_rng(settings.seed)
-    inputs, units = len(training_set.tapping.inputs), settings.units
-    targets = len(training_set.tapping.targets) + (not training_set.cyclic)  # And the progress.
-    shapes = Weights.shapes(inputs, units, targets, len(training_set.demonstrations))
+    units = settings.units
+    shapes = Weights.shapes(inputs, units, targets, sequences)
     arrays = {name: np.zeros(shape) for name, shape in shapes.items()}
-    arrays["tau"] = time_constants(settings.tau, units=units, time_scale=training_set.time_scale)
+    arrays["tau"] = time_constants(settings.tau, units=units, time_scale=time_scale)
     if settings.optimiser == "momentum":
         for name in ("input", "recurrent", "bias", "output", "output_bias"):
             arrays[name] = rng.uniform(-1 / units, 1 / units, shapes[name])

@@ -75,6 +75,7 @@ class Rounds:
             variance_floor=VARIANCE_FLOOR[self.settings.loss],
             noise=partial(input_noise, self.training_set, candidate.regularisation, rng),
             rng=rng,
+            learn_tau=self.settings.learn_tau,
             threads=self.threads,
         )
         return Descent(objective, self.settings, plan, candidate.regularisation.weight_decay)

@@ -1,8 +1,8 @@
 """What a user may set about training."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from sctrnn_ros.data.channels import Kind
 
@@ -11,6 +11,8 @@ WIDE_PRIOR = 0.1
 """Between the paper's 0.001, for one motion, and its 1 and 100, for a state of each sequence."""
 
 TimeConstant = Annotated[float, Field(ge=1)]
+Groups = dict[TimeConstant, PositiveInt]
+"""How many units have each time constant: {2: 20, 30: 10} is 20 fast units and 10 slow ones."""
 
 
 class Settings(BaseModel):
@@ -27,7 +29,8 @@ class Settings(BaseModel):
     blend: bool = True
 
     units: int = Field(default=48, ge=1, le=MAX_UNITS)
-    tau: TimeConstant | tuple[TimeConstant, ...] | None = None
+    tau: TimeConstant | tuple[TimeConstant, ...] | Groups | None = None
+    learn_tau: bool = False
     initial_variance: float = Field(default=0.001, gt=0)
 
     epochs: int | None = Field(default=None, ge=1)
@@ -40,6 +43,15 @@ class Settings(BaseModel):
     sensed_carry: float = Field(default=1.0, ge=0, le=1)
     input_noise: float | None = Field(default=None, ge=0)
     weight_decay: float | None = Field(default=None, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _count_the_groups_units(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("tau"), dict):
+            sizes = given["tau"].values()
+            if all(isinstance(size, int) for size in sizes):
+                return {"units": sum(sizes), **given}
+        return given
 
     @property
     def own_states(self) -> bool:

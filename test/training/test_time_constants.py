@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import sctrnn_ros
+from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.fused.batch import TrainingSequence
 from sctrnn_ros.network.fused.objective import Objective
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.training.initialisation import time_constants
 from sctrnn_ros.training.momentum import Momentum
+from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.soap import Soap
 
 
@@ -18,6 +21,20 @@ def test_groups_come_in_the_order_given():
     assert time_constants({30: 1, 2: 3}, units=4, time_scale=9).tolist() == [30, 2, 2, 2]
     with pytest.raises(SctrnnError, match="hold 4 units, but units is 5"):
         time_constants({30: 1, 2: 3}, units=5, time_scale=9)
+
+
+@pytest.mark.parametrize("learn", [False, True])
+def test_groups_in_a_config_reach_the_model_file(tmp_path, learn):
+    config = tmp_path / "config.yaml"
+    config.write_text(f"tau: {{2: 4, 30: 2}}\nlearn_tau: {learn}\nepochs: 100\n")
+    settings = read_yaml(config, Settings).model_dump(exclude_unset=True)
+    wave = np.sin(np.arange(100.0) / 3)[:, None]
+    shown = sctrnn_ros.Demonstration(source="wave", channels=("x",), values=wave)
+    sctrnn_ros.train(shown, **settings).save(tmp_path / "model")
+    model = sctrnn_ros.load(tmp_path / "model")
+    change = np.abs(np.log(model.weights.tau / [2, 2, 2, 2, 30, 30]))
+    assert 0.01 < change.max() < 1 if learn else not change.any()
+    assert Settings(**model.settings).tau == {2: 4, 30: 2}
 
 
 def fitted_tau(optimiser, *, true, learn_tau=True):
