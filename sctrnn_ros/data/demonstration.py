@@ -57,6 +57,8 @@ class Demonstration:
 
     def take(self, channels: Sequence[str]) -> "Demonstration":
         """Return some of the channels, in the given order."""
+        if tuple(channels) == self.channels:
+            return self
         if missing := [name for name in channels if name not in self.channels]:
             raise UnknownNameError("channel", missing[0], self.channels, where=self.source)
         columns = [self.channels.index(name) for name in channels]

@@ -66,4 +66,5 @@ def _earlier(poses: np.ndarray) -> np.ndarray:
 
 
 def _by_range(poses: np.ndarray) -> np.ndarray:
-    return poses / (np.ptp(poses, axis=0) + np.finfo(float).tiny)
+    ranges = np.ptp(poses, axis=0)
+    return (poses - poses[0]) / np.where(ranges > 0, ranges, 1)

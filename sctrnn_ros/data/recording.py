@@ -1,7 +1,8 @@
 """A demonstration as it was recorded: each channel with its own uneven times."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,9 +11,7 @@ from sctrnn_ros.errors import SctrnnError
 
 COMMAND_SUFFIX = "_command"
 LARGEST_VALUE = 1e30
-GAP_PERIODS = 4.5
-SHORTEST_GAP = 0.15
-"""Seconds. Messages come in bursts, so a shorter silence is never a gap."""
+MAX_VALUES = 50_000_000
 
 
 class EmptyRecordingError(SctrnnError):
@@ -27,15 +26,34 @@ class Track:
         times: Shape (readings,), rising, in seconds; or in rows if the recording has no clock.
         values: Shape (readings,).
         held: Whether each value stands until the next one, as a command does.
+        unseen: Shape (readings,), for an object that was hidden at times. A true entry is no
+            reading: it repeats the last one, and says that the object is hidden until the next.
     """
 
     times: np.ndarray
     values: np.ndarray
     held: bool = False
+    unseen: np.ndarray | None = None
 
     def latest(self, times: np.ndarray) -> np.ndarray:
         """Return the last reading at or before each time, or else the first reading."""
-        return self.values[np.maximum(np.searchsorted(self.times, times + 1e-9, "right") - 1, 0)]
+        return self.values[self._index(times)]
+
+    def hidden(self, times: np.ndarray) -> np.ndarray:
+        """Return at which of the times the channel's object was hidden."""
+        if self.unseen is None:
+            return np.zeros(len(times), bool)
+        return self.unseen[self._index(times)]
+
+    def part(self, readings: np.ndarray | slice) -> "Track":
+        """Return some of the readings."""
+        unseen = None if self.unseen is None else self.unseen[readings]
+        return Track(self.times[readings], self.values[readings], self.held, unseen)
+
+    def _index(self, times: np.ndarray) -> np.ndarray | slice:
+        if times is self.times:
+            return slice(None)
+        return np.maximum(np.searchsorted(self.times, times + 1e-9, "right") - 1, 0)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -62,10 +80,10 @@ class Recording:
 
     @property
     def measured(self) -> dict[str, Track]:
-        """The tracks that need readings throughout: all but the held ones."""
-        return {name: track for name, track in self.tracks.items() if not track.held} or dict(
-            self.tracks
-        )
+        """The tracks that need readings throughout: all but commands and hidden objects."""
+        steady = {x: each for x, each in self.tracks.items() if not each.held}
+        seen = {x: each for x, each in steady.items() if each.unseen is None}
+        return seen or steady or dict(self.tracks)
 
     @property
     def start(self) -> float:
@@ -87,6 +105,22 @@ class Recording:
         times = self.times
         return np.column_stack([self.tracks[name].latest(times) for name in channels])
 
+    def cut(self, first: float, last: float) -> "Recording":
+        """Keep the readings from `first` to `last`, which count from the recording's start."""
+        start, measured, tracks = self.start, self.measured, {}
+        for name, track in self.tracks.items():
+            begin, end = np.searchsorted(track.times, [start + first - 1e-6, start + last + 1e-6])
+            if name not in measured:  # Its value at the cut is an earlier one.
+                begin, end = max(begin - 1, 0), max(end, 1)
+            elif end - begin < 2:
+                unit = "s" if self.timed else "steps"
+                raise EmptyRecordingError(
+                    f"{self.source} holds under two readings of {name}. The whole recording "
+                    f"runs from 0 to {self.end - start:.4g} {unit}: choose a range within that."
+                )
+            tracks[name] = track.part(slice(begin, end))
+        return replace(self, tracks=tracks)
+
     def too_short(self) -> EmptyRecordingError:
         """Return the complaint about a recording that does not fill two steps."""
         return EmptyRecordingError(
@@ -94,12 +128,56 @@ class Recording:
         )
 
 
+def object_channels(channels: Collection[str]) -> set[str]:
+    """Return the channels that are named as the pose of an object, such as CubeX or cube_qw."""
+    hand = r"(^|[\W_])(ee|eef|tcp|tool\d?|hand|gripper|effector|flange|wrist)(?![a-z])|^pos[eit\W_]"
+    parts = r"[xyz]|[qr][\W_]?[xyzw]|roll|pitch|yaw|distance|orientation\W?[xyzw]"
+    lower = {name.lower(): name for name in channels}
+    found = set()
+    for name in lower:
+        if not (name[1:].endswith("x") and f"{name[:-1]}y" in lower) or re.search(hand, name):
+            continue
+        prefix = re.sub(r"position\W?$", "", name[:-1])
+        if len(prefix) > 1:
+            own = re.compile(rf"{re.escape(prefix)}(position\W?)?({parts})")
+            found.update(lower[each] for each in filter(own.fullmatch, lower))
+    return found
+
+
+def hold_gaps(track: Track, clock: np.ndarray, longest: float) -> Track:
+    """Mark an object as hidden wherever it has no reading for too long.
+
+    Args:
+        track: The readings of one of its channels.
+        clock: The times of the whole recording, which it may join late and leave early.
+        longest: The longest silence in which the object still counts as seen.
+    """
+    ends = np.append(track.times[1:], clock[-1] + longest / 2)
+    before = np.flatnonzero(ends - track.times > longest)
+    places, times, values = before + 1, track.times[before] + longest / 3, track.values[before]
+    if track.times[0] - clock[0] > longest / 2:
+        places, times = np.append(0, places), np.append(clock[0], times)
+        values = np.append(track.values[0], values)
+    if not len(places):
+        return track
+    return Track(
+        np.insert(track.times, places, times),
+        np.insert(track.values, places, values),
+        track.held,
+        np.insert(np.zeros(len(track.times), bool), places, True),
+    )
+
+
 def finite_tracks(
-    source: object, tracks: Mapping[str, Track], *, required: bool
+    source: object, tracks: Mapping[str, Track], *, required: bool, objects: Collection[str] = ()
 ) -> tuple[dict[str, Track], list[str]]:
     """Drop readings that are not numbers, and return the tracks with notes on what went.
 
-    A channel with no reading left is dropped too, or refused if it is `required`.
+    Args:
+        source: The recording, for messages.
+        tracks: Each channel's readings, of which some may be NaN or infinite.
+        required: Whether a channel with no reading left is refused. Otherwise it is left out.
+        objects: The channels for which a missing reading is no fault, and gets no note.
     """
     kept, blank, holed = {}, [], {}
     for name, track in tracks.items():
@@ -108,8 +186,9 @@ def finite_tracks(
             blank.append(name)
             continue
         if not finite.all():
-            holed[name] = np.count_nonzero(~finite)
-            track = Track(track.times[finite], track.values[finite], track.held)
+            track = track.part(finite)
+            if name not in objects:
+                holed[name] = np.count_nonzero(~finite)
         kept[name] = track
     if blank and (required or not kept):
         raise SctrnnError(
@@ -125,10 +204,15 @@ def finite_tracks(
     return kept, notes
 
 
+def longest_interval(period: float) -> float:
+    """Return the longest silence, in seconds, that is no gap. Messages often come in bursts."""
+    return max(4.5 * float(period), 0.15)
+
+
 def typical_period(times: np.ndarray) -> float:
     """Return the mean interval between at least two rising times, leaving gaps out."""
     intervals = np.diff(times)
-    return float(intervals[intervals <= _gap_threshold(intervals)].mean())
+    return float(intervals[intervals <= longest_interval(np.median(intervals))].mean())
 
 
 def gaps(times: np.ndarray) -> np.ndarray:
@@ -136,14 +220,10 @@ def gaps(times: np.ndarray) -> np.ndarray:
     intervals = np.diff(times)
     if not len(intervals):
         return np.empty(0, int)
-    return np.flatnonzero(intervals > _gap_threshold(intervals))
+    return np.flatnonzero(intervals > longest_interval(np.median(intervals)))
 
 
 def listing(names: list[str], *, most: int = 6) -> str:
     """Join names for a one-line message."""
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
-
-
-def _gap_threshold(intervals: np.ndarray) -> float:
-    return max(GAP_PERIODS * float(np.median(intervals)), SHORTEST_GAP)

@@ -245,6 +245,11 @@ def find_rotations(channels: Sequence[str], kinds: Mapping[str, str]) -> list[Ro
     return found
 
 
+def turn_between(first: Rotation, second: Rotation, share: np.ndarray) -> Rotation:
+    """Return each of `first`, turned the shortest way towards `second` by a share, 0 to 1."""
+    return first * type(first).from_rotvec(share[:, None] * (first.inv() * second).as_rotvec())
+
+
 def named_alike(names: Sequence[str], parts: Sequence[str]) -> Iterator[list[str]]:
     """Yield each set of names that differ only by `parts`, as qx and qy do by x and y."""
     spelled = {name.lower(): name for name in names}

@@ -1,94 +1,156 @@
 """Telling a channel that moves from one whose sensor only flickers, whatever the units.
 
 A gripper's metres may stand beside a hand's millimetres, so no channel's size is compared with
-another's. A channel moves if it changes by much more than its own noise. Babbling is as rough as
-noise, and is known by what follows from it.
+another's. A channel moves if it changes by much more than its own noise. A motion that is as rough
+as noise is known by what noise does not do: rest, drift, repeat itself, or lead another channel.
+
+`sequences` are arrays of shape (steps, channels), and results have the shape (channels,).
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-
-from sctrnn_ros.data.dependence import takes_part_in_dynamics
+from numpy.lib.stride_tricks import sliding_window_view
 
 ROUND_OFF = 1e-6
 """A range below this share of a channel's size is lost in single precision."""
-
-FAINT_RANGE = 0.015
-"""About a degree, or a finger's width, in ROS units. It settles only what the shape leaves open."""
-
-FAINT_SHARE = 0.01
-"""The same, as a share of the channel's own largest reading."""
-
-ROUGH = 2.5
-SMOOTH = 8.0
-"""Ratios of a channel's standard deviation to its noise."""
-
-NORMAL_LOWER_QUARTILE = 0.3186
-"""The lower quartile of |x| for a standard normal x."""
-
-
-def jitter(values: np.ndarray) -> np.ndarray:
-    """Return third differences along time, scaled so that white noise keeps its variance.
-
-    Smooth motion all but vanishes from them. Shape (steps, ...) becomes (steps - 3, ...).
-    """
-    return np.diff(values, n=3, axis=0) / np.sqrt(20)
 
 
 def quantum(values: np.ndarray) -> np.ndarray:
     """Return each column's typical small step if its readings often repeat exactly, else 0."""
     sizes = np.zeros(values.shape[1])
-    for column, steps in enumerate(np.abs(np.diff(values, axis=0)).T):
+    for column, steps in enumerate(np.abs(_differences(values, 1)).T):
         changes = steps[steps > 0]
         if 0 < len(changes) < 0.9 * len(steps):
             sizes[column] = np.quantile(changes, 0.25)
     return sizes
 
 
-def is_encoder_step(step: np.ndarray, largest: np.ndarray) -> np.ndarray:
-    """Tell the last bit of an encoder from a deliberate jump, given the largest reading."""
-    return step < np.maximum(FAINT_RANGE, FAINT_SHARE * largest)
+def is_encoder_step(step: np.ndarray | float, largest: np.ndarray | float) -> np.ndarray:
+    """Tell the last bit of an encoder from a deliberate jump, given the largest reading.
+
+    It is under 0.015, which in ROS units is a degree or a finger's width, or under 1 %.
+    """
+    return step < np.maximum(0.015, 0.01 * largest)
 
 
 def white_noise(sequences: Sequence[np.ndarray], *, robust: bool = False) -> np.ndarray:
-    """Estimate the standard deviation of each channel's noise from (steps, channels) arrays.
+    """Estimate the standard deviation of each channel's noise.
 
-    The robust estimate passes over sudden moves, and with them over spikes.
+    Smooth motion all but vanishes from third differences, while white noise has 20 times its
+    variance there.
+
+    Args:
+        sequences: The readings.
+        robust: Whether to go by the lower quartile, which passes over sudden moves and spikes.
     """
-    jitters = np.abs(np.concatenate([jitter(sequence) for sequence in sequences]))
+    jitters = np.abs(np.concatenate([_differences(rows, 3) for rows in sequences])) / np.sqrt(20)
     if robust and len(jitters):
-        return np.quantile(jitters, 0.25, axis=0) / NORMAL_LOWER_QUARTILE
+        quartile_of_normal = 0.3186
+        return np.quantile(jitters, 0.25, axis=0) / quartile_of_normal
     return np.sqrt(np.square(jitters).sum(axis=0) / max(len(jitters), 1))
 
 
 def sensor_noise(sequences: Sequence[np.ndarray], *, robust: bool = False) -> np.ndarray:
     """Return each channel's white noise, or its encoder's step if that is larger."""
-    values = np.concatenate(sequences)
-    white, steps = white_noise(sequences, robust=robust), quantum(values)
-    return np.maximum(white, steps * is_encoder_step(steps, np.abs(values).max(axis=0)))
+    values = sequences[0] if len(sequences) == 1 else np.concatenate(sequences)
+    steps = quantum(values)
+    counts = is_encoder_step(steps, np.abs(_sample(values)).max(axis=0))
+    return np.maximum(white_noise(sequences, robust=robust), steps * counts)
 
 
 def varies(sequences: Sequence[np.ndarray]) -> np.ndarray:
     """Return which channels change by more than noise, within or between the sequences."""
-    return _exceeds_noise(sequences, sequences)
+    return _exceeds_noise(sequences, [np.zeros(rows.shape[1]) for rows in sequences])
 
 
 def moves(sequences: Sequence[np.ndarray]) -> np.ndarray:
     """Return which channels change by more than noise within a sequence."""
-    return _exceeds_noise([rows - np.median(rows, axis=0) for rows in sequences], sequences)
+    return _exceeds_noise(sequences, [np.median(_sample(rows), axis=0) for rows in sequences])
 
 
-def _exceeds_noise(changes: Sequence[np.ndarray], sequences: Sequence[np.ndarray]) -> np.ndarray:
-    pooled = np.concatenate(changes)
-    extent, spread = np.ptp(pooled, axis=0), pooled.std(axis=0)
-    size = np.maximum(np.abs(np.concatenate(sequences)).max(axis=0), 1.0)
+def _sample(rows: np.ndarray, most: int = 100_000) -> np.ndarray:
+    """Return rows from all over a sequence: enough to take statistics of."""
+    return rows[:: 1 + len(rows) // most]
+
+
+def _differences(rows: np.ndarray, order: int) -> np.ndarray:
+    if len(rows) <= order:
+        return rows[:0]
+    return np.diff(_sample(sliding_window_view(rows, order + 1, axis=0)), order)[..., 0]
+
+
+def _exceeds_noise(sequences: Sequence[np.ndarray], centres: list[np.ndarray]) -> np.ndarray:
+    """A large signal must stand 2.5 times above its noise, and a faint one 8 times."""
+    lows = np.array([[signal.min() for signal in rows.T] for rows in sequences])
+    highs = np.array([[signal.max() for signal in rows.T] for rows in sequences])
+    extent = (highs - centres).max(axis=0) - (lows - centres).min(axis=0)
+    size = np.maximum(np.maximum(-lows, highs).max(axis=0), 1.0)
+    pairs = list(zip(sequences, centres, strict=True))
+    spread = np.concatenate([_sample(rows) - centre for rows, centre in pairs]).std(axis=0)
+
     alive = extent > ROUND_OFF * np.minimum(size, 10.0)
-    is_clean = spread > SMOOTH * sensor_noise(sequences, robust=True)
-    is_large = (extent > FAINT_RANGE) & (spread > FAINT_SHARE * size)
-    moving = alive & (spread > ROUGH * sensor_noise(sequences)) & (is_clean | is_large)
+    is_clean = spread > 8 * sensor_noise(sequences, robust=True)
+    is_large = ~is_encoder_step(extent, 0) & (spread > 0.01 * size)
+    moving = alive & (spread > 2.5 * sensor_noise(sequences)) & (is_clean | is_large)
     if not moving.any() and 2 * is_large.sum() > alive.sum():
         return is_large
+    for column in np.flatnonzero(~moving & ~is_encoder_step(extent, size)):
+        signals = [rows[:, column] for rows in sequences]
+        moving[column] = any(map(_rests_then_shakes, signals)) or (
+            is_large[column] and _drifts(signals)
+        )
     if (alive & ~moving).any():
-        moving[alive] |= takes_part_in_dynamics([rows[:, alive] for rows in changes])
+        beginnings = [(rows[:4000] - centre)[:, alive] for rows, centre in pairs]
+        moving[alive] |= _takes_part_in_dynamics(beginnings)
     return moving
+
+
+def _rests_then_shakes(signal: np.ndarray) -> bool:
+    """Tell whether an end is at rest and most of the remainder changes at every step."""
+    tolerance = np.ptp(signal) / 50
+    before = int(np.argmax(np.abs(signal - signal[0]) > tolerance))
+    after = int(np.argmax(np.abs(signal[::-1] - signal[-1]) > tolerance))
+    changes = np.abs(np.diff(signal[before : len(signal) - after])) > tolerance
+    return max(before, after) >= 4 and changes.sum() >= max(8, 0.6 * len(changes))
+
+
+def _drifts(signals: list[np.ndarray]) -> bool:
+    """Tell whether readings two steps apart are alike, as those of white noise are not."""
+    centred = [signal - signal.mean() for signal in signals]
+    alike = sum(each[2:] @ each[:-2] for each in centred)
+    least = max(0.4, 3 / np.sqrt(sum(map(len, signals))))
+    return bool(alike > least * sum(each @ each for each in centred))
+
+
+def _takes_part_in_dynamics(
+    sequences: Sequence[np.ndarray], order: int = 4, longest_lag: int = 10
+) -> np.ndarray:
+    """Return which channels are periodic, or lead or follow another, as babbling does.
+
+    Each channel is whitened by an autoregression, and the residuals are cross-correlated. Lag 0 is
+    left out, since sensors on one supply share their noise. Only signs are correlated, so that
+    one jolt of the whole arm links nothing.
+    """
+    channels = sequences[0].shape[1]
+    windows = [sliding_window_view(x, order + 1, axis=0) for x in sequences if len(x) > order]
+    if sum(map(len, windows)) < 40:
+        return np.zeros(channels, bool)
+    stacked = np.concatenate(windows)[:4000]
+    stacked = stacked - stacked.mean(axis=0)
+    residuals = np.column_stack([_residual(stacked[:, column]) for column in range(channels)])
+    steps = np.diff(stacked[..., -1], axis=0)
+    lively = (steps != 0).mean(axis=0) > 0.5
+    periodic = residuals.std(axis=0) < 0.1 * steps.std(axis=0)
+
+    signs = np.sign(residuals - np.median(residuals, axis=0)) * lively
+    lagged = [signs[:-lag].T @ signs[lag:] / len(signs) for lag in range(1, longest_lag + 1)]
+    standard_error = 1 / np.sqrt(len(signs))
+    linked = np.abs(lagged).max(axis=0) > max(0.4, 6 * standard_error)
+    np.fill_diagonal(linked, False)
+    return (periodic & lively) | linked.any(axis=0) | linked.any(axis=1)
+
+
+def _residual(windows: np.ndarray) -> np.ndarray:
+    past, present = windows[:, :-1], windows[:, -1]
+    return present - past @ np.linalg.lstsq(past, present, rcond=None)[0]

@@ -2,21 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 
-import numpy as np
-
 from sctrnn_ros.data.agreement import disagreements, find_copies
 from sctrnn_ros.data.channels import Kinds, check_kinds
-from sctrnn_ros.data.continuity import describe_kinds, make_continuous, unwrap_recordings
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels, trim_idle
+from sctrnn_ros.data.kinds import describe_kinds, unwrap_recordings
 from sctrnn_ros.data.outliers import unlike_the_rest
+from sctrnn_ros.data.rates import own_rate
 from sctrnn_ros.data.reader import read_recordings
 from sctrnn_ros.data.recording import Recording
-from sctrnn_ros.data.resampling import own_rate, resample
+from sctrnn_ros.data.resampling import resample
 from sctrnn_ros.data.sources import find_sources
 from sctrnn_ros.data.stillness import moves, varies
 from sctrnn_ros.errors import SctrnnError
@@ -72,14 +71,23 @@ def survey(
     check_kinds(stated, found.channels)
     conflicts = disagreements(found.recordings, stated)
     sets = [[each] for each in found.recordings] if conflicts else [found.recordings]
-    found.recordings = [each for alike in sets for each in unwrap_recordings(alike, stated)]
+    found.recordings = [each for alike in sets for each in _unwrap(alike, stated, found)]
     kinds = {name: kind for each in found.recordings for name, kind in each.kinds.items()}
     found.remarks += describe_kinds(kinds, stated)
     usable = [each for recording in found.recordings if (each := _examine(recording, found))]
     found.remarks += conflicts
     if comparable := _on_shared_channels(usable):
-        _compare(make_continuous(comparable), found)
+        _compare(comparable, found)
     return found
+
+
+def _unwrap(alike: list[Recording], stated: Kinds, found: Survey) -> list[Recording]:
+    """Recordings whose kinds must be asked for are shown as they were read."""
+    try:
+        return unwrap_recordings(alike, stated)
+    except SctrnnError as error:
+        found.remarks.append(str(error))
+        return alike
 
 
 def _examine(recording: Recording, found: Survey) -> Demonstration | None:
@@ -126,12 +134,4 @@ def _on_shared_channels(demonstrations: list[Demonstration]) -> list[Demonstrati
         for name in first.channels
         if all(name in each.channels for each in demonstrations)
     )
-    return [
-        replace(
-            each,
-            channels=shared,
-            values=np.take(each.values, [each.channels.index(name) for name in shared], axis=1),
-        )
-        for each in demonstrations
-        if shared
-    ]
+    return [each.take(shared) for each in demonstrations if shared]

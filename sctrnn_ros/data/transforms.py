@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from sctrnn_ros.data.rotations import turn_between
+
 Pose = Sequence[float] | np.ndarray
 
 
@@ -126,7 +128,7 @@ class TransformGraph:
         interval = times[after] - times[before]
         joined = (interval > 0) & (interval <= self.timeout) & (parents[before] == parents[after])
         share = np.where(joined, stamps - times[before], 0) / np.where(joined, interval, 1)
-        placed = _between(poses[np.where(joined, before, nearest)], poses[after], share[:, None])
+        placed = _between(poses[np.where(joined, before, nearest)], poses[after], share)
         placed[np.abs(times[nearest] - stamps) > self.timeout] = np.nan
         return parents[nearest], placed
 
@@ -146,7 +148,6 @@ def invert(poses: np.ndarray) -> np.ndarray:
 
 def _between(start: np.ndarray, end: np.ndarray, share: np.ndarray) -> np.ndarray:
     """Move along the straight line, and turn the shortest way, by a share of each."""
-    first = Rotation.from_quat(start[:, 3:])
-    turn = (first.inv() * Rotation.from_quat(end[:, 3:])).as_rotvec()
-    position = start[:, :3] + share * (end[:, :3] - start[:, :3])
-    return np.hstack([position, (first * Rotation.from_rotvec(share * turn)).as_quat()])
+    turned = turn_between(Rotation.from_quat(start[:, 3:]), Rotation.from_quat(end[:, 3:]), share)
+    position = start[:, :3] + share[:, None] * (end[:, :3] - start[:, :3])
+    return np.hstack([position, turned.as_quat()])

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from sctrnn_ros.data.channels import nearest, project, unwrap
-from sctrnn_ros.data.continuity import make_continuous
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.idle import moving_channels, trim_idle
 from sctrnn_ros.data.reader import read_demonstrations
+from sctrnn_ros.data.selection import select
 from sctrnn_ros.errors import SctrnnError
 
 TIMES = np.arange(50) / 10
@@ -91,7 +91,7 @@ def test_a_quaternion_is_resampled_across_a_change_of_sign(read, names):
 def test_joints_that_happen_to_have_unit_length_are_no_quaternion():
     still = 1e-4 * NOISE
     arm = demonstration(q0=0.02 * RISE, q1=still[:, 1], q2=still[:, 2], q3=1 + still[:, 3])
-    assert not make_continuous([arm])[0].kinds
+    assert not select([arm])[0].kinds
 
 
 def test_a_switch_is_held_and_its_change_is_not_trimmed_away(read):
@@ -108,7 +108,7 @@ def test_a_head_that_rests_at_one_of_two_places_is_no_switch(read):
 def test_a_stated_kind_overrides_what_the_readings_show(read):
     sawtooth = wrapped(2.7 + RISE)
     (found,) = read({"a": sawtooth}, kinds={"a": "linear"})
-    np.testing.assert_allclose(make_continuous([found])[0].values[:, 0], sawtooth)
+    np.testing.assert_allclose(select([found])[0].values[:, 0], sawtooth)
     found = read({"a": 3 - RISE}, {"a": -3 - RISE / 10}, kinds={"a": "radians"})
     assert found[1].values[0, 0] == pytest.approx(2 * np.pi - 3)
 
@@ -140,7 +140,7 @@ def test_a_short_move_among_millimetres_is_not_taken_for_radians(read):
 @given(start=st.floats(-10, 10), sweep=st.floats(-12, 12), low=st.sampled_from([-0.5, 0]))
 def test_wrapping_an_angle_changes_it_by_whole_turns_only(start, sweep, low):
     truth = start + sweep * RISE[:, None] + 0.002 * NOISE[:, :3]
-    found = make_continuous([demonstration(a=wrapped(each, low=low)) for each in truth.T])
+    found = select([demonstration(a=wrapped(each, low=low)) for each in truth.T])
     turns = (np.hstack([each.values for each in found]) - truth) / (2 * np.pi)
     np.testing.assert_allclose(turns, np.round(turns[0, 0]), atol=1e-9)
 
@@ -152,7 +152,7 @@ def test_flipped_quaternions_get_the_sign_that_most_rows_had(seed, share):
     truth = turning(rng.uniform(0, 360) + 200 * RISE, Rotation.random(1, rng).apply([1, 0, 0])[0])
     signs = np.where(rng.random((3, 50, 1)) < share, -1, 1)
     takes = [Demonstration(source="x", channels=QUATERNION, values=truth * each) for each in signs]
-    for found in make_continuous(takes):
+    for found in select(takes):
         sign = np.sign(signs.sum() or found.values[0] @ truth[0])
         np.testing.assert_allclose(found.values, sign * truth, atol=1e-12)
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from sctrnn_ros.data.formats.bag_messages import JointStream
-from sctrnn_ros.data.recording import GAP_PERIODS, SHORTEST_GAP, listing
+from sctrnn_ros.data.recording import listing, longest_interval
 from sctrnn_ros.errors import SctrnnError
 
 NANOSECONDS = 1e9
@@ -105,14 +105,14 @@ def _mend(source: object, stream: JointStream, times: np.ndarray, notes: list[st
     known = np.flatnonzero(np.isfinite(times))
     intervals = np.diff(times[known])
     period = float(np.median(np.abs(intervals[intervals != 0])))
-    jump = max(GAP_PERIODS * period, SHORTEST_GAP)
+    jump = longest_interval(period)
     usual = median_filter(times[known], NEIGHBOURS, mode="nearest")
     known = known[np.abs(times[known] - usual) <= jump]
     if len(known) < len(times):
         notes.append(f"Dropped {len(times) - len(known)} message(s) with a zero or stray stamp.")
 
     intervals, waits = np.diff(times[known]), np.diff(stream.arrivals[known])
-    arrived_on_time = np.abs(waits) < GAP_PERIODS * np.median(waits)
+    arrived_on_time = np.abs(waits) < 4.5 * np.median(waits)
     positions = np.nan_to_num(stream.positions[known])
     leaps_ahead = arrived_on_time & (intervals > max(jump, LONGEST_STALL))
     suspects = np.flatnonzero((intervals < -1.5 * period) | leaps_ahead)

@@ -83,7 +83,7 @@ class BagWriter:
         for entry in self._metadata["topics_with_message_count"]:
             entry["message_count"] = self.counts[entry["topic_metadata"]["name"]]
         self._metadata["custom_data"] = self.custom_data
-        text = yaml.safe_dump({METADATA_ROOT: self._metadata})
+        text = yaml.dump({METADATA_ROOT: self._metadata}, Dumper=yaml.CSafeDumper)
         write_atomically(self.path / "metadata.yaml", text.encode())
 
 

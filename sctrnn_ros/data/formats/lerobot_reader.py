@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sctrnn_ros.data.recording import COMMAND_SUFFIX, Recording, Track, finite_tracks
-from sctrnn_ros.data.resampling import MAX_VALUES
+from sctrnn_ros.data.recording import COMMAND_SUFFIX, MAX_VALUES, Recording, Track, finite_tracks
 from sctrnn_ros.data.sources import LEROBOT_INFO, episode_source
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
