@@ -31,11 +31,8 @@ def resample(recording: Recording, rate: float | None) -> Demonstration:
     if own is None or rate is None:
         grid = np.arange(math.ceil(start), math.floor(end) + 1, dtype=float)
     elif math.isclose(rate, own, rel_tol=1e-3) and is_even(times, own):
-        grid = (
-            times
-            if (start, end) == (times[0], times[-1])
-            else times[(start <= times) & (times <= end)]
-        )
+        shared = (start <= times) & (times <= end)
+        grid = times if shared.all() else times[shared]
     else:
         steps = math.floor((end - start) * rate + 1e-6) + 1
         if steps * len(recording.tracks) > MAX_VALUES:

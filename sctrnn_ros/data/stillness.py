@@ -15,6 +15,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 ROUND_OFF = 1e-6
 """A range below this share of a channel's size is lost in single precision."""
 
+ROUGH = 2.5
+"""The least ratio of a motion's standard deviation to its noise."""
+
 
 def quantum(values: np.ndarray) -> np.ndarray:
     """Return each column's typical small step if its readings often repeat exactly, else 0."""
@@ -81,7 +84,7 @@ def _differences(rows: np.ndarray, order: int) -> np.ndarray:
 
 
 def _exceeds_noise(sequences: Sequence[np.ndarray], centres: list[np.ndarray]) -> np.ndarray:
-    """A large signal must stand 2.5 times above its noise, and a faint one 8 times."""
+    """A large signal must stand ROUGH times above its noise, and a faint one 8 times."""
     lows = np.array([[signal.min() for signal in rows.T] for rows in sequences])
     highs = np.array([[signal.max() for signal in rows.T] for rows in sequences])
     extent = (highs - centres).max(axis=0) - (lows - centres).min(axis=0)
@@ -92,7 +95,7 @@ def _exceeds_noise(sequences: Sequence[np.ndarray], centres: list[np.ndarray]) -
     alive = extent > ROUND_OFF * np.minimum(size, 10.0)
     is_clean = spread > 8 * sensor_noise(sequences, robust=True)
     is_large = ~is_encoder_step(extent, 0) & (spread > 0.01 * size)
-    moving = alive & (spread > 2.5 * sensor_noise(sequences)) & (is_clean | is_large)
+    moving = alive & (spread > ROUGH * sensor_noise(sequences)) & (is_clean | is_large)
     if not moving.any() and 2 * is_large.sum() > alive.sum():
         return is_large
     for column in np.flatnonzero(~moving & ~is_encoder_step(extent, size)):

@@ -27,12 +27,8 @@ def turning(start, axis, degrees):
 
 TOOL_DOWN = turning([170, 5, 40], [0.9, 0.4, 0], 40)
 UPRIGHT = turning([0, 70, 0], [0, 1, 0], 40) * Rotation.from_euler("x", 1, degrees=True)
-HOMOGENEOUS = np.zeros((91, 4, 4))
-HOMOGENEOUS[:, :3, :3], HOMOGENEOUS[:, :3, 3], HOMOGENEOUS[:, 3, 3] = (
-    TOOL_DOWN.as_matrix(),
-    PLACE,
-    1,
-)
+HOMOGENEOUS = np.tile(np.eye(4), (91, 1, 1))
+HOMOGENEOUS[:, :3, :3], HOMOGENEOUS[:, :3, 3] = TOOL_DOWN.as_matrix(), PLACE
 ROTATIONS = {
     "ur": (take("x y z rx ry rz", PLACE, TOOL_DOWN.as_rotvec()), TOOL_DOWN),
     "unnamed vector": (take("", PLACE, TOOL_DOWN.as_rotvec(), RISE), TOOL_DOWN),
