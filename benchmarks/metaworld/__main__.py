@@ -8,6 +8,7 @@ import argparse
 import json
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ import numpy as np
 import sctrnn_ros
 from benchmarks.markdown import print_markdown
 from benchmarks.metaworld.rivals import Cloning, Regression, Values
-from benchmarks.metaworld.world import Player, World, task_names
+from benchmarks.metaworld.world import DRIVEN, Player, World, task_names
 from sctrnn_ros.data.demonstration import Demonstration
 
 Result = dict[str, Any]
@@ -26,7 +27,12 @@ class Ours:
     """The project's learner with its default settings, run through its policy alone."""
 
     def __init__(self, demonstrations: Sequence[Demonstration], sensed: Sequence[str]) -> None:
-        self.model = sctrnn_ros.train(demonstrations, sensed=sensed, threads=1)
+        channels = (*DRIVEN, *sensed)
+        taught = [
+            replace(each, channels=channels, values=each.values[:, : len(channels)])
+            for each in demonstrations
+        ]
+        self.model = sctrnn_ros.train(taught, sensed=sensed, threads=1)
 
     def player(self, start: Values, place: Values, seed: int) -> Player:
         """Return a policy that begins at `start`."""

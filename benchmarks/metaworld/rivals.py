@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from benchmarks.metaworld.world import DRIVEN
+from benchmarks.metaworld.world import DRIVEN, MEASURED
 from sctrnn_ros.data.demonstration import Demonstration
 
 Values = Mapping[str, float]
@@ -63,7 +63,7 @@ class Replay:
 class Cloning:
     """Two layers of 128 units, from the present state to the next move and the gripper's command.
 
-    The state is the hand's target, the gripper's last command, and the difference between each two
+    The state is the measured hand, the gripper's opening, and the difference between each two
     of the hand, the objects and the goal. Training adds `noise` metres to each position.
     """
 
@@ -77,12 +77,12 @@ class Cloning:
     ) -> None:
         rng = np.random.default_rng(0)
         self.names = positions(demonstrations[0].channels)
-        columns = [demonstrations[0].channels.index(name) for name in (*DRIVEN, *self.names)]
+        columns = [demonstrations[0].channels.index(name) for name in (*MEASURED, *self.names)]
         now = np.concatenate([each.values[:-1, columns] for each in demonstrations])
-        then = np.concatenate([each.values[1:, :4] for each in demonstrations])
+        moves = np.concatenate([np.diff(each.values[:, :3], axis=0) for each in demonstrations])
+        grips = np.concatenate([each.values[1:, 3] for each in demonstrations])
         drawn = rng.integers(len(now), size=samples)
         states = now[drawn] + rng.normal(0, noise, (samples, len(columns)))
-        moves = (then[drawn, :3] - now[drawn, :3]) / 0.02
         inputs = _features(states)
         self._mean, self._scale = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.03)
         network = MLPRegressor(
@@ -93,30 +93,30 @@ class Cloning:
             tol=0,
             random_state=0,
         )
-        outputs = np.column_stack([moves, then[drawn, 3]]).astype(np.float32)
+        outputs = np.column_stack([moves[drawn] / 0.02, grips[drawn]]).astype(np.float32)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             network.fit(((inputs - self._mean) / self._scale).astype(np.float32), outputs)
         self._layers = list(zip(network.coefs_, network.intercepts_, strict=True))
 
     def act(self, state: np.ndarray) -> np.ndarray:
-        """Return the next targets, from the last ones followed by the positions."""
+        """Return the move and the gripper's command, from what is measured and the positions."""
         units = ((_features(state[None])[0] - self._mean) / self._scale).astype(np.float32)
         for weights, bias in self._layers[:-1]:
             units = np.maximum(units @ weights + bias, 0)
         output = units @ self._layers[-1][0] + self._layers[-1][1]
-        return np.append(state[:3] + 0.02 * np.clip(output[:3], -1, 1), output[3] > 0.5)
+        return np.append(0.02 * np.clip(output[:3], -1, 1), output[3] > 0.5)
 
     def player(self, start: Values, place: Values, seed: int) -> "Clone":
         """Return a player that begins at `start`."""
-        return Clone(self, np.array([start[name] for name in DRIVEN]))
+        return Clone(self, np.array([start[name] for name in "xyz"]))
 
 
 class Clone:
     """Runs a cloned policy. It has no end, so it is done once nothing has moved for a second."""
 
     def __init__(self, cloning: Cloning, start: np.ndarray) -> None:
-        self._cloning, self._targets = cloning, start
+        self._cloning, self._hand = cloning, start
         self._history: deque[np.ndarray] = deque(maxlen=40)
 
     @property
@@ -129,8 +129,10 @@ class Clone:
         """Return the next targets."""
         places = [readings[name] for name in self._cloning.names]
         self._history.append(np.array([*(readings[name] for name in DRIVEN), *places]))
-        self._targets = self._cloning.act(np.concatenate([self._targets, places]))
-        return dict(zip(DRIVEN, self._targets.tolist(), strict=True))
+        action = self._cloning.act(self._history[-1])
+        hand = self._history[-1][:3]
+        self._hand = np.clip(self._hand + action[:3], hand - 0.15, hand + 0.15)  # No winding up.
+        return dict(zip(DRIVEN, [*self._hand, action[3]], strict=True))
 
 
 def _features(states: np.ndarray) -> np.ndarray:

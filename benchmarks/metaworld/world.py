@@ -20,6 +20,7 @@ from metaworld.policies import ENV_POLICY_MAP
 from sctrnn_ros.data.demonstration import Demonstration
 
 DRIVEN = ("x", "y", "z", "gripper")
+MEASURED = tuple(f"measured {name}" for name in DRIVEN)
 RATE = 40.0
 
 
@@ -55,7 +56,10 @@ class World:
         self.run_expert(1_000_000)  # It notes its own efforts.
 
     def demonstrations(self, count: int, cache: Path, *, seed: int = 0) -> list[Demonstration]:
-        """Return the expert's first `count` successes, recording those that `cache` lacks."""
+        """Return the expert's first `count` successes, recording those that `cache` lacks.
+
+        The channels are `DRIVEN`, then `sensed`, and then `MEASURED`, which only cloning learns.
+        """
         file = cache / f"{self.task}-{seed}.pickle"
         runs = pickle.loads(file.read_bytes()) if file.exists() else {}
         last = max(runs, default=1_000_000 * (seed + 1))
@@ -68,7 +72,7 @@ class World:
                 runs[episode] = rows
                 cache.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(pickle.dumps(runs))
-        channels = DRIVEN + self.sensed
+        channels = DRIVEN + self.sensed + MEASURED
         return [
             Demonstration(source=f"{self.task} {key}", channels=channels, values=rows, rate=RATE)
             for key, rows in list(runs.items())[:count]
@@ -77,10 +81,10 @@ class World:
     def run_expert(self, episode: int, *, after: int = 12) -> np.ndarray | None:
         """Return every second step until `after` steps past the success, or None if it failed."""
         env, observation = self._env, self._reset(episode)
-        sensed = [self._columns[name] for name in self.sensed]
+        columns = [self._columns[name] for name in self.sensed + DRIVEN]
         rows, gripper, end = [], 1.0, None
         while env.curr_path_length < (end or env.max_path_length):
-            rows.append([*env.data.mocap_pos[0], gripper, *observation[sensed]])
+            rows.append([*env.data.mocap_pos[0], gripper, *observation[columns]])
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # The experts warn of their own large gains.
                 action = self._expert.get_action(observation.copy())
