@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sctrnn_ros.data.outputs import FileKind, check_output
+from sctrnn_ros.outputs import FileKind, check_output
 
 
 def names(text: str) -> list[str]:

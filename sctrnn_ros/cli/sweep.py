@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_output, add_topic, at_least
-from sctrnn_ros.data.outputs import PICTURE, SWEEP, check_output
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.outputs import PICTURE, SWEEP, check_output
 
 SHOWN = 10
 
