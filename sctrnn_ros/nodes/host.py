@@ -21,15 +21,11 @@ from std_srvs.srv import SetBool, Trigger
 
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.runtime.leaving import leaving_dds
 from sctrnn_ros.nodes.runtime.lockstep import REPEAT, Follower, Leader, LeadingNode
 from sctrnn_ros.nodes.runtime.loopback import private_domain
 
 N = TypeVar("N", bound=BaseNode)
-
-LINGER, LEAVE_WITHIN = 0.05, 15
-"""Fast DDS can deadlock when another process's publisher ends just as it is being acknowledged
-(its issue 6502). So an executable that has closed its node lingers, which makes that rarer,
-and has a limited time to leave DDS. Both are in seconds."""
 
 
 class Host:
@@ -40,12 +36,20 @@ class Host:
         lockstep: Run on simulated time, as fast as the nodes can. A host that holds the bridge
             leads; any other follows.
         args: A command line with `--ros-args`.
+        own_process: The process has nothing more to do once the nodes are closed. So if DDS then
+            deadlocks, it exits all the same, with `status`.
     """
 
     def __init__(
-        self, *, private: bool = True, lockstep: bool = False, args: Sequence[str] = ()
+        self,
+        *,
+        private: bool = True,
+        lockstep: bool = False,
+        args: Sequence[str] = (),
+        own_process: bool = False,
     ) -> None:
-        self._lockstep = lockstep
+        self._lockstep, self._own_process = lockstep, own_process
+        self.status = 0
         self._stack = ExitStack()
         if private:
             self._stack.enter_context(private_domain())
@@ -72,11 +76,13 @@ class Host:
     def __enter__(self) -> "Host":
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        with self._stack, ExitStack() as ending:  # Nodes first, while signals are still caught.
-            for node in self._nodes:
+    def __exit__(self, failure: object, *_: object) -> None:
+        with ExitStack() as deadline, self._stack, ExitStack() as ending:
+            for node in self._nodes:  # Nodes go first, while signals are still caught.
                 ending.callback(self.remove, node)
             self.close_nodes()
+            if self._own_process:
+                deadline.enter_context(leaving_dds(status=1 if failure else self.status))
 
     @cached_property
     def node(self) -> BaseNode:
@@ -217,12 +223,9 @@ class Host:
 def run_node(node_class: type[BaseNode]) -> None:
     """Be a node's executable: obey `--ros-args`, end cleanly, and make a mistake one line."""
     try:
-        with Host(private=False, args=sys.argv) as host:
+        with Host(private=False, args=sys.argv, own_process=True) as host:
             host.add(node_class)
             host.spin()
-            host.close_nodes()
-            time.sleep(LINGER)
-            signal.alarm(LEAVE_WITHIN)  # With no handler, it ends even a process that is stuck.
     except (SctrnnError, OSError) as error:
         sys.exit(f"{node_class.__name__}: {' '.join(str(error).splitlines())}")
     except KeyboardInterrupt:

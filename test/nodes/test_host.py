@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 
@@ -8,6 +7,7 @@ from sctrnn_ros.nodes.runtime.base import BaseNode
 STUCK = """
 import ctypes
 from sctrnn_ros.nodes import host
+from sctrnn_ros.nodes.runtime import leaving
 from sctrnn_ros.nodes.runtime.base import BaseNode
 
 class Stuck(BaseNode):
@@ -16,13 +16,13 @@ class Stuck(BaseNode):
         self.finished = True
 
     def close(self):
-        print("closed", flush=True)
+        print("closed")
 
     def destroy_node(self):
         while True:
             ctypes.PyDLL(None).sleep(60)  # In C, and holding the interpreter's lock.
 
-host.LEAVE_WITHIN = 1
+leaving.PATIENCE = 1
 host.run_node(Stuck)
 """
 
@@ -44,6 +44,6 @@ def test_every_node_finishes_its_work_once_before_any_leaves_the_network():
     assert events == ["close b", "close a", "destroy b", "destroy a"]
 
 
-def test_an_executable_that_is_stuck_as_it_leaves_the_network_still_ends(domain):
+def test_an_executable_that_is_stuck_as_it_leaves_the_network_still_ends_with_success(domain):
     run = subprocess.run([sys.executable, "-c", STUCK], capture_output=True, text=True, timeout=240)
-    assert (run.returncode, run.stdout) == (-signal.SIGALRM, "closed\n")
+    assert (run.returncode, run.stdout) == (0, "closed\n")
