@@ -12,6 +12,8 @@ NODES = [
     "arm_bridge",
     "arm_teacher",
     "bridge",
+    "calibrator",
+    "camera_bridge",
     "controller",
     "detector",
     "recorder",

@@ -6,9 +6,10 @@ configure_file(package.xml.in ${PROJECT_SOURCE_DIR}/package.xml)
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(sensor_msgs REQUIRED)
+find_package(trajectory_msgs REQUIRED)
 
 file(GLOB definitions RELATIVE ${PROJECT_SOURCE_DIR} msg/* srv/* action/*)
-rosidl_generate_interfaces(${PROJECT_NAME} ${definitions} DEPENDENCIES sensor_msgs)
+rosidl_generate_interfaces(${PROJECT_NAME} ${definitions} DEPENDENCIES sensor_msgs trajectory_msgs)
 
 # The ROS wheels name include folders of the machine that built them, which CMake refuses.
 get_directory_property(imported_targets IMPORTED_TARGETS)

@@ -16,6 +16,8 @@ from sctrnn_ros.resources import version
 VERBS = {
     "demo": "teach, train and reach in the embedded simulator",
     "record": "record demonstrations while the arm is guided",
+    "markers": "write a sheet of markers and a calibration board, to print",
+    "calibrate": "find a camera's lens and place, while you guide the arm",
     "generate": "let a trained model move the arm",
     "inspect": "show the duration, rate, gaps and ranges of demonstrations, or a model's skills",
     "export": "write demonstrations as CSV or as a LeRobot data set",
@@ -23,6 +25,7 @@ VERBS = {
     "predict": "predict each step of a demonstration from the steps before it",
     "sample": "run a model in closed loop, with no robot",
     "evaluate": "measure a model on demonstrations",
+    "analyse": "show a network's attractors, Lyapunov exponents and initial states",
     "sweep": "train and evaluate a grid of settings and seeds",
     "recognise": "tell which of a model's skills a demonstration is",
     "tapping": "list, draw, apply, discover and fit tappings",
@@ -77,6 +80,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             verb = import_module(f"sctrnn_ros.cli.{name}")
             verb.add_arguments(verb_parser)
     args = parser.parse_args(words)
+    args.own_process = argv is None
     try:
         check_outputs(args)
         return verb.run(args) or 0

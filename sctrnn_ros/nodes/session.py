@@ -18,7 +18,8 @@ from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.runtime.calls import ask
 from sctrnn_ros.nodes.runtime.keys import Keys
-from sctrnn_ros.nodes.runtime.sensing import CHECKLIST, STEER, subscribe
+from sctrnn_ros.nodes.runtime.locator import Locator
+from sctrnn_ros.nodes.runtime.sensing import CHECKLIST, STEER, Sense
 from sctrnn_ros.robot.sensor import gaze_joints
 from sctrnn_ros.robot.teaching.checklist import FOLLOWING, Checklist
 from sctrnn_ros.robot.teaching.guiding import Check
@@ -102,7 +103,8 @@ class SessionNode(BaseNode):
         return f"Restored {restored}"
 
     def close(self) -> None:
-        """Stop the head, and give the terminal back."""
+        """Stop the head, let no arm yield from now on, and give the terminal back."""
+        self._guiding.close()
         if self._steering:
             self._steer.publish(Bool(data=False))
         if self._keys:
@@ -110,12 +112,13 @@ class SessionNode(BaseNode):
 
     def _connect(self) -> None:
         listen, checklist = self.create_subscription, self._checklist
-        listen(JointState, self._robot.joint_states_topic, self._on_joints, qos_profile_sensor_data)
+        for topic in self._robot.state_topics:
+            listen(JointState, topic, self._on_joints, qos_profile_sensor_data)
         listen(KeyValue, CHECKLIST, lambda x: checklist.tell(self.now(), Check(x.key, x.value)), 50)
         listen(Bool, "/recorder/recording", lambda x: setattr(self, "_recording", x.data), 10)
         listen(String, "/recorder/failure", self._on_failure, 10)
-        for name in self._robot.sensed:
-            self._sense(name)
+        self._locator = Locator(self, self._robot)
+        self._senses = {name: self._sense(name) for name in self._robot.sensed}
         self._steer = self.create_publisher(Bool, STEER, 10)
         self._recorder: dict[str, Client] = {}
         for action in (self.start, self.stop, self.discard, self.restore):
@@ -134,6 +137,8 @@ class SessionNode(BaseNode):
     async def _perform(self, action: Action) -> tuple[bool, str]:
         """Run one action at a time, and log and return how it went."""
         if self._busy:
+            if action == self.stop:
+                self._guiding.cancel()
             return False, "The last request is still being carried out. Wait a moment."
         self._busy = True
         try:
@@ -157,7 +162,8 @@ class SessionNode(BaseNode):
         return " ".join(done)
 
     def _checks(self) -> list[Check]:
-        return self._checklist.checks(self.now()) + self._guiding.checks()
+        problems = {name: each.problem for name, each in self._senses.items()}
+        return self._checklist.checks(self.now(), problems) + self._guiding.checks()
 
     def _keep_steering(self) -> None:
         """Let the head follow the sphere for as long as this node lives, once it does."""
@@ -170,7 +176,7 @@ class SessionNode(BaseNode):
             self.executor.create_task(self._perform, action)
 
     def _toggle(self) -> None:
-        self._begin(self.stop if self._recording else self.start)
+        self._begin(self.stop if self._recording or self._busy else self.start)
 
     def _read_keys(self) -> None:
         key = self._keys.pressed()[:1] if self._keys else ""
@@ -185,11 +191,11 @@ class SessionNode(BaseNode):
         angles = dict(zip(message.name, message.position, strict=False))
         self._checklist.read_joints(self.now(), angles)
 
-    def _sense(self, name: str) -> None:
+    def _sense(self, name: str) -> Sense:
         def see(*_: object) -> None:
             self._checklist.see(self.now(), name)
 
-        subscribe(self, name, self._robot.sensed[name], on_values=see)
+        return Sense(self, name, self._robot.sensed[name], self._locator, on_values=see)
 
     def _on_failure(self, _: String) -> None:
         self._say("I cannot save, and have stopped recording. Look at the screen.")

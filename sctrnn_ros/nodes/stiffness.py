@@ -33,7 +33,7 @@ class StiffnessNode(BaseNode):
         port = declare("nao_port", 9559, "NAOqi's port.", bounds=(1, 65535))
         self._level = declare("level", 0.8, "A stiff joint's share of its torque.", bounds=(0.1, 1))
         self._ramp = declare("ramp", 1.5, "Seconds that a change takes.", bounds=(0.1, 10))
-        self._notice = declare("notice", 3.0, "Seconds from warning to going limp.", bounds=(0, 10))
+        notice = declare("notice", 3.0, "Seconds from warning to going limp.", bounds=(0, 10))
         timeout = declare(
             "timeout", 3.0, "Seconds that NAOqi may take to answer.", bounds=(0.1, 60)
         )
@@ -44,7 +44,7 @@ class StiffnessNode(BaseNode):
         self._speech = self.create_publisher(String, speech, 10)
         self._checklist = self.create_publisher(KeyValue, CHECKLIST, 10)
         self._worker = ThreadPoolExecutor(1)
-        self._closing = threading.Event()
+        self._calls = {(part, x): threading.Event() for part in PARTS for x in (True, False)}
         self._pose: dict[str, float] = {}
         self._reported: dict[str, float] = {}
         self._naoqi: Naoqi | None = None
@@ -55,9 +55,7 @@ class StiffnessNode(BaseNode):
             self._obstacle = "The qi library is missing (pip install qi)"
 
         if self._naoqi:
-            self._robot = Stiffness(
-                self._naoqi, ramp=self._ramp, warn=self._warn, sleep=self._sleep
-            )
+            self._robot = Stiffness(self._naoqi, ramp=self._ramp, notice=notice, warn=self._warn)
             # Callbacks of one group never overlap, so a slow link cannot pile these up.
             self.create_timer(1.0, self._watch)  # type: ignore[arg-type]
             self.create_subscription(JointState, levels, self._on_levels, 1)  # type: ignore[arg-type]
@@ -71,8 +69,9 @@ class StiffnessNode(BaseNode):
             self._offer(part)
 
     def close(self) -> None:
-        """Leave the stiffness as it is: an arm that went limp unannounced would fall."""
-        self._closing.set()
+        """Call off what is under way, and change nothing else: a limp arm would fall."""
+        for called_off in self._calls.values():
+            called_off.set()
         self._worker.shutdown(cancel_futures=True)
         if self._naoqi:
             self._naoqi.close()
@@ -80,9 +79,10 @@ class StiffnessNode(BaseNode):
     def _offer(self, part: str) -> None:
         async def serve(request: SetBool.Request, reply: SetBool.Response) -> SetBool.Response:
             level = self._level if request.data else 0.0
+            called_off = self._supersede(part, stiff=request.data)
             try:
                 if self._naoqi:
-                    await self._work(partial(self._robot.set, part, level))
+                    await self._work(partial(self._robot.set, part, level, called_off=called_off))
                 else:
                     self._check_typed(part, level)
                 reply.success, reply.message = (
@@ -94,6 +94,12 @@ class StiffnessNode(BaseNode):
             return reply
 
         self.create_service(SetBool, f"~/{part}", serve, callback_group=ReentrantCallbackGroup())
+
+    def _supersede(self, part: str, *, stiff: bool) -> threading.Event:
+        """Call off the calls that asked for the opposite, and return what calls off this one."""
+        self._calls[part, not stiff].set()
+        self._calls[part, not stiff] = threading.Event()
+        return self._calls[part, stiff]
 
     async def _work(self, job: Callable[[], None]) -> None:
         """Have the worker do a job, and raise here whatever it raised."""
@@ -133,11 +139,6 @@ class StiffnessNode(BaseNode):
         warning = f"Hold my {part.replace('_', ' ')}. It is about to go limp."
         self.get_logger().warning(warning)
         self._speech.publish(String(data=warning))
-        self._sleep(self._notice)
-
-    def _sleep(self, seconds: float) -> None:
-        if self._closing.wait(seconds):
-            raise SctrnnError("The stiffness node was stopped, and changed nothing.")
 
     def _on_states(self, message: JointState) -> None:
         self._pose.update(zip(message.name, message.position, strict=False))

@@ -10,12 +10,17 @@ from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.robot.nao import joints as nao
-from sctrnn_ros.robot.sensor import Sensor
+from sctrnn_ros.robot.sensor import Camera, Sensor
 from sctrnn_ros.robot.topic import Topic
 from sctrnn_ros.robot.urdf import Urdf, Vector, read_urdf
 
 Positive = Annotated[float, Field(gt=0)]
-SIMULATED = {"bridge": "naoqi", "webots": "naoqi", "arm_bridge": "ros2_control"}
+SIMULATED = {
+    "bridge": "naoqi",
+    "webots": "naoqi",
+    "arm_bridge": "ros2_control",
+    "camera_bridge": "ros2_control",
+}
 """The driver whose topics each simulator has."""
 NAO_LIMITS = {"max_speed": 0.2, "max_acceleration": math.inf}  # NAOqi smooths a step itself.
 
@@ -38,6 +43,7 @@ class Gripper(Section):
 
     Attributes:
         joint: Its name in the joint states.
+        joint_states_topic: Where that joint is published, if not with the arm's.
         trajectory_topic: That of a trajectory controller of its own.
         command_topic: That of a forward command controller.
         action: A GripperCommand or ParallelGripperCommand action.
@@ -46,6 +52,7 @@ class Gripper(Section):
     """
 
     joint: str
+    joint_states_topic: Topic | None = None
     trajectory_topic: Topic | None = None
     command_topic: Topic | None = None
     action: Topic | None = None
@@ -91,7 +98,7 @@ class Robot(Section):
     joints: tuple[str, ...] = Field(min_length=1)
     name: str = ""
     physical: bool = True
-    simulator: Literal["bridge", "webots", "arm_bridge"] | None = None
+    simulator: Literal["bridge", "webots", "arm_bridge", "camera_bridge"] | None = None
     urdf: Path | None = None
     description_topic: Topic = "/robot_description"
     joint_states_topic: Topic = "/joint_states"
@@ -101,6 +108,7 @@ class Robot(Section):
     max_acceleration: float = Field(2.5, gt=0, allow_inf_nan=True)
     grippers: tuple[Gripper, ...] = Field((), alias="gripper")
     sensed: dict[str, Sensor] = Field(default_factory=dict)
+    camera: Camera = Camera()
     obstacles: dict[str, Box] | None = None
     workspace: Box | None = None
     hand: tuple[str, ...] = ()
@@ -152,6 +160,12 @@ class Robot(Section):
         return tuple(dict.fromkeys((*self.joints, *(each.joint for each in self.grippers))))
 
     @property
+    def state_topics(self) -> tuple[str, ...]:
+        """Every topic of joint states: the arm's, and then those of the grippers."""
+        own = [each.joint_states_topic for each in self.grippers if each.joint_states_topic]
+        return tuple(dict.fromkeys([self.joint_states_topic, *own]))
+
+    @property
     def taught(self) -> tuple[str, ...]:
         """The joints that a teacher guides."""
         return self.teaching.joints or self.driven
@@ -183,4 +197,6 @@ def read_robot(robot: Path | str) -> Robot:
         raise SctrnnError(
             f"{path}: there is no URDF {urdf}. Give its path from this file's folder."
         )
-    return given.model_copy(update={"name": given.name or path.stem, "urdf": urdf})
+    return given.model_copy(
+        update={"name": given.name or path.stem, "urdf": urdf, "camera": given.camera.beside(path)}
+    )

@@ -1,7 +1,7 @@
 """All that the loop, the guards and the session ask of a robot's driver.
 
-Arrays have a value for each joint that the driver was opened with, in that order. Units are the
-URDF's: radians, or metres for a prismatic joint.
+Arrays have a value for each joint in use, at first those that the driver was opened with. Units are
+the URDF's: radians, or metres for a prismatic joint.
 """
 
 from collections.abc import Iterator, Mapping
@@ -45,6 +45,13 @@ class Driver(Protocol):
     lag: float = 0.0
     pace: float = 1.0
 
+    def use(self, joints: tuple[str, ...]) -> None:
+        """Make arrays, `engage`, `release` and `faults` be about these joints from now on.
+
+        They are some of those that it was opened with. The arm is at rest, and is sent nothing.
+        """
+        return
+
     def send(self, command: Command) -> None:
         """Start a motion that the guards have passed. If no other follows, stop at its target."""
 
@@ -52,6 +59,7 @@ class Driver(Protocol):
         """Stop at once where the arm is, and return the pose that was commanded.
 
         `measured` is the last reading. It may be stale or false, and must not move the arm.
+        A gripper keeps its set point, and so its grip.
         """
 
     def path(self, command: Command) -> list[np.ndarray]:
@@ -67,11 +75,11 @@ class Driver(Protocol):
         return True
 
     def disengage(self) -> None:
-        """Expect nothing more of the arm, which is at rest, until the next `engage`."""
+        """Expect nothing more of the arm, which is at rest, and cancel an unfinished `release`."""
         return
 
     def release(self) -> None:
-        """Begin to make the arm limp, for a person to guide."""
+        """Warn the people nearby, and then make the arm limp for one of them to guide."""
         return
 
     def released(self) -> bool:

@@ -14,7 +14,7 @@ from std_srvs.srv import SetBool
 
 from sctrnn_ros.nodes.runtime.base import status
 from sctrnn_ros.nodes.stiffness import StiffnessNode
-from sctrnn_ros.robot.nao.joints import HEAD, JOINTS, NAMES, PARTS
+from sctrnn_ros.robot.nao.joints import ARMS, HEAD, JOINTS, NAMES, PARTS
 
 ARM = PARTS["arm"]
 
@@ -132,15 +132,28 @@ def test_a_warning_is_spoken_before_the_arm_drops_and_the_legs_stay(wall_host, r
     assert [line.data for line in speech] == ["Hold my arm. It is about to go limp."]
 
 
-def test_ending_the_node_during_the_warning_leaves_the_arm_stiff(wall_host, robot, add, listen):
-    robot.motion._levels.update(dict.fromkeys(ARM, 1.0))
-    node, speech = add(notice=10.0), listen(wall_host, String, "/speech")
-    client = wall_host.node.create_client(SetBool, "/stiffness/arm")
-    assert client.wait_for_service(30)
-    client.call_async(SetBool.Request(data=False))
-    assert wall_host.run_until(lambda: speech, timeout=30)
-    wall_host.remove(node)
-    assert set(robot.stiff()) == set(ARM)
+@pytest.mark.parametrize("moment", ["warning", "ramp"])
+@pytest.mark.parametrize("ending", ["later call", "exit"])
+def test_a_release_that_is_called_off_leaves_both_arms_stiff(
+    wall_host, robot, add, listen, moment, ending
+):
+    robot.motion._levels.update(dict.fromkeys(ARMS, 0.8))
+    node = add(notice=10.0 * (moment == "warning"), ramp=10.0)
+    speech = listen(wall_host, String, "/speech")
+    parts = ("arm", "left_arm")
+    clients = [wall_host.node.create_client(SetBool, f"/stiffness/{part}") for part in parts]
+    assert all(client.wait_for_service(30) for client in clients)
+    releases = [client.call_async(SetBool.Request(data=False)) for client in clients]
+    begun = speech if moment == "warning" else robot.motion._changes
+    assert wall_host.run_until(lambda: begun, timeout=30)
+    if ending == "exit":
+        wall_host.remove(node)
+    else:
+        calls = [client.call_async(SetBool.Request(data=True)) for client in clients]
+        assert wall_host.run_until(lambda: all(x.done() for x in releases + calls), timeout=30)
+        assert [x.result().success for x in releases + calls] == [False, False, True, True]
+    assert robot.stiff() == pytest.approx(dict.fromkeys(ARMS, 0.8))
+    assert moment == "ramp" or not robot.motion._changes
 
 
 @pytest.mark.parametrize("state", ["solitary", "interactive", "safeguard"])

@@ -5,7 +5,9 @@ naoqi_driver2 has no interface for stiffness. Joints go by name here, never by a
 """
 
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
+from threading import Event
 
 import numpy as np
 
@@ -20,6 +22,8 @@ LIMP = 0.01
 TOLERANCE = 0.05  # Between the stiffness asked for and the one read back.
 SOFTEST = 0.1  # The least that `vary` sets. Going limp needs a warning.
 SETTLE = 0.6  # Seconds in which a target crosses a joint's whole range at top speed.
+FADE_STEP = 0.15  # Seconds.
+CALLED_OFF = "The change of stiffness was called off."
 DISABLE_LIFE = "qicli call ALAutonomousLife.setState disabled"
 
 
@@ -29,19 +33,14 @@ class Stiffness:
     Args:
         naoqi: The robot.
         ramp: Seconds that a change takes.
-        warn: Tells people that a part is about to drop, and returns when they have had time.
-        sleep: Waits for some seconds.
+        notice: Seconds from the warning until a part begins to go limp.
+        warn: Tells people that a part is about to drop.
     """
 
     def __init__(
-        self,
-        naoqi: Naoqi,
-        *,
-        ramp: float,
-        warn: Callable[[str], None],
-        sleep: Callable[[float], object],
+        self, naoqi: Naoqi, *, ramp: float, notice: float, warn: Callable[[str], None]
     ) -> None:
-        self._naoqi, self._ramp, self._warn, self._sleep = naoqi, ramp, warn, sleep
+        self._naoqi, self._ramp, self._notice, self._warn = naoqi, ramp, notice, warn
 
     def check_life(self) -> None:
         """Refuse while Autonomous Life may move the robot.
@@ -57,21 +56,29 @@ class Stiffness:
                 f"which may crouch and relax, and type on it: {DISABLE_LIFE}"
             )
 
-    def set(self, part: str, level: float) -> None:
-        """Ramp a part to a level between 0 (limp) and 1, and return once the robot confirms it."""
+    def set(self, part: str, level: float, *, called_off: Event) -> None:
+        """Ramp a part to a level, and return once the robot confirms it.
+
+        Args:
+            part: A key of `PARTS`.
+            level: From 0, which is limp, to 1.
+            called_off: Once another thread sets this, the part loses no more stiffness. It gets
+                back what it has lost, and SctrnnError is raised.
+        """
         names = list(PARTS[part])
+        _wait(called_off, 0.0)
         self.check_life()
         firm = [name for name in names if name not in HANDS]  # NAOqi relaxes an idle hand.
         before = self._read(firm)
         if level > 0 and before.min() < LIMP:
-            measured = self._naoqi.call("ALMotion", "getAngles", names, True)
-            self._naoqi.call("ALMotion", "setAngles", names, target_at(part, measured), 1.0)
-            self._sleep(SETTLE)
+            self._aim_here(part, names)
+            _wait(called_off, SETTLE)
         if level == 0 and before.max() >= LIMP:
             self._warn(part)
-        if not _is_at(level, self._read(names)):
-            ramp = self._ramp
-            self._naoqi.call("ALMotion", "stiffnessInterpolation", names, level, ramp, lasting=ramp)
+            _wait(called_off, self._notice)
+            self._fade(part, float(before.max()), called_off)
+        elif not _is_at(level, self._read(names)):
+            self._interpolate(names, level, self._ramp)
         after = self._read(firm)
         if not _is_at(level, after):
             worst = np.abs(after - level).argmax()
@@ -90,6 +97,26 @@ class Stiffness:
         if stiff:
             bounded = np.clip([levels[name] for name in stiff], SOFTEST, 1.0)
             self._naoqi.call("ALMotion", "setStiffnesses", stiff, bounded.tolist())
+
+    def _fade(self, part: str, level: float, called_off: Event) -> None:
+        """Ramp from a level to 0 in short steps, as NAOqi cannot be interrupted within one."""
+        names, steps = list(PARTS[part]), math.ceil(self._ramp / FADE_STEP)
+        for left in reversed(range(steps)):
+            self._interpolate(names, level * left / steps, self._ramp / steps)
+            if called_off.is_set():
+                self._aim_here(part, [name for name in names if name not in HANDS])
+                self._interpolate(names, level, FADE_STEP)
+                raise SctrnnError(CALLED_OFF)
+
+    def _aim_here(self, part: str, names: list[str]) -> None:
+        """Move some joints' targets to where they are, so that stiffness moves none."""
+        measured = self._naoqi.call("ALMotion", "getAngles", list(PARTS[part]), True)
+        targets = dict(zip(PARTS[part], target_at(part, measured), strict=True))
+        self._naoqi.call("ALMotion", "setAngles", names, [targets[name] for name in names], 1.0)
+
+    def _interpolate(self, names: list[str], level: float, seconds: float) -> None:
+        method = "stiffnessInterpolation"
+        self._naoqi.call("ALMotion", method, names, level, seconds, lasting=seconds)
 
     def _read(self, names: list[str]) -> np.ndarray:
         return np.array(self._naoqi.call("ALMotion", "getStiffnesses", names))
@@ -120,6 +147,11 @@ def qicli_lines(part: str, level: float, *, ramp: float, pose: Mapping[str, floa
         target = target_at(part, [pose[name] for name in names])
         lines.append(motion("setAngles", names, [round(angle, 3) for angle in target], 1.0))
     return [*lines, motion("stiffnessInterpolation", names, level, ramp)]
+
+
+def _wait(called_off: Event, seconds: float) -> None:
+    if called_off.wait(seconds):
+        raise SctrnnError(CALLED_OFF)
 
 
 def _is_at(level: float, readings: np.ndarray) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sctrnn_ros.robot.driver import Command
-from sctrnn_ros.robot.nao.joints import top_speeds
+from sctrnn_ros.robot.nao.joints import HANDS, top_speeds
 
 MIN_SPEED = 0.005
 """The driver takes a fraction of top speed, and 0 is not a valid one."""
@@ -44,6 +44,7 @@ class SetPoints:
 
     def __init__(self, joints: Sequence[str]) -> None:
         self._top_speeds = top_speeds(joints)
+        self._sag = np.where(np.isin(joints, HANDS), 0.0, SAG)  # A hand stalls on what it holds.
         self._move: tuple[float, np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def aim(
@@ -56,7 +57,7 @@ class SetPoints:
         """Return where to hold the joints, and begin anew with the next command."""
         reckoned = self._at(now, measured)
         self.forget()
-        return measured.clip(reckoned - SAG, reckoned + SAG)
+        return measured.clip(reckoned - self._sag, reckoned + self._sag)
 
     def forget(self) -> None:
         """Believe the measured pose again, as the joints may have been moved by hand."""

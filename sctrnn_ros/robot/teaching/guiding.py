@@ -32,5 +32,12 @@ class Guiding:
         """Let the arm be guided, and return whether it had to be let go for that."""
         return False
 
+    def cancel(self) -> None:
+        """Call off a `release` that is under way. It then raises SctrnnError."""
+
+    def close(self) -> None:
+        """End the teaching."""
+        self.cancel()
+
     def say(self, text: str) -> None:
         """Speak to the teacher, if the robot can."""

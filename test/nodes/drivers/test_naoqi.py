@@ -17,6 +17,7 @@ from sctrnn_ros.nodes.drivers.naoqi import open_driver
 from sctrnn_ros.robot.description import read_robot
 from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.faults import Cause
+from sctrnn_ros.sim.motion import ORDER
 
 CHEAP = {"joint_rate": 10.0, "image_rate": 5.0, "image_width": 160}
 
@@ -123,3 +124,38 @@ def test_a_wrist_approaches_no_faster_than_any_other_joint(host, tmp_path):
         host.run_for(0.1)
     assert poses[-1] == pytest.approx([0.2, 1.5], abs=0.05)
     assert np.abs(np.diff(poses, axis=0)).max() / 0.1 < 0.33
+
+
+def nao_driver(host, joints):
+    bridge = host.add(BridgeNode, **CHEAP)
+    driver = open_driver(host.node, read_robot("sim"), joints, on_stop=print, dry_run=False)
+    driver.engage()
+    assert host.run_until(driver.engaged, timeout=10)
+    return bridge, driver
+
+
+def test_only_the_arm_in_use_is_released_and_a_stop_calls_that_off(host):
+    bridge, driver = nao_driver(host, ("RWristYaw", "LWristYaw"))
+    wrists = [ORDER.index(name) for name in ("RWristYaw", "LWristYaw")]
+    driver.release()
+    assert not host.run_until(driver.released, timeout=0.2)
+    driver.disengage()
+    host.run_for(5)
+    assert bridge.motion.stiffness[wrists].tolist() == [1, 1]
+    driver.use(("RWristYaw",))
+    driver.release()
+    assert host.run_until(driver.released, timeout=10)
+    driver.disengage()
+    host.run_for(3)
+    assert bridge.motion.stiffness[wrists].tolist() == [0, 1]
+
+
+def test_a_hand_that_stalls_keeps_its_target_in_a_hold(host, listen):
+    _, driver = nao_driver(host, ("RHand",))
+    commands = listen(host, JointAnglesWithSpeed, "/joint_angles")
+    driver.send(Command(np.array([0.8]), np.array([0.1]), 0.5))
+    host.run_for(1)
+    driver.hold(np.array([0.4]))
+    host.run_for(1)
+    assert len(commands) > 2
+    assert [each.joint_angles[0] for each in commands] == pytest.approx([0.1] * len(commands))

@@ -26,19 +26,24 @@ class ArmStiffness:
     """Stiffens or releases one arm, and notices when a stiff one goes limp."""
 
     def __init__(self, node: BaseNode, service: str, joints: set[str]) -> None:
-        self._node, self._joints = node, joints
+        self._node, self.joints = node, joints
         self._client: Client = node.create_client(SetBool, service)
         self._limp_at, self._wants_stiff = -math.inf, True
-        self.forget()
+        self._forget()
 
-    def forget(self) -> None:
-        """Expect nothing of the arm until the next `begin`."""
+    def cancel(self) -> None:
+        """Call off a release that is under way, and expect nothing until the next `begin`."""
+        if self._reply and not self._reply.done() and not self._wants_stiff:
+            self._client.call_async(SetBool.Request(data=True))
+        self._forget()
+
+    def _forget(self) -> None:
         self._reply: Future | None = None
         self._asked_at = self._done_at = math.inf
 
     def begin(self, *, stiff: bool) -> None:
         """Start a new attempt to make the arm stiff, or limp."""
-        self.forget()
+        self._forget()
         self._asked_at, self._wants_stiff = self._node.now(), stiff
 
     def is_done(self) -> bool:
@@ -57,7 +62,7 @@ class ArmStiffness:
 
     def read(self, levels: Mapping[str, float]) -> None:
         """Note the driver's stiffness levels. Smart stiffness may idle a joint, but not all."""
-        if known := [levels[name] for name in self._joints if name in levels]:
+        if known := [levels[name] for name in self.joints if name in levels]:
             self._limp_at = -math.inf if any(known) else self._node.now()
 
     def faults(self) -> Iterator[Fault]:
@@ -90,8 +95,8 @@ def arms_of(node: BaseNode, joints: tuple[str, ...]) -> list[ArmStiffness]:
 class Compliance:
     """If asked to, sets the stiffness to soft + (firm - soft) * precision."""
 
-    def __init__(self, node: BaseNode, joints: tuple[str, ...]) -> None:
-        self._node, self._joints = node, joints
+    def __init__(self, node: BaseNode) -> None:
+        self._node = node
         compliant = node.parameter(
             "compliant", False, "Make the arm firm where the network is precise, soft elsewhere."
         )
@@ -104,10 +109,10 @@ class Compliance:
         topic = node.parameter("stiffness_topic", "/joint_stiffness", "Where stiffness levels go.")
         self._levels = node.create_publisher(JointState, topic, 10) if compliant else None
 
-    def follow(self, precision: float) -> None:
+    def follow(self, joints: tuple[str, ...], precision: float) -> None:
         """Publish the level for a precision between 0 and 1."""
         if self._levels:
             level = self._soft + (self._firm - self._soft) * precision
-            message = JointState(name=self._joints, effort=[level] * len(self._joints))
+            message = JointState(name=joints, effort=[level] * len(joints))
             message.header.stamp = to_stamp(self._node.now())
             self._levels.publish(message)

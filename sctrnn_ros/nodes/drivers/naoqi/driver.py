@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from uuid import uuid4
 
 import numpy as np
@@ -48,7 +49,7 @@ class NaoqiDriver(Driver):
         on_stop: Callable[[str], None],
         dry_run: bool,
     ) -> None:
-        self._node, self._joints, self._on_stop = node, joints, on_stop
+        self._node, self._on_stop = node, on_stop
         commands = node.parameter("command_topic", "/joint_angles", "Where commands go.")
         touches = node.parameter("head_touch_topic", "/head_touch", "A tap here stops the robot.")
         speech = node.parameter("speech_topic", "/speech", "Where the robot takes text to say.")
@@ -56,9 +57,9 @@ class NaoqiDriver(Driver):
             "max_temperature", 68.0, "Hold when a joint in use is this hot (C).", bounds=(30, 75)
         )
         self._heat = Heat((*joints, *gaze_joints(robot.sensed)), max_temperature=celsius)
-        self._arms, self._compliance = arms_of(node, joints), Compliance(node, joints)
-        self._names = {*joints, *(f"{name[0]}Arm" for name in joints)}
-        self._names |= {"Body", "Joints", "JointActuators"}  # NAOqi's words for several joints.
+        self._all_arms, self._compliance = arms_of(node, joints), Compliance(node)
+        self._gaze = gaze_joints(robot.sensed)
+        self._squeezes = {each.joint: each.squeeze for each in robot.grippers}
         self._signature = f"controller_{uuid4().hex[:8]}"
         self._pressed: set[int] = set()
         self._measured: dict[str, float] = {}
@@ -69,20 +70,37 @@ class NaoqiDriver(Driver):
         self._rival_at = self._repeat_at = self._repeat_until = -math.inf
         node.create_subscription(HeadTouch, touches, self._on_touch, 10)
         node.create_subscription(DiagnosticArray, node.diagnostics_topic, self._on_health, 100)
+        self._all_motors: dict[tuple[str, ...], Motors] = {}
+        self._commands = None
         if not dry_run:
-            low, high = limits(joints)
-            self._motors = Motors(
-                node,
-                commands,
-                joints,
-                within_limits=lambda pose: pose.clip(low + 1e-6, high - 1e-6),  # For float32.
-                signature=self._signature,
-            )
+            self._commands = node.create_publisher(JointAnglesWithSpeed, commands, 10)
             self._speech = node.create_publisher(String, speech, 10)
             node.create_subscription(JointAnglesWithSpeed, commands, self._on_command, 10)
+        self.use(joints)
+
+    def use(self, joints: tuple[str, ...]) -> None:
+        """See `Driver`."""
+        self._joints = joints
+        self._arms = [arm for arm in self._all_arms if not arm.joints.isdisjoint(joints)]
+        self._names = {*joints, *(f"{name[0]}Arm" for name in joints)}
+        self._names |= {"Body", "Joints", "JointActuators"}  # NAOqi's words for several joints.
+        self._squeeze = np.array([self._squeezes.get(name, 0.0) for name in joints])
+        if self._commands and joints not in self._all_motors:
+            self._all_motors[joints] = Motors(
+                self._node,
+                self._commands,
+                joints,
+                within_limits=partial(_within_limits, joints),
+                signature=self._signature,
+            )
+
+    @property
+    def _motors(self) -> Motors:
+        return self._all_motors[self._joints]
 
     def send(self, command: Command) -> None:
         """See `Driver`."""
+        command = self._squeezed(command)
         now, arm = self._node.now(), self._arm(command)
         self._command, self._origins = command, [arm, command.origin]
         self._repeat_at, self._repeat_until = (
@@ -95,7 +113,7 @@ class NaoqiDriver(Driver):
     def hold(self, measured: np.ndarray) -> np.ndarray:
         """See `Driver`."""
         self._command = None
-        return self._motors.stop(measured)
+        return self._motors.stop(measured + self._squeeze) - self._squeeze
 
     def path(self, command: Command) -> list[np.ndarray]:
         """See `Driver`."""
@@ -103,7 +121,8 @@ class NaoqiDriver(Driver):
 
     def engage(self) -> None:
         """Stiffen the arms where they are."""
-        self._motors.set_points.forget()
+        for motors in self._all_motors.values():
+            motors.forget()
         for arm in self._arms:
             arm.begin(stiff=True)
 
@@ -114,8 +133,8 @@ class NaoqiDriver(Driver):
     def disengage(self) -> None:
         """See `Driver`."""
         self._command = None
-        for arm in self._arms:
-            arm.forget()
+        for arm in self._all_arms:
+            arm.cancel()
 
     def release(self) -> None:
         """See `Driver`."""
@@ -128,6 +147,7 @@ class NaoqiDriver(Driver):
 
     def give_way(self, command: Command) -> None:
         """See `Driver`."""
+        command = self._squeezed(command)
         speeds = speeds_for(command, self._joints, arm=command.origin)
         self._motors.move(command.target, speeds, measured=command.origin)
 
@@ -138,7 +158,7 @@ class NaoqiDriver(Driver):
             yield Fault(Cause.STOPPED, "a head pad is pressed. Let go of it, and start again.")
         if abs(now - self._rival_at) < RIVAL_MEMORY:
             yield Fault(Cause.RIVAL, "another node is commanding the arm. Stop one of the two.")
-        yield from self._heat.faults(now)
+        yield from self._heat.faults(now, (*self._joints, *self._gaze))
         for arm in self._arms:
             yield from arm.faults()
 
@@ -155,11 +175,18 @@ class NaoqiDriver(Driver):
 
     def comply(self, precision: float) -> None:
         """See `Driver`."""
-        self._compliance.follow(precision)
+        self._compliance.follow(self._joints, precision)
 
     def say(self, text: str) -> None:
         """See `Driver`."""
         self._speech.publish(String(data=text))
+
+    def _squeezed(self, command: Command) -> Command:
+        if not self._squeeze.any():
+            return command
+        ends = np.array([command.origin, command.target]) + self._squeeze
+        origin, target = _within_limits(self._joints, ends)
+        return command._replace(origin=origin, target=target)
 
     def _arm(self, command: Command) -> np.ndarray:
         """Return the measured pose. A hand may hold something, and counts as on its way."""
@@ -189,5 +216,10 @@ class NaoqiDriver(Driver):
     def _on_health(self, array: DiagnosticArray) -> None:
         self._heat.read(self._node.now(), joint_values(array, "Temperature"))
         levels = joint_values(array, "Stiffness")
-        for arm in self._arms:
+        for arm in self._all_arms:
             arm.read(levels)
+
+
+def _within_limits(joints: tuple[str, ...], pose: np.ndarray) -> np.ndarray:
+    low, high = limits(joints)
+    return pose.clip(low + 1e-6, high - 1e-6)  # The margin is for float32.

@@ -9,6 +9,7 @@ from rclpy.client import Client
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
+from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.drivers.naoqi.status import joint_values
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.runtime.calls import ask
@@ -40,6 +41,7 @@ class NaoqiGuiding(Guiding):
         }
         self._stiffness: dict[str, float] = {}
         self._touched_at = -math.inf
+        self._releasing: Client | None = None
 
     def checks(self) -> list[Check]:
         """See `Guiding`."""
@@ -57,10 +59,22 @@ class NaoqiGuiding(Guiding):
         stiff = list(filter(self._is_stiff, self._arms))
         for part, client in self._arms.items():
             if part in stiff or client.service_is_ready():
-                await ask(self._node, client, data=False)
+                self._releasing = client
+                try:
+                    await ask(self._node, client, data=False)
+                finally:
+                    cancelled, self._releasing = self._releasing is None, None
+                if cancelled:
+                    raise SctrnnError("The release was called off, and the arm is stiff.")
             if part in stiff:
                 self._stiffness.update(dict.fromkeys(PARTS[part], 0.0))
         return bool(stiff)
+
+    def cancel(self) -> None:
+        """See `Guiding`."""
+        if self._releasing:
+            self._releasing.call_async(SetBool.Request(data=True))
+        self._releasing = None
 
     def say(self, text: str) -> None:
         """See `Guiding`."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from naoqi_bridge_msgs.msg import HeadTouch
+from naoqi_bridge_msgs.msg import HeadTouch, JointAnglesWithSpeed
 from rclpy.client import Client
 from rclpy.task import Future
 from std_msgs.msg import Bool
@@ -44,7 +44,10 @@ class Head:
         stiffness = node.parameter(
             "stiffness_service", "/stiffness/head", "The SetBool service that stiffens the head."
         )
-        self._motors = Motors(node, commands, HEAD, within_limits=lambda x: np.array(clip_head(*x)))
+        publisher = node.create_publisher(JointAnglesWithSpeed, commands, 10)
+        self._motors = Motors(
+            node, publisher, HEAD, within_limits=lambda x: np.array(clip_head(*x))
+        )
         self._stiffness: Client = node.create_client(SetBool, stiffness)
         self._lease = node.every(LEASE, self.halt)
         self._lease.cancel()

@@ -28,17 +28,17 @@ class Heat:
         for joint in celsius.keys() & set(self._joints):
             self._celsius[joint], self._heard[joint] = celsius[joint], (now, self._states)
 
-    def faults(self, now: float) -> Iterator[Fault]:
-        """Yield a fault for each hot joint, and one if any temperature is unknown."""
+    def faults(self, now: float, in_use: Sequence[str]) -> Iterator[Fault]:
+        """Yield a fault for each hot joint in use, and one if any temperature is unknown."""
         for joint, celsius in self._celsius.items():
-            if celsius >= self._max_temperature:
+            if joint in in_use and celsius >= self._max_temperature:
                 yield Fault(
                     Cause.HOT, f"{joint} is at {celsius:g} C. Make it limp and let it cool."
                 )
         if unknown := [
             joint
             for joint, (time, states) in self._heard.items()
-            if abs(now - time) > SILENCE and self._states - states > STATES
+            if joint in in_use and abs(now - time) > SILENCE and self._states - states > STATES
         ]:
             yield Fault(
                 Cause.NO_HEAT_REPORT,

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from rclpy.publisher import Publisher
 from std_msgs.msg import Header
 
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_stamp
@@ -27,7 +28,7 @@ class Motors:
     def __init__(
         self,
         node: BaseNode,
-        topic: str,
+        publisher: Publisher,
         joints: Sequence[str],
         *,
         within_limits: Callable[[np.ndarray], np.ndarray],
@@ -36,8 +37,8 @@ class Motors:
         self._node, self._joints, self._signature = node, np.array(joints), signature
         self._within_limits = within_limits
         self._groups = speed_groups(joints)
-        self.set_points = SetPoints(joints)
-        self._publisher = node.create_publisher(JointAnglesWithSpeed, topic, 10)
+        self._set_points = SetPoints(joints)
+        self._publisher = publisher
         self._held, self._repeats = np.zeros(len(joints)), 0
         self._timer = node.every(0.1, self._repeat)
         self._timer.cancel()
@@ -45,18 +46,23 @@ class Motors:
     def move(self, target: np.ndarray, speeds: np.ndarray, *, measured: np.ndarray) -> None:
         """Send a target. The measured pose is believed only for the first since a stop."""
         self._timer.cancel()
-        self.set_points.aim(self._node.now(), target, speeds, measured=measured)
+        self._set_points.aim(self._node.now(), target, speeds, measured=measured)
         for group in self._groups:
             self._publish(group, target, speeds[group].min())
 
     def stop(self, measured: np.ndarray) -> np.ndarray:
         """Stop the joints where they are, and return the target that was sent."""
-        self._held = self._within_limits(self.set_points.stop(self._node.now(), measured))
+        self._held = self._within_limits(self._set_points.stop(self._node.now(), measured))
         for speed in (MIN_SPEED, STANDSTILL):
             self._publish(slice(None), self._held, speed)
         self._repeats = REPEATS
         self._timer.reset()
         return self._held
+
+    def forget(self) -> None:
+        """Repeat no stop, and believe the measured pose again: a hand may have moved the joints."""
+        self._timer.cancel()
+        self._set_points.forget()
 
     def _repeat(self) -> None:
         self._publish(slice(None), self._held, STANDSTILL)
