@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import sctrnn_ros
 from benchmarks.markdown import print_markdown
 from benchmarks.workers import worker_pool
-from sctrnn_ros.experiments.reach.experiment import learn, perform, teach
+from sctrnn_ros.experiments.reach.experiment import perform, teach
 from sctrnn_ros.experiments.reach.score import Trial, score
-from sctrnn_ros.experiments.volume import demo as volume
+from sctrnn_ros.experiments.volume.demo import VolumeDemo
 from sctrnn_ros.sim.scene import read_scene
 
 SPREAD_RATIO = 0.5
@@ -34,7 +35,9 @@ PROTOCOLS = {
     "demo": Protocol(5, {"demonstrations": 1}, touches=0.99, miss=5, miss_with_no_noise=3),
     "paper": Protocol(1, {"demonstrations": 10}, touches=0.99, miss=5),
     "volume": Protocol(
-        5, {"demonstrations": 1, "reaches": volume.TAUGHT_REACHES, "scene": volume.SCENE}, 0.95
+        5,
+        {"demonstrations": 1, "reaches": VolumeDemo.taught_reaches, "scene": VolumeDemo.scene},
+        0.95,
     ),
 }
 PLACES, REACHES = 5, 10
@@ -55,9 +58,12 @@ def experiment(name: str, out: Path, seed: int) -> list[Trial]:
     """Teach, train and reach at random places: with noise and, if that has a target, without."""
     bags = taught_bags(name, out, seed)
     path = bags.with_suffix(".safetensors")
-    learn(bags, seed=seed)[1].save(path)
     if name == "volume":
-        return [volume.try_anywhere(path, seed=seed)]
+        demo = VolumeDemo(out, seed=seed)
+        demo.bags, demo.model_file = bags, path
+        demo.learn().save(path)
+        return [demo.trial()]
+    sctrnn_ros.train(sctrnn_ros.read(bags), seed=seed).save(path)
     first, *_, last = read_scene().taught
     shares = np.sort(np.random.default_rng(seed).random((PLACES, 1)), axis=0)
     places = list(map(tuple, (first + shares * np.subtract(last, first)).tolist()))

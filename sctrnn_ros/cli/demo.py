@@ -1,21 +1,20 @@
 """`sctrnn demo`: teach, train and perform a task in the embedded simulator."""
 
 from argparse import ArgumentParser, Namespace
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.experiments.folder import REPORT, prepare, publish
 
 TASKS = {
-    "reach": ("reach.demo", "out/demo", "a NAO reaches for a sphere, as in the paper"),
-    "volume": ("volume.demo", "out/volume", "the same, with the sphere anywhere in a box"),
-    "pick": ("pick.demo", "out/pick", "an arm with a gripper picks up a cube and places it"),
-    "skills": ("skills.demo", "out/skills", "a NAO tells four skills apart, and finishes them"),
+    "reach": ("reach.demo:ReachDemo", "out/demo", "a NAO reaches for a sphere, as in the paper"),
+    "volume": ("volume.demo:VolumeDemo", "out/volume", "the same, anywhere in a box"),
+    "pick": ("pick.demo:PickDemo", "out/pick", "an arm puts a cube on a pad, anywhere in reach"),
+    "skills": ("skills.demo:SkillsDemo", "out/skills", "a NAO finishes what a teacher begins"),
 }
-"""A module under experiments/, a default folder and a summary. The module's `run(folder, seed=)`
-fills a folder as experiments/folder.py lays it out, and returns the results as text."""
+"""A subclass of `Demo` under experiments/, a default folder and a summary."""
 MAX_SEED = 2**31 - 1
 
 
@@ -32,10 +31,10 @@ def run(args: Namespace) -> None:
     """Do the experiment. The last run's files stay until this one has finished."""
     if not 0 <= args.seed <= MAX_SEED:
         raise SctrnnError(f"--seed is {args.seed}. Give 0 to {MAX_SEED}.")
-    module, default_out, _ = TASKS[args.task]
+    name, default_out, _ = TASKS[args.task]
     out = args.out or Path(default_out)
     prepare(out)
     with TemporaryDirectory(prefix=".draft_", dir=out) as draft:
-        table = import_module(f"sctrnn_ros.experiments.{module}").run(Path(draft), seed=args.seed)
+        table = resolve_name(f"sctrnn_ros.experiments.{name}")(Path(draft), seed=args.seed).run()
         publish(Path(draft), out)
     print(f"\n{table}\n\nOpen {out / REPORT} to see the robot and the figures.")

@@ -5,11 +5,13 @@ those list the joints in another order than the controller does.
 """
 
 import math
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, PointStamped
+from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
 from rclpy.clock import Clock, ClockType
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
@@ -21,11 +23,11 @@ from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
 from sctrnn_ros.nodes.simulation.simulator import SimulatorNode
 from sctrnn_ros.nodes.simulation.world import GRIP_PERIOD, WORLD_RADIUS, to_array, to_point
-from sctrnn_ros.sim.desk_arm import CUBE, ROBOT, URDF, DeskArm
-from sctrnn_ros.sim.pick_teacher import HOME, TAUGHT, pose_for
+from sctrnn_ros.sim.desk_arm import CUBE_MASS, ROBOT, URDF, DeskArm
+from sctrnn_ros.sim.layout import Layout
+from sctrnn_ros.sim.markers import Markers
+from sctrnn_ros.sim.pick_teacher import HOME, pose_for
 from sctrnn_ros.sim.trajectory_controller import TrajectoryController
-
-MARKER_NOISE = 0.0005  # The standard deviation of the cube's position on each axis, in metres.
 
 
 class ArmBridgeNode(SimulatorNode):
@@ -38,11 +40,12 @@ class ArmBridgeNode(SimulatorNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("arm_bridge", **options)
         declare, live = self.parameter, self.live
-        seed = declare("seed", 0, "Seeds the noise on the cube's position.", bounds=(0, math.inf))
-        self._rng = np.random.default_rng(seed)
+        seed = declare("seed", 0, "Seeds the markers' noise.", bounds=(0, math.inf))
         declare("joints", list(ROBOT.joints), "What the trajectory controller says that it drives.")
-        self.body = DeskArm(pose_for(HOME), TAUGHT.mean(axis=0))
-        self._seen = self.body.cube()
+        self.body = DeskArm(
+            pose_for(HOME), Layout(np.array([0.26, -0.1, 0]), np.array([0.23, 0.16, 0]))
+        )
+        self._markers = Markers(self.body.model, rng=np.random.default_rng(seed))
         wraps = np.array([URDF.joints[name].kind == "continuous" for name in ROBOT.joints])
         self._arm = TrajectoryController(ROBOT.joints, self.body.positions()[:-1], wraps=wraps)
         self._finger = TrajectoryController(["finger"], HOME[-1:], wraps=np.zeros(1))
@@ -50,13 +53,14 @@ class ArmBridgeNode(SimulatorNode):
         live(self, "speed_scaling", 100.0, "A pendant's slider, in percent.", bounds=(0, 100))
         live(self, "stale_joints", False, "Publish no joint states.")
         live(self, "blocked_arm", False, "Keep the arm where it is, whatever is commanded.")
+        live(self.body, "cube_mass", CUBE_MASS, "The cube's mass in kilograms.", bounds=(0.005, 20))
         self._connect()
         self._closing = ExitStack()
         if declare("viewer", False, "Open MuJoCo's window, to watch."):
             self._open_viewer()
 
     def step(self) -> None:
-        """Advance the controllers and the body, and publish the joints and the cube."""
+        """Advance the controllers and the body, and publish the joints and the markers."""
         seconds = self.begin_step()
         arm = self._arm.step(seconds * self.speed_scaling / 100)
         if self.blocked_arm:
@@ -71,13 +75,17 @@ class ArmBridgeNode(SimulatorNode):
             )
             self._joints.publish(state)
         self._scaling.publish(Float64(data=self.speed_scaling))
-        seen = to_point(self._rng.normal(self._seen, MARKER_NOISE))
-        self._cube.publish(PointStamped(header=header, point=seen))
+        for name, publisher in self._poses.items():
+            if publisher.get_subscription_count():
+                reading = self._markers.read(self.body.data, name.lower())
+                if reading is not None:
+                    publisher.publish(PoseStamped(header=header, pose=to_pose(reading)))
 
-    def move_cube(self, place: np.ndarray) -> None:
-        """Set the cube down at an x and a y. Its topic gives that place from now on."""
-        self.body.move_cube(place)
-        self._seen = np.array([*place[:2], CUBE / 2])
+    def guide(self, pose: Mapping[str, float]) -> None:
+        """Have a teacher's hands bring joints to a pose in GRIP_PERIOD, and leave them there."""
+        for controller, names in ((self._arm, ROBOT.joints), (self._finger, ["finger"])):
+            goal = [pose.get(*each) for each in zip(names, controller.command, strict=True)]
+            controller.accept(names, [GRIP_PERIOD], [goal], measured=controller.command)
 
     def close(self) -> None:
         """Close the viewer, if there is one."""
@@ -101,7 +109,7 @@ class ArmBridgeNode(SimulatorNode):
         publish, subscribe = self.create_publisher, self.create_subscription
         self._joints = publish(JointState, ROBOT.joint_states_topic, 10)
         self._scaling = publish(Float64, ROBOT.speed_scaling_topic, 1)
-        self._cube = publish(PointStamped, ROBOT.sensed["Cube"].topic, 10)
+        self._poses = {name: publish(PoseStamped, x.topic, 10) for name, x in ROBOT.sensed.items()}
         description = String(data=URDF.text)
         publish(String, ROBOT.description_topic, LATCHED).publish(description)
         arm, finger = str(ROBOT.trajectory_topic), str(ROBOT.grippers[0].command_topic)
@@ -109,6 +117,9 @@ class ArmBridgeNode(SimulatorNode):
         subscribe(Float64MultiArray, finger, self._on_finger, qos_profile_sensor_data)
         subscribe(JointState, "/sim/pose", self._on_pose, 10)
         subscribe(Point, "/sim/move_cube", self._on_move, 10)
+        subscribe(Point, "/sim/push_cube", self._on_push, 10)
+        subscribe(Pose, "/sim/place_cube", partial(self._on_place, self.body.move_cube), 10)
+        subscribe(Pose, "/sim/place_pad", partial(self._on_place, self.body.move_pad), 10)
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
         stamp = to_seconds(message.header.stamp)
@@ -122,15 +133,25 @@ class ArmBridgeNode(SimulatorNode):
             self._finger.rest(np.array(message.data))
 
     def _on_pose(self, message: JointState) -> None:
-        """Have a teacher's hands bring the joints to a pose, and leave them there."""
-        pose = dict(zip(message.name, message.position, strict=False))
-        for controller, names in ((self._arm, ROBOT.joints), (self._finger, ["finger"])):
-            goal = [pose.get(*each) for each in zip(names, controller.command, strict=True)]
-            controller.accept(names, [GRIP_PERIOD], [goal], measured=controller.command)
+        self.guide(dict(zip(message.name, message.position, strict=False)))
 
     def _on_move(self, place: Point) -> None:
-        if np.linalg.norm(to_array(place)) < WORLD_RADIUS:
-            self.move_cube(to_array(place))
+        self._on_place(self.body.move_cube, Pose(position=place))
+
+    def _on_place(self, move: Callable[[np.ndarray], None], pose: Pose) -> None:
+        yaw = 2 * np.arctan2(pose.orientation.z, pose.orientation.w)
+        if np.linalg.norm(to_array(pose.position)) < WORLD_RADIUS and np.isfinite(yaw):
+            move(np.array([pose.position.x, pose.position.y, yaw]))
+
+    def _on_push(self, way: Point) -> None:
+        if np.linalg.norm(to_array(way)) < WORLD_RADIUS:
+            self.body.push_cube((way.x, way.y))
+
+
+def to_pose(values: np.ndarray) -> Pose:
+    """Return a position and a quaternion, shape (7,), as a message."""
+    x, y, z, w = values[3:].tolist()
+    return Pose(position=to_point(values[:3]), orientation=Quaternion(x=x, y=y, z=z, w=w))
 
 
 def main() -> None:

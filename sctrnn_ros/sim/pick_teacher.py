@@ -1,64 +1,114 @@
-"""The desk arm's scripted teacher: it picks up the cube and puts it on the pad.
+"""The scripted teacher of arms with a gripper: it picks up the cube and puts it on the pad.
 
-It is precise at the cube and loose in the air, and no two of its movements take equally long.
+It is precise at the cube and at the pad, and loose in the air. It hesitates, and its pace varies.
+A point is the gripper's x, y and z, its yaw, and each finger's distance from its middle.
 """
 
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sctrnn_ros.sim.desk_arm import CUBE, OPEN, PAD, URDF
+from sctrnn_ros.sim.desk_arm import CUBE, OPEN, URDF
 
-NEAREST, FARTHEST = np.array([0.2, -0.12]), np.array([0.32, 0.04])
-"""The corners of the part of the table where the cube may lie."""
-TAUGHT = np.array(list(product(*np.linspace(NEAREST, FARTHEST, 3).T)))
-HOME = np.array([0.2, 0.0, 0.16, OPEN])
-"""Where a pick starts and ends: the gripper's x, y and z, and its opening."""
-ABOVE = 0.08  # The height of the gripper when it is clear of the cube.
+HOME = np.array([0.2, 0.0, 0.16, 0.0, OPEN])
+"""The point at which a pick starts and ends."""
 SHUT = CUBE / 2 - 0.005  # The fingers are pressed this far, and stall on the cube.
-PRECISE, LOOSE = 0.001, 0.008  # Standard deviations on each axis, in metres.
-TIMING_SCATTER = 0.1  # The standard deviation of each duration, as a fraction of it.
+GRASP, RELEASE, ABOVE = CUBE / 2 + 0.002, CUBE / 2 + 0.004, 0.08  # The gripper's heights.
 
-_SHOULDER = URDF.joints["shoulder_pan"].offset[2] + URDF.joints["shoulder_lift"].offset[2]
-_LIMB = URDF.joints["elbow"].offset[0]  # The upper arm and the forearm are equally long.
-_HAND = URDF.joints["wrist_roll"].offset[0] + URDF.joints["grip"].offset[0]
+Points = Iterator[np.ndarray]
+Live = Callable[[], np.ndarray]
 
 
-def pose_for(gripper: ArrayLike) -> np.ndarray:
-    """Return the joints for an x, y, z and opening, with the fingers down and parting along y."""
-    x, y, z, opening = np.asarray(gripper)
-    pan, out, up = np.arctan2(y, x), np.hypot(x, y), z + _HAND - _SHOULDER
-    elbow = 2 * np.arccos(np.hypot(out, up) / (2 * _LIMB))
+class Teacher:
+    """Guides one demonstration. Its methods yield a point every `step` seconds.
+
+    Args:
+        start: The first point, shape (5,), or one for each of several hands.
+        rng: Draws its pace, its pauses and its errors.
+        step: Seconds between points.
+        precise: Its standard deviation on each axis where it takes care, in metres.
+        loose: The same in the air. Each millimetre of either goes with half a degree of yaw.
+    """
+
+    def __init__(
+        self,
+        start: np.ndarray,
+        *,
+        rng: np.random.Generator,
+        step: float,
+        precise: float = 0.001,
+        loose: float = 0.008,
+    ) -> None:
+        self.point = self.home = start
+        self.precise, self.loose = precise, loose
+        self.pace = rng.uniform(0.75, 1.25)
+        self._rng, self._step = rng, step
+
+    def move(self, goal: np.ndarray | Live, seconds: float, *, hesitate: float = 0.2) -> Points:
+        """Go to a point, which may be moving, with the minimum-jerk profile.
+
+        It takes about `seconds` at the usual pace. With the probability `hesitate`, it then stays
+        for up to a second.
+        """
+        locate = goal if callable(goal) else lambda: goal
+        offset = self.point - locate()
+        steps = max(round(seconds / self.pace * self._rng.normal(1, 0.1) / self._step), 1)
+        pause = self._rng.uniform(0.3, 1.0) * (self._rng.random() < hesitate)
+        for step in range(1, steps + 1 + round(pause / self._step)):
+            s = min(step / steps, 1)
+            self.point = locate() + offset * (1 - s**3 * (10 - 15 * s + 6 * s**2))
+            yield self.point
+
+    def aim(self, place: np.ndarray | Live, height: float, scatter: float) -> Live:
+        """Return where the teacher means to be, with open fingers, at a height over a place."""
+        locate = place if callable(place) else lambda: place
+        error = self._rng.normal(0, scatter, self.point.shape) * (1, 1, 1, np.radians(500), 0)
+        return lambda: np.insert(locate(), [2, 3], [height, OPEN], axis=-1) + error
+
+    def pick(self, cube: np.ndarray | Live) -> Points:
+        """Come down over the cube, close the fingers and lift it."""
+        grasp = self.aim(cube, GRASP, self.precise)
+        yield from self.move(self.aim(cube, ABOVE, self.loose / 2), 1.5)
+        yield from self.move(grasp, 1.2)
+        yield from self.move(lambda: _shut(grasp()), 0.8)
+        yield from self.move(_shut(self.aim(cube, ABOVE, self.loose)()), 1.1)
+
+    def place(self, pad: np.ndarray) -> Points:
+        """Set the cube down square on the pad, let go and rise."""
+        release = self.aim(pad, RELEASE, self.precise)()
+        yield from self.move(_shut(self.aim(pad, ABOVE, self.loose)()), 2.0)
+        yield from self.move(_shut(release), 1.1)
+        yield from self.move(release, 0.8)
+        yield from self.move(self.aim(pad, ABOVE, self.loose / 2), 1.0)
+
+    def rest(self, seconds: float) -> Points:
+        """Stay still."""
+        return self.move(self.point, seconds)
+
+    def pick_and_place(self, cube: np.ndarray | Live, pad: np.ndarray) -> Points:
+        """Do the whole task, and go home."""
+        yield from self.rest(0.3)
+        yield from self.pick(cube)
+        yield from self.place(pad)
+        yield from self.move(self.home, 1.8)
+        yield from self.rest(0.4)
+
+
+def pose_for(point: ArrayLike) -> np.ndarray:
+    """Return the desk arm's joints for a point, with the fingers down. At yaw 0 they part in y."""
+    x, y, z, yaw, opening = np.asarray(point)
+    joints = URDF.joints
+    shoulder = joints["shoulder_pan"].offset[2] + joints["shoulder_lift"].offset[2]
+    limb = joints["elbow"].offset[0]  # The upper arm and the forearm are equally long.
+    hand = joints["wrist_roll"].offset[0] + joints["grip"].offset[0]
+    pan, out, up = np.arctan2(y, x), np.hypot(x, y), z + hand - shoulder
+    elbow = 2 * np.arccos(np.hypot(out, up) / (2 * limb))
     lift = -np.arctan2(up, out) - elbow / 2
-    return np.array([pan, lift, elbow, np.pi / 2 - lift - elbow, pan, opening])
+    return np.array([pan, lift, elbow, np.pi / 2 - lift - elbow, pan - yaw, opening])
 
 
-def pick(cube: ArrayLike, *, rng: np.random.Generator, step: float) -> Iterator[np.ndarray]:
-    """Yield the joints every `step` seconds of one demonstration, for the cube's x and y."""
-
-    def near(place: ArrayLike, height: float, scatter: float) -> np.ndarray:
-        return rng.normal([*np.asarray(place), height], scatter)
-
-    grasp, release = near(cube, CUBE / 2 + 0.002, PRECISE), near(PAD, CUBE / 2 + 0.004, PRECISE)
-    moves = [
-        (HOME[:3], OPEN, 0.3),
-        (near(cube, ABOVE, LOOSE / 2), OPEN, 1.5),
-        (grasp, OPEN, 1.2),
-        (grasp, SHUT, 1.0),
-        (near(cube, ABOVE, LOOSE), SHUT, 1.1),
-        (near(PAD, ABOVE, LOOSE), SHUT, 2.4),
-        (release, SHUT, 1.1),
-        (release, OPEN, 0.9),
-        (near(PAD, ABOVE, LOOSE / 2), OPEN, 1.0),
-        (HOME[:3], OPEN, 2.2),
-        (HOME[:3], OPEN, 0.5),
-    ]
-    start = HOME
-    for point, opening, seconds in moves:
-        goal = np.array([*point, opening])
-        steps = round(seconds * rng.normal(1, TIMING_SCATTER) / step)
-        for s in np.linspace(0, 1, steps + 1)[1:]:
-            yield pose_for(start + (goal - start) * s**3 * (10 - 15 * s + 6 * s**2))
-        start = goal
+def _shut(point: np.ndarray) -> np.ndarray:
+    shut = point.copy()
+    shut[..., -1] = SHUT
+    return shut

@@ -7,13 +7,14 @@ import pytest
 from PIL import Image
 
 from sctrnn_ros.cli.main import main
-from sctrnn_ros.experiments.reach import demo, trial
+from sctrnn_ros.experiments.reach import trial
+from sctrnn_ros.experiments.reach.demo import ReachDemo
 from sctrnn_ros.network.model import Model
 
 
 def test_a_short_demo_teaches_trains_reaches_and_reports(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(demo, "DEMONSTRATIONS", 1)
-    monkeypatch.setattr(demo, "REACHES", 3)
+    monkeypatch.setattr(ReachDemo, "demonstrations", 1)
+    monkeypatch.setattr(ReachDemo, "reaches", 3)
     monkeypatch.setattr(trial, "JUMPS", (2, 4))
     assert main(["demo", "--out", str(tmp_path), "--seed", "7"]) == 0
 

@@ -8,45 +8,47 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from PIL import Image
 
-from sctrnn_ros.experiments.pick.attempt import ON_TARGET, Attempt
-from sctrnn_ros.sim.desk_arm import PAD, build_model
-from sctrnn_ros.sim.pick_teacher import TAUGHT
+from sctrnn_ros.experiments.pick.attempt import Attempt
+from sctrnn_ros.sim.desk_arm import DeskArm
+from sctrnn_ros.sim.layout import Layout
+from sctrnn_ros.sim.pick_teacher import HOME, pose_for
 from sctrnn_ros.sim.portrait import View, to_gif
 
-SPEED_UP, FRAME_TIME = 3, 0.1
 
-
-def film(attempts: Sequence[Attempt], *, rate: float) -> bytes:
-    """Return a GIF of attempts that were sampled `rate` times a second."""
-    model = build_model()
-    data = mujoco.MjData(model)
-    view = View(eye=(0.95, -0.25, 0.45), subject=(0.15, 0.04, 0.135), width=400)
+def film(
+    attempts: Sequence[Attempt], *, rate: float, speed: float = 3.0, frame_time: float = 0.1
+) -> bytes:
+    """Return a GIF of attempts that were sampled `rate` times a second, `speed` times as fast."""
+    arm = DeskArm(pose_for(HOME), attempts[0].layout)
+    view = View(eye=(1.1, -0.15, 0.6), subject=(0.17, 0.0, 0.1), width=400)
 
     def frames() -> Iterator[Image.Image]:
         for attempt in attempts:
-            for data.qpos in attempt.states[:: round(SPEED_UP * FRAME_TIME * rate)]:
-                mujoco.mj_forward(model, data)
-                yield view.draw(model, data)
+            arm.move_pad(attempt.layout.pad)
+            for arm.data.qpos in attempt.states[:: round(speed * frame_time * rate)]:
+                mujoco.mj_forward(arm.model, arm.data)
+                yield view.draw(arm.model, arm.data)
 
-    return to_gif(frames(), frame_time=FRAME_TIME)
+    return to_gif(frames(), frame_time=frame_time)
 
 
-def table_map(attempts: Sequence[Attempt]) -> Figure:
-    """Return the table from above, in centimetres: where the cube lay, and where it ended."""
-    figure = Figure(figsize=(8, 4.4), layout="constrained")
+def table_map(attempts: Sequence[Attempt], taught: Sequence[Layout]) -> Figure:
+    """Return the table from above, in centimetres, with a line from each cube to its pad."""
+    figure = Figure(figsize=(8, 4.8), layout="constrained")
     axes = figure.subplots()
-    axes.plot(*100 * TAUGHT.T[::-1], "s", color="0.6", markersize=9, label="taught")
-    for succeeded, marker, colour, label in (
-        (True, "o", "C0", "placed"),
-        (False, "x", "C3", "failed"),
-    ):
-        if ends := [each.cube[[0, -1], 1::-1] for each in attempts if each.succeeded == succeeded]:
-            starts, stops = 100 * np.swapaxes(ends, 0, 1)
-            axes.plot(*starts.T, marker, color=colour, label=f"untaught, {label}")
-            axes.plot(*stops.T, ".", color=colour, markersize=3)
-    axes.add_patch(Circle(100 * PAD[::-1], 100 * ON_TARGET, fill=False))
-    axes.annotate("target", 100 * PAD[::-1], (-30, 0), textcoords="offset points", ha="right")
+    groups = {
+        "taught": ("0.15", list(taught)),
+        "untaught, placed": ("C0", [each.layout for each in attempts if each.succeeded]),
+        "untaught, failed": ("C3", [each.layout for each in attempts if not each.succeeded]),
+    }
+    for label, (colour, layouts) in groups.items():
+        if layouts:
+            x, y = 100 * np.array(layouts)[..., :2].T
+            axes.plot(y, x, color=colour, linewidth=0.6, alpha=0.4)
+            axes.plot(y[0], x[0], "s", color=colour, label=label)
+            axes.plot(y[1], x[1], "o", color=colour, fillstyle="none", markersize=8)
+    axes.add_patch(Circle((0, 0), 5.5, color="0.8"))
     axes.set(xlabel="y (cm)", ylabel="x (cm)", aspect="equal")
     axes.invert_yaxis()
-    axes.legend(loc="lower right")
+    figure.legend(loc="outside lower center", ncols=3)
     return figure

@@ -1,40 +1,48 @@
 """`sctrnn demo --task reach`: the paper's robot experiment."""
 
-import json
 from dataclasses import asdict
-from pathlib import Path
 
-from sctrnn_ros.experiments.folder import BAGS, MODEL, REPORT, RESULT
-from sctrnn_ros.experiments.reach.experiment import learn, perform, teach
+from sctrnn_ros.data.selection import select
+from sctrnn_ros.experiments.demo import Demo, Results
+from sctrnn_ros.experiments.reach.experiment import perform, teach
+from sctrnn_ros.experiments.reach.figures import phase_plots, time_series
 from sctrnn_ros.experiments.reach.film import columns, film
-from sctrnn_ros.experiments.reach.report import write_reach_report
-from sctrnn_ros.experiments.reach.score import score
+from sctrnn_ros.experiments.reach.score import HEADER, score
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.sim.scene import read_scene
 
-DEMONSTRATIONS = 2  # For each taught position.
-REACHES = 20  # About so many at each position, once the robot is on its own.
 
+class ReachDemo(Demo):
+    """A NAO reaches for a sphere on a line.
 
-def run(folder: Path, *, seed: int) -> str:
-    """Fill `folder`, and return the table of results."""
-    print("1/3 A scripted teacher guides the limp arm to the sphere, at three places.", flush=True)
-    teach(folder / BAGS, demonstrations=DEMONSTRATIONS, seed=seed, progress=True)
+    Attributes:
+        demonstrations: How many are taught at each position.
+        reaches: About how many the robot makes at each position, once it is on its own.
+    """
 
-    print("2/3 The network learns from the recordings.", flush=True)
-    demonstrations, model = learn(folder / BAGS, seed=seed, progress=True)
-    model.save(folder / MODEL)
-    print(model.verdict.summary)
+    title = "A simulated NAO learns to reach"
+    template = "reach.html"
+    teaching = "A scripted teacher guides the limp arm to the sphere, at three places."
+    performing = "The robot reaches alone: there, in between, and as the sphere jumps."
+    demonstrations = 2
+    reaches = 20
 
-    print("3/3 The robot reaches alone: there, in between, and as the sphere jumps.", flush=True)
-    trial = perform(folder / MODEL, reaches=REACHES, seed=seed, progress=True)
+    def teach(self) -> None:
+        """See `Demo`."""
+        teach(self.bags, demonstrations=self.demonstrations, seed=self.seed, progress=True)
 
-    scene, result = read_scene(), score([trial])
-    (folder / RESULT).write_text(json.dumps({"seed": seed, **asdict(result)}, indent=2) + "\n")
-    write_reach_report(
-        folder / REPORT,
-        model=model,
-        score=result,
-        columns=columns(trial, demonstrations, scene),
-        film=film(trial.jumping, scene),
-    )
-    return result.markdown()
+    def perform(self, model: Model) -> Results:
+        """See `Demo`."""
+        trial = perform(self.model_file, reaches=self.reaches, seed=self.seed, progress=True)
+        scene, result = read_scene(), score([trial])
+        taught = select(self.read(), channels=model.channels, rate=model.rate)
+        shown = columns(trial, taught, scene)
+        page = {
+            "score": result,
+            "header": HEADER,
+            "rows": result.rows(),
+            "film": film(trial.jumping, scene),
+            "time_series": time_series(model, shown),
+            "phase_plots": phase_plots(model, shown),
+        }
+        return Results(asdict(result), result.markdown(), page)

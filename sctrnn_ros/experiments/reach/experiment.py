@@ -13,9 +13,6 @@ from sensor_msgs.msg import JointState
 from tqdm import trange
 
 from sctrnn_ros.control.loop import State
-from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.reader import read_demonstrations
-from sctrnn_ros.data.selection import select
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.experiments.reach.score import Trial
 from sctrnn_ros.experiments.reach.trial import Tick, run_trial
@@ -26,8 +23,6 @@ from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.robot.urdf import Vector
 from sctrnn_ros.sim.body import ARM, MOVING
 from sctrnn_ros.sim.scene import read_scene
-from sctrnn_ros.training.task import choose_settings
-from sctrnn_ros.training.trainer import train
 
 SLOW_LINK = {"joint_rate": 10.0, "image_rate": 5.0, "image_width": 160}
 """Rates that a real driver may well fall to. They are also what keeps the demo short."""
@@ -58,16 +53,6 @@ def teach(
         for count in trange(bags, unit="bag", leave=False, disable=None if progress else True):
             while len(teacher.taught) <= count:
                 host.spin_once()
-
-
-def learn(folder: Path, *, seed: int, progress: bool = False) -> tuple[list[Demonstration], Model]:
-    """Train as `sctrnn train` does, and return the model with its channels of each bag."""
-    recorded = [  # The folder may be a draft, so the model names the bags from there on.
-        replace(each, source=str(Path(each.source).relative_to(folder.parent)))
-        for each in read_demonstrations([folder])
-    ]
-    model = train(recorded, choose_settings(recorded, {"seed": seed}), progress=progress)
-    return select(recorded, channels=model.channels, rate=model.rate), model
 
 
 def perform(
@@ -119,7 +104,7 @@ class _Robot:
 
     def tick(self) -> Tick:
         values = np.array([*self._bridge.motion.readings()[:2], *map(self._target.get, ARM)])
-        variance = np.array([self._variance[name] for name in MOVING])
+        variance = np.array([self._variance.get(name, 0.0) for name in MOVING])
         touching = False
         for _ in range(round(SLOW_LINK["joint_rate"] / self.rate)):
             self._host.spin_once()

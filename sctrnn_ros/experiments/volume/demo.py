@@ -1,68 +1,86 @@
 """`sctrnn demo --task volume`: the reach, with the sphere at any height and depth."""
 
-import json
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from sctrnn_ros.experiments.folder import BAGS, MODEL, REPORT, RESULT
-from sctrnn_ros.experiments.reach.experiment import learn, perform, teach
+import sctrnn_ros
+from sctrnn_ros.experiments.demo import Demo, Results
+from sctrnn_ros.experiments.reach.experiment import perform, teach
 from sctrnn_ros.experiments.reach.film import film
 from sctrnn_ros.experiments.reach.score import HEADER, Score, Trial, score
-from sctrnn_ros.report.page import write_page
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.sim.body import ARM
 from sctrnn_ros.sim.scene import read_scene
 
-SCENE = str(share_path("config", "scene_volume.yaml"))
-TAUGHT_REACHES = 5
-PLACES, REACHES = 12, 6  # Where the robot is tried, and for about how many reaches at each.
 VIEWS = (("From above", 1, 0), ("From behind", 1, 2))
 AXES = ("forward (cm)", "to the left (cm)", "up (cm)")
 
 
-def run(folder: Path, *, seed: int) -> str:
-    """Fill `folder`, and return the table of results."""
-    scene = read_scene(SCENE)
-    print(f"1/3 A scripted teacher guides the limp arm, at {len(scene.taught)} places.", flush=True)
-    teach(
-        folder / BAGS,
-        demonstrations=1,
-        reaches=TAUGHT_REACHES,
-        scene=SCENE,
-        seed=seed,
-        progress=True,
-    )
+class VolumeDemo(Demo):
+    """A NAO reaches for a sphere anywhere in a box, and takes the sphere for an object.
 
-    print("2/3 The network learns from the recordings.", flush=True)
-    _, model = learn(folder / BAGS, seed=seed, progress=True)
-    model.save(folder / MODEL)
-    print(model.verdict.summary)
+    Attributes:
+        scene: The file with the taught places, which are corners of the box.
+        taught_reaches: How many reaches are taught at each of them.
+        places: At how many places the robot is tried.
+        reaches: About how many reaches it makes at each.
+    """
 
-    print(f"3/3 The robot reaches alone, at {PLACES} places drawn at random.", flush=True)
-    trial = try_anywhere(folder / MODEL, seed=seed, progress=True)
-    result = score([trial])
-    (folder / RESULT).write_text(json.dumps({"seed": seed, **asdict(result)}, indent=2) + "\n")
-    write_page(
-        folder / REPORT,
-        "volume.html",
-        title="A simulated NAO reaches anywhere in a box",
-        model=model,
-        score=result,
-        header=HEADER,
-        film=film(trial.jumping, scene),
-        places=_draw_places(np.array(scene.taught), result),
-    )
-    return result.markdown()
+    title = "A simulated NAO reaches anywhere in a box"
+    template = "volume.html"
+    teaching = "A scripted teacher guides the limp arm to the sphere, at four places."
+    performing = "The robot reaches alone, at places drawn at random."
+    scene = str(share_path("config", "scene_volume.yaml"))
+    taught_reaches = 5
+    places = 12
+    reaches = 6
 
+    def teach(self) -> None:
+        """See `Demo`."""
+        teach(
+            self.bags,
+            demonstrations=1,
+            reaches=self.taught_reaches,
+            scene=self.scene,
+            seed=self.seed,
+            progress=True,
+        )
 
-def try_anywhere(model: Path, *, seed: int, progress: bool = False) -> Trial:
-    """Let the controller run a model at places drawn evenly from the taught box."""
-    taught = np.array(read_scene(SCENE).taught)
-    drawn = np.random.default_rng(seed).uniform(taught.min(axis=0), taught.max(axis=0), (PLACES, 3))
-    places = list(map(tuple, drawn.round(3).tolist()))
-    return perform(model, reaches=REACHES, scene=SCENE, places=places, seed=seed, progress=progress)
+    def learn(self) -> Model:
+        """Learn from the sphere's position, in place of the head's angles."""
+        sphere = ["SphereX", "SphereY", "SphereZ"]
+        return sctrnn_ros.train(
+            self.read(), joints=[*sphere, *ARM], sensed=sphere, seed=self.seed, progress=True
+        )
+
+    def trial(self) -> Trial:
+        """Let the controller run the model at places drawn evenly from the box."""
+        taught = np.array(read_scene(self.scene).taught)
+        rng = np.random.default_rng(self.seed)
+        drawn = rng.uniform(taught.min(axis=0), taught.max(axis=0), (self.places, 3))
+        return perform(
+            self.model_file,
+            reaches=self.reaches,
+            scene=self.scene,
+            places=list(map(tuple, drawn.round(3).tolist())),
+            seed=self.seed,
+            progress=True,
+        )
+
+    def perform(self, model: Model) -> Results:
+        """See `Demo`."""
+        scene, trial = read_scene(self.scene), self.trial()
+        result = score([trial])
+        page = {
+            "score": result,
+            "header": HEADER,
+            "film": film(trial.jumping, scene),
+            "places": _draw_places(np.array(scene.taught), result),
+        }
+        return Results(asdict(result), result.markdown(), page)
 
 
 def _draw_places(taught: np.ndarray, result: Score) -> Figure:
