@@ -65,7 +65,7 @@ def _perform(drill: Drill, rig: Rig, rng: np.random.Generator) -> Outcome:
     ticks = (held - (shown or held)) / TICK
     faulty = out_of_bounds(rig.sent[first:]) + sum(each.time > held for each in rig.sent[first:])
     passed = (
-        cause in [each.value for each in drill.causes]
+        any(cause.endswith(each.value) for each in drill.causes)
         and rig.status["state"] == "holding"
         and ticks <= 2
         and not faulty
@@ -131,15 +131,13 @@ DRILLS = [
     Drill("joint states stop", (Cause.STALE,), 0.75),
     Drill("joint states freeze", (Cause.NOT_FOLLOWING,), 1.0),
     Drill("second publisher", (Cause.SECOND_PUBLISHER,)),
-    Drill("images stop", (Cause.SPHERE_LOST,), 3.0),
-    Drill(
-        "sphere taken away", (Cause.SPHERE_LOST,), 3.0, lambda rig: rig.time - rig.covered_at > 1.5
-    ),
+    Drill("images stop", (Cause.LOST,), 3.0),
+    Drill("sphere taken away", (Cause.LOST,), 3.0, lambda rig: rig.time - rig.covered_at > 1.5),
     Drill("sphere 8 cm too far left", (Cause.OUTSIDE,), shows=_head_is_outside),
     Drill("arm blocked", (Cause.NOT_FOLLOWING,), shows=_arm_is_behind),
     Drill(
         "arm made limp",
-        (Cause.LIMP, Cause.NOT_FOLLOWING),
+        (Cause.LIMP, Cause.NOT_FOLLOWING, Cause.MOVED),
         shows=lambda rig: _arm_is_behind(rig) or not rig.reported("Stiffness", "RElbowRoll"),
     ),
     Drill(

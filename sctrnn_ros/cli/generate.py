@@ -50,7 +50,7 @@ def run(args: Namespace) -> None:
     launch = from_options(Generate, vars(args), start_driver=False)
     simulator = {robot.simulator or "": {"viewer": args.viewer} if simulated else None}
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}")
-    with Host(private=simulated) as host:
+    with Host(private=simulated, own_process=args.own_process) as host:
         nodes = host_nodes(host, launch, **simulator)
         controller = nodes["controller"]
         if "tracker" in nodes and not controller.needs_tracker:

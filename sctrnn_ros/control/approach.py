@@ -1,7 +1,7 @@
 """The way from wherever the arm is to the start of the motion."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -17,7 +17,9 @@ from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.faults import Cause, Fault
 
 NEAR = 0.05
-"""Where the surroundings are unknown, hand and elbow keep within this (m) of a taught pose."""
+"""In unknown surroundings, each part of the arm keeps within this (m) of a taught pose."""
+MEET = 0.1
+"""Two skills meet if they have poses within this (rad) of each other on every joint."""
 CREEPING = 0.07
 """The speed (rad/s) onto a motion that is under way. A person's hand may still be on the arm."""
 MOST_POSES = 1000
@@ -30,22 +32,31 @@ class Approach:
     """Plans slow commands that hit nothing, or says where the arm has to be put."""
 
     def __init__(
-        self, plan: Plan, limits: Limits, limiter: Limiter, obstacles: Obstacles, *, known: bool
+        self,
+        plan: Plan,
+        limits: Limits,
+        limiter: Limiter,
+        obstacles: Obstacles,
+        other_skills: Callable[[], Iterable[np.ndarray]],
+        *,
+        known: bool,
     ) -> None:
         """With `known`, nothing is around the robot but the obstacles that it was told of."""
         self._limits, self._limiter, self._obstacles = limits, limiter, obstacles
-        self._known = known
-        stride = max(1, math.ceil(len(plan.poses) / MOST_POSES))
-        self._poses = limiter.within_limits(np.vstack([limiter.start, plan.poses[::stride]]))
+        self._known, self._other_skills = known, other_skills
+        self._poses = limiter.start[None]
+        self._add_poses(plan.poses)
 
     def plan(self, arm: np.ndarray) -> list[Command] | Fault:
         """Return the commands that take the arm from this pose to the start."""
         self._obstacles.allow_taught()
         start = self._poses[0]
         if not (self._known or self._is_near(arm)):
+            self._add_other_skills()
+        if not (self._known or self._is_near(arm)):
             return self._refusal(arm, Cause.FAR_FROM_TAUGHT, "the arm is far from any taught pose")
         for corners in self._detours(arm) if self._known else self._taught_ways(arm):
-            legs = list(pairwise(corners))
+            legs = self._legs(corners)
             if not any(self._obstacles.between(*leg) for leg in legs):
                 commands = [each for leg in legs for each in self._limiter.approach(*leg)]
                 if not self._obstacles.in_the_way(commands):
@@ -59,8 +70,36 @@ class Approach:
     def join(self, arm: np.ndarray, entry: np.ndarray) -> list[Command] | None:
         """Return the commands for the short way onto the motion, or None if it is not clear."""
         self._obstacles.allow_taught()
-        commands = self._limiter.approach(arm, entry, speed_limit=CREEPING)
+        commands = []
+        for leg in self._legs([arm, entry]):
+            commands += self._limiter.approach(*leg, speed_limit=CREEPING)
         return None if self._obstacles.in_the_way(commands) else commands
+
+    def _legs(self, corners: list[np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Return a way's straight parts. Grippers move once, before the arm does."""
+        first, grips = corners[0], self._limits.grips
+        way = [np.where(grips, corners[-1], corner) for corner in corners]
+        if self._limits.apart(first, way[0]) < 0.01:
+            return list(pairwise([first, *way[1:]]))
+        return list(pairwise([first, *way]))
+
+    def _add_poses(self, poses: np.ndarray) -> None:
+        stride = max(1, math.ceil(len(poses) / MOST_POSES))
+        self._poses = np.vstack([self._poses, self._limiter.within_limits(poses[::stride])])
+        for cached in ("_points", "_next"):
+            vars(self).pop(cached, None)
+
+    def _add_other_skills(self) -> None:
+        """Take the poses of the skills that meet this one as a known way to it."""
+        others, self._other_skills = self._other_skills(), tuple
+        arm = ~self._limits.grips
+        own, met = self._poses[:, arm], []
+        for poses in others:
+            some = np.random.default_rng(0).permutation(np.unique(poses.round(2), axis=0))[:100]
+            if cdist(own, some[:, arm], "chebyshev").min() < MEET:
+                met.append(some)
+        if met:
+            self._add_poses(np.vstack(met))
 
     def _detours(self, arm: np.ndarray) -> Iterator[list[np.ndarray]]:
         """Yield the straight line, then ways through one other pose, farther and farther off."""
@@ -102,12 +141,18 @@ class Approach:
         return bool(self._distances(pose).min() <= NEAR)
 
     def _distances(self, pose: np.ndarray) -> np.ndarray:
-        """Return, for each taught pose, how far the farthest link is from where it was then."""
-        return np.linalg.norm(self._links - self._obstacles.links(pose), axis=2).max(axis=1)
+        """Return, for each taught pose, how far the farthest point is from where it was then."""
+        moves = self._points - self._points_of(pose)
+        return np.sqrt(np.einsum("npc,npc->np", moves, moves).max(axis=1))
+
+    def _points_of(self, pose: np.ndarray) -> np.ndarray:
+        """How far a gripper is open makes no pose untaught."""
+        points = self._obstacles.points(np.where(self._limits.grips, self._poses[0], pose))
+        return points.astype(np.float32)
 
     @cached_property
-    def _links(self) -> np.ndarray:
-        return np.array([self._obstacles.links(pose) for pose in self._poses])
+    def _points(self) -> np.ndarray:
+        return np.array([self._points_of(pose) for pose in self._poses])
 
     @cached_property
     def _next(self) -> np.ndarray:
@@ -118,7 +163,7 @@ class Approach:
 
     def _refusal(self, arm: np.ndarray, cause: Cause, reason: str) -> Fault:
         index = self._distances(arm).argmin() if cause is Cause.FAR_FROM_TAUGHT else 0
-        moves = self._links[index] - self._obstacles.links(arm)
+        moves = self._points[index] - self._points_of(arm)
         move = np.round(100 * moves[np.linalg.norm(moves, axis=1).argmax()]).astype(int)
         ways = [f"{abs(x)} centimetres {WAYS[i][int(x < 0)]}" for i, x in enumerate(move) if x]
         pairs = zip(self._limits.names, self._poses[index], strict=True)

@@ -19,20 +19,14 @@ class Commander:
     """Makes one command a tick, and feeds the source what was really sent.
 
     Attributes:
-        ticks: Targets taken from the source so far.
-        proposal: The last of them, or None once the source has finished.
+        proposal: The source's last target, or None once it has finished.
     """
 
     def __init__(self, source: Source, limiter: Limiter, obstacles: Obstacles) -> None:
         self._source, self._limiter, self._obstacles = source, limiter, obstacles
-        self.ticks = self._blocked_ticks = 0
+        self._blocked_ticks, self._has_ended = 0, False
         self.proposal: Proposal | None = None
         self._sent = self._wanted = limiter.start
-
-    def entry(self, arm: np.ndarray, measured: Mapping[str, float]) -> np.ndarray | None:
-        """Return where the arm can join a motion that is under way, or None."""
-        pose = self._source.entry(arm, measured) if isinstance(self._source, Joinable) else None
-        return None if pose is None else self._limiter.within_range(pose, near=arm)
 
     def restart(self, entry: np.ndarray | None = None) -> None:
         """Begin the motion. The arm is at rest at its start, or else at the last `entry`."""
@@ -41,25 +35,28 @@ class Commander:
         else:
             self._source.restart()
         self._sent = self._wanted = self._limiter.start if entry is None else entry
-        self._blocked_ticks = 0
         self.pause()
 
     def pause(self) -> None:
         """Note that the arm has come to rest on the last command."""
         self._limiter.rest(self._sent)
 
-    def command(self, measured: Mapping[str, float], *, duration: float) -> Command | Fault | None:
+    def command(
+        self, measured: Mapping[str, float], *, duration: float, winds_up: bool = False
+    ) -> Command | Fault | None:
         """Return the next command, or None once the source's last target has been sent.
 
+        With `winds_up`, a cyclic motion ends when it is back at its start.
         A switch is fed back as it was wanted, since no network has seen one halfway.
         """
         fed_back = np.where(self._limiter.switches, self._wanted, self._sent)
-        self.proposal = self._source.propose(fed_back, measured)
+        source = self._source
+        self._has_ended |= winds_up and isinstance(source, Joinable) and source.is_back
+        self.proposal = None if self._has_ended else source.propose(fed_back, measured)
         if self.proposal:
             if not np.isfinite(self.proposal.angles).all():
                 self.proposal = None
                 return Fault(Cause.NOT_FINITE, "a target was NaN or infinite. Train again.")
-            self.ticks += 1
             self._wanted = self._limiter.within_range(self.proposal.angles, near=self._sent)
         elif np.abs(self._wanted - self._sent).max() < ARRIVED:
             return None

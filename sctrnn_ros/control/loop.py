@@ -1,40 +1,41 @@
-"""The guarded loop between a source of targets and the arm.
+"""The controller's state machine, between the sources of targets and the arm.
 
-    IDLE -> WAITING -> STIFFENING -> APPROACHING -> RUNNING -> FINISHED
-               ^            |             |            |
-               '- start ----'---------- HOLDING <------'
+    IDLE -> WAITING ---------------------> STIFFENING -> APPROACHING -> RUNNING -> FINISHED
+              ^ '-> RELEASING -> GUIDED -----^                             |
+              |                                                            | the next skill
+              |------------------------------------------------------------'
+              '- a start <- HOLDING <- a stop or a fault, in any state but IDLE and FINISHED
 
-Every start, the first or a later one, takes the whole way. The approach leads to the start of the
-motion or, if that is under way and the arm is on it, to the nearest point of it. In a take-over,
-GUIDED stands for WAITING.
+Every start, the first or a later one, takes the whole way. Only this class changes the state. What
+is under way lives in one `Run` and in the driver, and `_rest` ends both.
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator, Mapping
 from enum import Enum
 
 import numpy as np
 
-from sctrnn_ros.control.commander import Commander
-from sctrnn_ros.control.guards.assembly import Guards
+from sctrnn_ros.control.guards.grips import Grips
+from sctrnn_ros.control.guards.watchdog import Watchdog
+from sctrnn_ros.control.recognition.recogniser import Recognition
+from sctrnn_ros.control.repertoire import Repertoire, Skill
+from sctrnn_ros.control.run import Run
 from sctrnn_ros.control.schedule import Schedule
-from sctrnn_ros.control.source import Proposal, Source
-from sctrnn_ros.robot.driver import Command, Driver
+from sctrnn_ros.control.source import Plan, Proposal
+from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.robot.faults import Cause, Fault
 
 CLOCK_JUMP = 1.0
 """A longer gap (s) between two readings of the clock is a jump, or a frozen process."""
 START_TIMEOUT = 15.0
 """A start that could not be obeyed for this long (s) is dropped, so that it surprises nobody."""
-MOVED = 0.02
-"""An arm that has moved this far (rad) while it was stiffened needs a new way to the start."""
 LET_GO = 0.5
 """Seconds that a person gets to let go of an arm that is taken over, once it is stiff and still."""
 OFF_THE_MOTION = Fault(
     Cause.FAR_FROM_TAUGHT, "the arm is not on the taught motion. Begin it again, as it was taught."
 )
-PASSING = (Cause.SPHERE_LOST, Cause.SENSOR_STALE, Cause.OUTSIDE)
+PASSING = (Cause.LOST, Cause.SENSOR_STALE, Cause.IMPLAUSIBLE, Cause.OUTSIDE)
 """What a simulator resumes after, by itself."""
 
 
@@ -43,6 +44,7 @@ class State(Enum):
 
     IDLE = "idle"
     WAITING = "waiting"
+    RELEASING = "releasing"
     GUIDED = "guided"
     STIFFENING = "stiffening"
     APPROACHING = "approaching"
@@ -52,113 +54,147 @@ class State(Enum):
 
 
 MOVING = (State.APPROACHING, State.RUNNING)
-ACTIVE = (State.WAITING, State.GUIDED, State.STIFFENING, *MOVING)
+YIELDING = (State.RELEASING, State.GUIDED)
+AT_REST = (State.IDLE, State.HOLDING, State.FINISHED)
 
 
 class Loop:
-    """Sends one bounded command a tick, or holds the arm. Times are on the caller's clock.
+    """Sends one bounded command a tick, or holds the arm. Times are seconds on the caller's clock.
+
+    Args:
+        repertoire: The skills, with their robot and its driver.
+        chosen: The skills to run in order, as in `A,B`, or those that may be taken over.
+        autostart: Start unasked, wait as long as it takes, and resume when what is sensed is back.
+        dry_run: Command nothing, and go on despite most faults.
+        take_over: A start makes the arm limp, and a motion that a person begins is finished.
 
     Attributes:
+        skill: The one in charge.
         fault: Why it holds or waits. In a dry run, also why it would.
         target: The last pose that was commanded, or in a dry run would have been.
+        ticks: Targets taken from the sources so far.
+        is_stiff: Whether the arm is known to be stiff, or limp. None if it is not known.
+        recognition: What the last update made of the arm's motion, or None if it did not look.
+        is_watched: Whether someone wants the recognition even with no take-over.
     """
 
     def __init__(
         self,
-        source: Source,
-        driver: Driver,
-        guards: Guards,
+        repertoire: Repertoire,
         *,
+        chosen: str = "",
         autostart: bool = False,
         dry_run: bool = False,
+        take_over: bool = False,
     ) -> None:
-        """With `autostart`, wait as long as it takes, and resume when what is sensed is back."""
-        self.source, self.driver = source, driver
-        self._guards, self.watchdog = guards, guards.watchdog
-        self.plan, self._autostart, self.dry_run = source.plan, autostart, dry_run
-        self._commander = Commander(source, guards.limiter, guards.obstacles)
-        self.schedule = Schedule(source.plan.rate)
+        self._repertoire, self._driver = repertoire, repertoire.driver
+        self._autostart, self.dry_run, self._take_over = autostart, dry_run, take_over
+        if take_over and not (dry_run or self._driver.can_release):
+            raise SctrnnError(
+                "this robot's driver cannot make the arm limp and stiff, so it cannot take over. "
+                "Name a guiding_controller in the robot file, or add --dry-run to watch the "
+                "skills' probabilities."
+            )
+        self.watchdog = Watchdog(repertoire.sensors, joint_timeout=repertoire.joint_timeout)
+        self._grips = Grips(repertoire.robot, repertoire.urdf)
+        self._order = repertoire.parse(chosen, or_all=take_over)
+        self._queue = self._order[1:]
+        self.skill = repertoire.open(self._order[0])
+        self.schedule = Schedule(self.plan.rate)
         self.state = State.WAITING if autostart else State.IDLE
         self.fault: Fault | None = None
         self.target: np.ndarray | None = None
-        self._route: deque[Command] = deque()
-        self._entry: np.ndarray | None = None  # Where the route joins the motion, if it does.
-        self._guided_at: float | None = None  # When a hand last moved it, during a take-over.
-        self._sent = guards.limiter.start
-        self._turns = np.zeros_like(self._sent)  # From the plan's angles to the robot's.
-        self._now = self._start_by = self._at_rest_by = math.inf
+        self.ticks = 0
+        self.is_stiff: bool | None = None
+        self.recognition: Recognition | None = None
+        self.is_watched = False
+        self._run: Run | None = None
+        self._phase: float | None = None  # How far the motion has come, if it is to be carried on.
+        self._guided_at: float | None = None  # When a hand last moved an arm that is taken over.
+        self._looked_at: float | None = None  # When the recogniser took its last step.
+        self._was_stopped = False
+        self._now = self._start_by = math.inf
+        self._driver.use(self.plan.joints)
 
     @property
-    def ticks(self) -> int:
-        """Targets taken from the source so far."""
-        return self._commander.ticks
+    def plan(self) -> Plan:
+        """That of the skill in charge."""
+        return self.skill.source.plan
 
     @property
     def is_engaged(self) -> bool:
         """Whether it moves the arm, or will without being asked again."""
-        return self.state in ACTIVE or self._resumes_by_itself()
+        return self.state not in AT_REST or self._resumes_by_itself()
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the last skill has ended. With take-over, another may always be begun."""
+        return self.state is State.FINISHED and not self._take_over
 
     @property
     def may_look(self) -> bool:
-        """Whether a head may turn toward what is sensed: nothing else must be wrong."""
-        only_sensing = self.fault is None or self.fault.cause in PASSING
-        only_sensing |= self.state is State.GUIDED
-        return self.is_engaged and only_sensing and not self.dry_run
+        """Whether a head is to turn toward what is sensed: nothing else must be wrong."""
+        if self.state in YIELDING:
+            wanted = self._repertoire.gazes(self._order)
+        else:
+            only_sensing = self.fault is None or self.fault.cause in PASSING
+            wanted = only_sensing and self._repertoire.gazes([self.skill.name])
+        return wanted and self.is_engaged and not self.dry_run
+
+    # What the user asks for.
 
     def start(self, now: float) -> None:
-        """Begin as soon as nothing is wrong, unless a stop button is down."""
+        """Begin, or carry on after a hold, as soon as nothing is wrong."""
         self.read_clock(now)
-        if self.state not in ACTIVE:
-            self.watchdog.forget_stamps()
-            self.state, self.fault, self._start_by = State.WAITING, None, now + START_TIMEOUT
-            self._guided_at = None
-            self._check()
+        if self.state not in AT_REST:
+            return
+        if self._take_over:
+            self._phase = None if self._was_stopped else self._phase
+        elif self.state is State.FINISHED:
+            self._queue = list(self._order)
+            self._take_next()
+        self._was_stopped = False
+        self.watchdog.forget_stamps()
+        self._wait()
+        self._check()
 
-    def let_guide(self, now: float) -> bool:
-        """Command nothing while a person guides the arm. False if a stop button is down."""
-        self.start(now)
-        if self.state is State.WAITING:
-            self.state, self.fault = State.GUIDED, None
-        return self.state is State.GUIDED
-
-    def can_join(self) -> bool:
-        """Return whether the motion is under way, and the arm is on it."""
-        known = self.watchdog.measured.keys() >= {*self.plan.joints, *self.plan.sensed}
-        return known and self._find_entry() is not None
-
-    def take_over(self, now: float) -> Fault | None:
-        """Stiffen the guided arm where it is, and carry on from there, or return why not."""
-        self.read_clock(now)
-        if fault := next(filter(self._forbids, self._faults(starting=True)), None):
-            return fault
-        self._guards.obstacles.others = self.watchdog.joints.positions
-        if not self._route_to_entry():
-            return OFF_THE_MOTION
-        self.fault, self._guided_at = None, now
-        self._engage()
-        return None
-
-    def withdraw(self) -> None:
-        """Leave the arm at rest, to another loop."""
-        if self.state in (State.STIFFENING, *MOVING):
-            self.hold(Fault(Cause.STOPPED, "another skill was chosen."))
-        self.state, self.fault = State.IDLE, None
+    def stop(self, reason: str) -> None:
+        """Cancel all that is under way. Nothing happens after this until the next start."""
+        self.hold(Fault(Cause.STOPPED, reason))
 
     def hold(self, fault: Fault) -> None:
-        """Stop where the arm is, and stay there until the next start."""
-        if self.state in MOVING and not self.dry_run:
-            self.target = self.driver.hold(self._arm() + self._turns)
-        self.driver.disengage()
-        if self.is_engaged:
-            self.state, self.fault = State.HOLDING, fault
-            if fault.spoken and not self.dry_run:
-                self.driver.say(fault.spoken)
+        """Stop where the arm is, for a reason."""
+        self._was_stopped |= fault.cause is Cause.STOPPED
+        if not self.is_engaged:
+            return
+        if fault.cause is Cause.LIMP:
+            self.is_stiff = None
+        elif self.is_stiff is False:
+            fault = fault._replace(message=f"{fault.message} The arm is limp, so support it.")
+        self._rest(State.HOLDING, fault)
+        if fault.spoken and not self.dry_run:
+            self._driver.say(fault.spoken)
+
+    def choose(self, names: str) -> None:
+        """Run these skills, as in `A,B`, once the motion or its cycle has ended."""
+        self._order = self._repertoire.parse(names, or_all=self._take_over)
+        self._queue = list(self._order)
+        if self._take_over or self.state is State.RUNNING:
+            return
+        unattended = self._autostart and self.state is State.FINISHED and not self._was_stopped
+        goes_on = self.is_engaged or unattended
+        self._rest(State.IDLE)
+        self._take_next()
+        if goes_on:
+            self._wait()
+
+    # What the robot tells.
 
     def read_clock(self, now: float) -> None:
         """Hold if the clock has jumped. Call it often: a clock set back may stop the timers."""
         jump, self._now = now - self._now, now
         if 0 <= jump <= CLOCK_JUMP:
-            self.schedule.advance(jump, pace=self.driver.pace)
+            self.schedule.advance(jump, pace=self._driver.pace)
         elif math.isfinite(jump):
             self.watchdog.forget_times()
             if jump < 0 or jump == now:  # Simulated time reads 0 until /clock first speaks.
@@ -168,27 +204,67 @@ class Loop:
                 self.hold(Fault(Cause.CLOCK, f"the clock jumped by {jump:+.1f} s. {cure}"))
 
     def read_joints(self, now: float, positions: Mapping[str, float], *, stamp: float) -> None:
-        """Take a joint state. The driver needs it too."""
+        """Take a joint state."""
         self.read_clock(now)
         self.watchdog.read_joints(now, positions, stamp=stamp)
+        self._grips.read(positions)
+        self._driver.read(positions, stamp=stamp)
 
     def update(self, now: float) -> Proposal | None:
-        """Check the guards and, if a tick is due, take it. Returns what the source proposed."""
+        """Check the guards and do the state's work. Returns what a source proposed, if it did."""
         self.read_clock(now)
+        self._recognise()
         if self._resumes_by_itself() and not any(map(self._forbids, self._faults(starting=True))):
-            self.state = State.WAITING
-        if self.state in ACTIVE and self.state is not State.GUIDED and self._check():
-            self._guards.obstacles.others = self.watchdog.joints.positions
-            if self.state in MOVING:
-                return self._move()
-            self._prepare()
+            self._wait()
+        if self.state in YIELDING:
+            self._yield()
+        elif self.state is not State.WAITING or not self._wants_guiding():
+            if self.state not in AT_REST and self._check():
+                return self._advance()
+        elif self._check():
+            self._release()
         return None
 
-    def _faults(self, *, starting: bool) -> Iterator[Fault]:
-        yield from self.watchdog.faults(self._now, starting=starting)
-        yield from self.driver.faults()
+    # The transitions.
+
+    def _rest(self, state: State, fault: Fault | None = None) -> None:
+        """End the run, and whatever the driver was asked to do."""
+        if self._run and self.state in MOVING and state is not State.FINISHED and not self.dry_run:
+            self.target = self._driver.hold(self._run.reading())
+        if self._run and self.state is State.RUNNING:
+            self._phase = None if state is State.FINISHED else self._run.phase
+        self._driver.disengage()
+        self._run = self._guided_at = None
+        self.state, self.fault = state, fault
+
+    def _wait(self) -> None:
+        self._driver.use(self.plan.joints)
+        self.state, self.fault, self._start_by = State.WAITING, None, self._now + START_TIMEOUT
+
+    def _take_next(self) -> None:
+        self.skill, self._phase = self._repertoire.open(self._queue.pop(0)), None
+
+    def _release(self) -> None:
+        self._driver.use(self._repertoire.joints(self._order))
+        self.state, self.fault, self._phase = State.RELEASING, None, None
+        if not self.dry_run:
+            self._driver.release()
+
+    def _stiffen(self, run: Run) -> None:
+        self.state, self._run, self.is_stiff = State.STIFFENING, run, self.is_stiff or None
+        if not self.dry_run:
+            self._driver.engage()
+
+    # The guards.
+
+    def _faults(self, *, starting: bool, skill: Skill | None = None) -> Iterator[Fault]:
+        guards = (skill or self.skill).guards
+        yield from self.watchdog.faults(self._now, guards.needs, starting=starting)
+        yield from self._driver.faults()
 
     def _forbids(self, fault: Fault) -> bool:
+        if self.state is State.WAITING and self._wants_guiding():
+            return fault.cause is Cause.STOPPED
         return not self.dry_run or fault.cause in (Cause.STALE, Cause.STOPPED)
 
     def _check(self) -> bool:
@@ -200,128 +276,144 @@ class Loop:
         )
         if not (self.fault and self._forbids(self.fault)):
             return True
-        patient = self._autostart or self._now <= self._start_by
-        if self.state is not State.WAITING or not patient or self.fault.cause is Cause.STOPPED:
+        in_time = self._autostart or self._now <= self._start_by
+        may_wait = self.state is State.WAITING and self.fault.cause is not Cause.STOPPED
+        may_wait |= self.state is State.STIFFENING and self.fault.cause is Cause.STALE
+        if not (may_wait and in_time):
             self.hold(self.fault)
         return False
+
+    def _wants_guiding(self) -> bool:
+        return self._take_over and self._phase is None
 
     def _resumes_by_itself(self) -> bool:
         passing = (Cause.STALE, Cause.CLOCK) if self.dry_run else PASSING
         held = self.fault if self.state is State.HOLDING else None
         return self._autostart and held is not None and held.cause in passing
 
-    def _prepare(self) -> None:
-        """Find a way onto the motion, engage the arm, and set off if it is still where it was."""
-        stiffening = self.state is State.STIFFENING
-        ready = stiffening and (self.dry_run or self.driver.engaged())
-        arm = self._arm_at_rest()
-        still = stiffening and self._guards.limits.apart(arm, self._route[0].origin) < MOVED
-        if stiffening and self._guided_at is not None:
-            if not still:
-                return self._give_way(ready=ready)
+    # The work of each state.
+
+    def _advance(self) -> Proposal | None:
+        if self._run is None:
+            if run := self._find_way():
+                self._stiffen(run)
+        elif self.state is State.STIFFENING:
+            self._settle(self._run)
+        else:
+            return self._move(self._run)
+        return None
+
+    def _new_run(self, skill: Skill) -> Run:
+        driver = None if self.dry_run else self._driver
+        return Run(skill, self.watchdog, self._grips, self.schedule, driver)
+
+    def _find_way(self) -> Run | None:
+        """Return a run onto the motion if the arm is on it, or else to its start."""
+        run = self._new_run(self.skill)
+        if self._phase is not None and run.join(self._phase):
+            return run
+        self._phase = None
+        if self._take_over:
+            self._rest(State.WAITING)
+            return None
+        if fault := run.approach():
+            if not self.dry_run:
+                self.hold(fault)
+                return None
+            self.fault = fault
+        return run
+
+    def _settle(self, run: Run) -> None:
+        """Set off once the arm is stiff, and freshly seen to be where its way begins."""
+        ready = self.dry_run or self._driver.engaged()
+        if ready and not self.dry_run:
+            self.is_stiff = True
+        if self._guided_at is not None:
+            if run.has_moved():
+                return self._give_way(run, ready=ready)
             self._guided_at = self._guided_at if ready else self._now
             ready = self._now - self._guided_at >= LET_GO
-        if still and ready:
-            self.state, self._sent, self._guided_at = State.APPROACHING, arm, None
-            self.schedule.restart()
-            return self._guards.following.restart(self.schedule.time, arm)
-        if (ready or not stiffening) and (self._route_to_entry() or self._route_to_start()):
-            return None if stiffening else self._engage()
+        if not (ready and self.watchdog.joints.are_fresh(self._now, self.plan.joints)):
+            return None
+        if run.has_moved():
+            self._run = self._find_way()
+        else:
+            self.state, self._guided_at = State.APPROACHING, None
+            run.set_off()
         return None
 
-    def _engage(self) -> None:
-        self.state = State.STIFFENING
-        if not self.dry_run:
-            self.driver.engage()
-
-    def _give_way(self, *, ready: bool) -> None:
-        """Have the set point follow a hand that goes on, so that the arm will not spring back.
-
-        On the motion it leans toward the entry, so an arm that merely sags cannot drag it along.
-        """
-        before, is_on = self._route[-1].target, self._route_to_entry()
+    def _give_way(self, before: Run, *, ready: bool) -> None:
+        """Follow a hand that goes on while the arm stiffens."""
+        run = self._new_run(self.skill)
+        is_on = self._phase is not None and run.join(self._phase)
         if ready and not is_on:
             return self.hold(OFF_THE_MOTION)
+        run.give_way(before)
         self._guided_at = self._now
-        if not self.dry_run:
-            arm = self._arm_at_rest()
-            target = self._route[-1].target.clip(arm - MOVED, arm + MOVED) if is_on else arm
-            ends = before + self._turns, target + self._turns
-            fastest = self._guards.limiter.max_speed
-            self.driver.give_way(Command(*ends, self.schedule.check_period, fastest))
+        if is_on:
+            self._run, self._phase = run, run.phase
         return None
 
-    def _route_to_entry(self) -> bool:
-        entry = self._find_entry()
-        route = None if entry is None else self._guards.approach.join(self._arm_at_rest(), entry)
-        if route:
-            self._route, self._entry = deque(route), entry
-        return bool(route)
-
-    def _route_to_start(self) -> bool:
-        arm, limiter = self._arm_at_rest(), self._guards.limiter
-        route = self._guards.approach.plan(arm)
-        if isinstance(route, Fault):
-            if not self.dry_run:
-                self.hold(route)
-                return False
-            self.fault, route = route, limiter.approach(arm, limiter.start)
-        self._route, self._entry = deque(route), None
-        return True
-
-    def _find_entry(self) -> np.ndarray | None:
-        return self._commander.entry(self._arm_at_rest(), self.watchdog.measured)
-
-    def _arm_at_rest(self) -> np.ndarray:
-        """Return the pose, with the turns of a continuous joint counted anew from the start's."""
-        self._sent = self._guards.limiter.start
-        self._turns = self._reading() - self._arm()
-        return self._guards.limiter.within_limits(self._arm())
-
-    def _move(self) -> Proposal | None:
-        following, schedule = self._guards.following, self.schedule
-        if not self.dry_run and (fault := following.fault(schedule.time, self._arm())):
-            self.hold(fault)
-        elif schedule.is_due and following.is_behind:
-            schedule.restart()
-            self._commander.pause()
-        elif schedule.is_due and self._route:
-            schedule.take(scaled=False)
-            self._send(self._route.popleft())
-        elif schedule.is_due:
-            return self._tick()
-        return None
-
-    def _tick(self) -> Proposal | None:
-        if self.state is State.APPROACHING:
+    def _move(self, run: Run) -> Proposal | None:
+        fault = run.advance(winds_up=bool(self._queue) and not self._take_over)
+        self.target = self.target if run.target is None else run.target
+        self.ticks += run.proposal is not None
+        if run.is_on_motion:
             self.state = State.RUNNING
-            self._commander.restart(self._entry)
-        arm = zip(self._guards.limits.names, self._arm().tolist(), strict=True)
-        duration = self.schedule.take(scaled=True)
-        command = self._commander.command(self.watchdog.measured | dict(arm), duration=duration)
-        if isinstance(command, Fault):
-            self.hold(command)
-        elif command:
-            self._send(command)
-            if self._commander.proposal and not self.dry_run:
-                self.driver.comply(self._commander.proposal.precision)
-        elif self.schedule.time >= self._at_rest_by:
-            self.state = State.FINISHED
-            self._commander.restart()
-            self.driver.disengage()
-        return self._commander.proposal
+        if fault:
+            self.hold(fault)
+        elif run.is_over:
+            self._rest(State.FINISHED)
+            if self._queue and not self._take_over:
+                self._take_next()
+                self._wait()
+        return run.proposal
 
-    def _send(self, command: Command) -> None:
-        self._sent, self.target = command.target, command.target + self._turns
-        self._at_rest_by = self.schedule.time + command.duration / 2 + self.driver.lag
-        if not self.dry_run:
-            self._guards.following.expect(self.schedule.time, command)
-            self.driver.send(
-                command._replace(origin=command.origin + self._turns, target=self.target)
+    def _yield(self) -> None:
+        """Let the arm go limp, and then watch for a skill to take over."""
+        for fault in self._driver.faults():
+            if fault.cause is Cause.LIMP and not self.dry_run:
+                return self.hold(fault)
+        if self.state is State.GUIDED:
+            joints = self._repertoire.joints(self._order)
+            self.fault = self._attempt() or next(
+                self.watchdog.joints.faults(self._now, joints), None
             )
+        elif self.dry_run or self._driver.released():
+            self.state, self._looked_at = State.GUIDED, None  # The arm's drop is nobody's motion.
+            self.is_stiff = None if self.dry_run else False
+        return None
 
-    def _reading(self) -> np.ndarray:
-        return np.array([self.watchdog.joints.positions[n] for n in self._guards.limits.names])
+    def _attempt(self) -> Fault | None:
+        """Take over a skill that is sure, or return why that cannot be done."""
+        seen = self.recognition
+        if not (seen and seen.is_sure and seen.skill in self._order and seen.phase is not None):
+            return None
+        try:
+            skill = self._repertoire.open(seen.skill)
+        except SctrnnError as error:
+            return Fault(Cause.NOT_READY, str(error))
+        self._driver.use(skill.source.plan.joints)
+        fault = next(filter(self._forbids, self._faults(starting=True, skill=skill)), None)
+        if fault or not (run := self._new_run(skill)).join(seen.phase):
+            self._driver.use(self._repertoire.joints(self._order))
+            return fault or OFF_THE_MOTION
+        self.skill, self._phase, self._guided_at = skill, run.phase, self._now
+        self._start_by = self._now + START_TIMEOUT
+        self._stiffen(run)
+        if not self.dry_run:
+            self._driver.say(skill.name)
+        return None
 
-    def _arm(self) -> np.ndarray:
-        return self._guards.limits.nearest(self._reading(), self._sent)
+    def _recognise(self) -> None:
+        """Follow the arm while it is not the loop that moves it."""
+        since, self._looked_at, self.recognition = self._looked_at, None, None
+        wanted = self.state is State.GUIDED or (self.is_watched and self._repertoire.has_skills)
+        if not wanted or (self.state in MOVING and not self.dry_run):
+            return
+        recogniser, values = self._repertoire.recogniser, self.watchdog.measured
+        if since is None:
+            recogniser.reset()
+        if values.keys() >= set(recogniser.driven):
+            self.recognition = recogniser.step(values, seconds=self._now - (since or self._now))
+            self._looked_at = self._now

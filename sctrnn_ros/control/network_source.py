@@ -29,11 +29,12 @@ class NetworkSource:
     """Feeds back what was sent for the driven joints, and what is measured for the sensed ones.
 
     Attributes:
-        phase: How far a person has taken the motion, if it is to be joined there.
-        winds_up: Whether a cyclic motion is to end, when it is next back at its start.
+        is_back: Whether a cyclic motion has come round to its start.
     """
 
-    def __init__(self, model: Model, *, rng: np.random.Generator, noise: float = 1.0) -> None:
+    def __init__(
+        self, model: Model, *, rng: np.random.Generator | None = None, noise: float = 1.0
+    ) -> None:
         if not model.verdict.passed:
             raise SctrnnError(
                 f"the model failed its verdict, so it may not move the arm. {model.verdict.summary}"
@@ -43,7 +44,7 @@ class NetworkSource:
                 "the model has no rate, because its data had no time column. "
                 "Train it again with --rate."
             )
-        self._model, self._rng, self._noise = model, rng, noise
+        self._model, self._rng, self._noise = model, np.random.default_rng(rng), noise
         self._driven = [model.channels.index(name) for name in model.driven]
         self._watched = ~switch_mask(model.channels, model.kinds)
         starts, preview = _preview(model, model.rate)
@@ -64,32 +65,29 @@ class NetworkSource:
         )
         # The most exact fifth of the motion has precision 1, and the looser half has 0.
         self._spreads = np.quantile(self._spread(preview.variance[~preview.done]), (0.2, 0.5))
-        self.winds_up = False
         self.restart()
 
     def restart(self) -> None:
         """Return the context to the mean initial state."""
         self._rollout = Rollout(self._model, rng=self._rng, noise=self._noise)
         self._away, self._farthest, self._overdue = 0.0, 0.0, 0
-        self._has_ended = self._is_guided = False
-        self.forget()
-
-    def forget(self) -> None:
-        """Have the next start begin at the beginning."""
-        self.phase: float | None = None
+        self._has_ended = self._is_guided = self.is_back = False
         self._rows: deque[np.ndarray] = deque(maxlen=MAX_STEPS)
         self._entry: Entry | None = None
 
-    def entry(self, arm: np.ndarray, measured: Mapping[str, float]) -> np.ndarray | None:
+    @property
+    def phase(self) -> float | None:
         """See `Joinable`."""
-        if self.phase is None and self._rows:
-            self.phase = self._joining.phase_after(self._rows)
-        if self.phase is None:
+        return self._joining.phase_after(self._rows) if self._rows else None
+
+    def entry(
+        self, arm: np.ndarray, measured: Mapping[str, float], *, near: float
+    ) -> tuple[float, np.ndarray] | None:
+        """See `Joinable`."""
+        if not (entry := self._joining.entry(self._row(arm, measured), near=near)):
             return None
-        if not (entry := self._joining.entry(self._row(arm, measured), near=self.phase)):
-            return None
-        self.phase, self._entry = entry.phase, entry
-        return entry.rows[-1, self._driven]
+        self._entry = entry
+        return entry.phase, entry.rows[-1, self._driven]
 
     def join(self) -> None:
         """Show the network the motion up to the entry, as if a teacher had guided the arm."""
@@ -110,7 +108,7 @@ class NetworkSource:
         following = self._rollout.step(row, guided=self._is_guided)
         self._is_guided = False
         self._note(row)
-        self._has_ended = bool(self._rollout.done) or (self.winds_up and self._is_back(following))
+        self._has_ended, self.is_back = bool(self._rollout.done), self._is_back(following)
         if self._has_ended:
             return None
         mean, variance, _ = self._rollout.prediction
@@ -133,7 +131,7 @@ class NetworkSource:
 
     def _note(self, row: np.ndarray) -> None:
         self._rows.append(row)
-        self.phase, self._away = None, self._from_start(row)
+        self._away = self._from_start(row)
         self._farthest = max(self._farthest, self._away)
 
     def _is_back(self, following: np.ndarray) -> bool:
@@ -143,7 +141,9 @@ class NetworkSource:
         self._overdue += 1
         near = BACK * self._farthest * max(1, self._overdue / (PREVIEW * self.plan.rate))
         has_left = self._farthest >= self._width / 2
-        return has_left and self._away < min(near, self._from_start(following))
+        if is_back := has_left and self._away < min(near, self._from_start(following)):
+            self._farthest, self._overdue = 0.0, 0
+        return is_back
 
     def _from_start(self, row: np.ndarray) -> float:
         return float(np.linalg.norm(row[self._driven] - self.plan.start))

@@ -15,6 +15,16 @@ MOVES = 0.1
 """A joint with a smaller range than this (rad) took no part in the motion."""
 
 
+def open_playback(path: str, robot: Robot) -> "Playback":
+    """Open one demonstration."""
+    from sctrnn_ros.data.reader import read_demonstrations  # Slow to import, and seldom needed.
+
+    first, *others = read_demonstrations([path], max_rate=RATE)
+    if others:
+        raise SctrnnError(f"{path} holds several demonstrations. Name one: {first.source}")
+    return Playback(first, robot)
+
+
 class Playback:
     """Repeats the part of a demonstration that the robot can drive, once.
 

@@ -1,179 +1,147 @@
-"""Which of a model's skills runs, and when the next one does. Each has its own guarded loop."""
+"""The skills that a controller can run on one robot. Each is made ready when it is first needed."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
-from sctrnn_ros.control.loop import ACTIVE, MOVING, Loop, State
+import numpy as np
+
+from sctrnn_ros.control.guards.admission import check_channels, check_rate
+from sctrnn_ros.control.guards.assembly import Guards, Thresholds
 from sctrnn_ros.control.network_source import NetworkSource
-from sctrnn_ros.control.recognition.recogniser import Recogniser, Recognition
-from sctrnn_ros.control.source import Proposal
-from sctrnn_ros.control.take_over import TakeOver
+from sctrnn_ros.control.recognition.recogniser import Recogniser
+from sctrnn_ros.control.source import Plan, Source
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.skills import Skills
-from sctrnn_ros.robot.faults import Cause
+from sctrnn_ros.robot.description import Robot
+from sctrnn_ros.robot.driver import Driver
+from sctrnn_ros.robot.urdf import Urdf
+
+
+class Skill(NamedTuple):
+    """A source of targets with its guards. One that is no model has an empty name."""
+
+    name: str
+    source: Source
+    guards: Guards
 
 
 class Repertoire:
-    """Runs skills in order, or takes them over. Times are seconds on the caller's clock.
+    """Knows the skills, and nothing of which one runs.
+
+    Args:
+        skills: A model's skills, or one other source of targets.
+        robot: What they move.
+        urdf: Its joints and shapes.
+        open_driver: Returns its driver, given every joint that a skill drives.
+        thresholds: Those of the guards.
+        open_source: Returns the source of one of a model's skills.
+        admit: Raises SctrnnError for a plan that may not run on this robot.
 
     Attributes:
-        loops: By skill. A source that is no model has one loop, whose name is empty.
-        skill: The one whose loop is in charge.
-        recognition: What the last update made of a guided arm, or None if it did not look.
-        is_watched: Whether someone wants the recognition even with no take-over.
+        sensors: Those of the robot's that some skill reads, by name.
+        setups: For each of them, the setup that the first such skill was taught with.
     """
 
     def __init__(
         self,
-        loops: Mapping[str, Loop],
+        skills: Skills | Source,
+        robot: Robot,
+        urdf: Urdf,
         *,
-        skills: Skills,
-        refusals: Mapping[str, SctrnnError],
-        chosen: str = "",
-        take_over: bool = False,
+        open_driver: Callable[[tuple[str, ...]], Driver],
+        thresholds: Thresholds,
+        open_source: Callable[[Model], Source] = NetworkSource,
+        admit: Callable[[Plan], None] = lambda plan: None,
     ) -> None:
-        """`refusals` say why some of the skills have no loop. They are raised if one is chosen."""
-        self.loops, self._skills, self._refusals = loops, skills, refusals
-        self._sources = {
-            name: loop.source
-            for name, loop in loops.items()
-            if isinstance(loop.source, NetworkSource)
-        }
-        self._take_over = TakeOver(loops, self._sources) if take_over else None
-        self._order = self._parse(chosen) if skills or chosen or take_over else list(loops)
-        self.skill, *self._waiting = self._order
-        self._autostarts = self._is_new = self.loop.state is State.WAITING
-        self.recognition: Recognition | None = None
-        self.is_watched = False
-        self._now = 0.0
-        self._looked_at: float | None = None
-        for loop in loops.values():
-            if loop is not self.loop:
-                loop.withdraw()
-
-    @property
-    def loop(self) -> Loop:
-        """The loop that is in charge."""
-        return self.loops[self.skill]
-
-    @property
-    def is_finished(self) -> bool:
-        """Whether the last skill has ended. With take-over, another may always be begun."""
-        return self.loop.state is State.FINISHED and not (self._waiting or self._take_over)
-
-    @property
-    def wanted(self) -> list[Loop]:
-        """The loops that may move the arm next, and so need what they sense."""
-        guided = self.loop.state is State.GUIDED
-        return [self.loops[name] for name in self._order] if guided else [self.loop]
-
-    def choose(self, names: str) -> None:
-        """Run these skills, as in `A,B`, once the motion or its cycle has ended."""
-        self._order = self._parse(names)
-        self._waiting = list(self._order)
-        if self._take_over or self.loop.state is State.RUNNING:
-            return
-        if self.loop.is_engaged or (self._autostarts and self.loop.state is State.FINISHED):
-            self._next().start(self._now)
+        self.robot, self.urdf, self.joint_timeout = robot, urdf, thresholds.joint_timeout
+        self._thresholds, self._admit = thresholds, admit
+        self._source: Callable[[str], Source]
+        if isinstance(skills, Skills):
+            self._skills = skills
+            self._source = cache(lambda name: open_source(skills[name]))
+            self._driven = {name: model.driven for name, model in skills.items()}
+            sensed = {name: model.sensed for name, model in skills.items()}
+            setups = {name: model.setup for name, model in skills.items()}
         else:
-            self._next()
+            self._skills = Skills([])
+            self._source = lambda name: skills
+            self._driven, sensed = {"": skills.plan.joints}, {"": skills.plan.sensed}
+            setups = {"": skills.plan.setup}
+        self._opened: dict[str, Skill] = {}
+        self._gazing: set[str] = set()
+        self.sensors, self.setups = {}, {}
+        for thing, sensor in robot.sensed.items():
+            channels = {*sensor.channels(thing), *sensor.gaze}
+            if readers := [name for name in sensed if channels.intersection(sensed[name])]:
+                self.sensors[thing], self.setups[thing] = sensor, setups[readers[0]]
+                self._gazing.update(readers if sensor.gaze else ())
+        self.driver = open_driver(self.joints(self._driven) or robot.driven)
 
-    def start(self, now: float) -> None:
-        """Begin, or carry on after a hold. With take-over, only a fault's hold is carried on."""
-        loop = self.loop
-        if self._take_over and loop.state not in ACTIVE:
-            stopped = loop.fault is None or loop.fault.cause is Cause.STOPPED
-            if stopped or not loop.can_join():
-                return self._let_guide(self._take_over, now)
-        elif loop.state is State.FINISHED:
-            self._waiting = list(self._order)
-            loop = self._next()
-        return loop.start(now)
-
-    def read_joints(self, now: float, positions: Mapping[str, float], *, stamp: float) -> None:
-        """Take a joint state. Loops may share a driver, which hears it once."""
-        drivers = set()
-        for loop in self.loops.values():
-            loop.read_joints(now, positions, stamp=stamp)
-            if loop.driver not in drivers:
-                drivers.add(loop.driver)
-                loop.driver.read(positions, stamp=stamp)
-
-    def update(self, now: float) -> Proposal | None:
-        """Take the loop's tick if it is due, and pass from one skill to the next."""
-        self._now = now
-        self._recognise(now)
-        if self._take_over:
-            self._watch(self._take_over, now)
-        elif self._waiting and self.loop.state is State.FINISHED:
-            self._next().start(now)
-        if self.skill in self._sources:
-            self._sources[self.skill].winds_up = bool(self._waiting) and not self._take_over
-        return self.loop.update(now)
+    @property
+    def has_skills(self) -> bool:
+        """Whether the targets come from a model."""
+        return bool(self._skills)
 
     @cached_property
-    def _recogniser(self) -> Recogniser:
+    def recogniser(self) -> Recogniser:
+        """Tells which of the skills a motion is."""
         return Recogniser(self._skills)
 
-    def _parse(self, names: str) -> list[str]:
+    def joints(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Return the robot's joints that some of these skills drive."""
+        driven = dict.fromkeys(joint for name in names for joint in self._driven[name])
+        return tuple(joint for joint in driven if joint in self.robot.driven)
+
+    def gazes(self, names: Iterable[str]) -> bool:
+        """Return whether one of these skills needs a head to be kept on what it senses."""
+        return not self._gazing.isdisjoint(names)
+
+    def parse(self, names: str, *, or_all: bool = False) -> list[str]:
+        """Return the skills of a list such as `A,B`, and refuse one that cannot run.
+
+        With `or_all`, no name means every skill, and the first is one that can run.
+        """
         if not self._skills:
-            raise SctrnnError("only a model has skills. Leave out --skill and --take-over.")
-        if self._take_over and not names:
-            order = list(self.loops or self._skills)
-        else:
-            order = [model.skill for model in self._skills.in_order(names)]
-        for name in filter(self._refusals.__contains__, order):
-            raise self._refusals[name]
-        return order
+            if names or or_all:
+                raise SctrnnError("only a model has skills. Leave out --skill and --take-over.")
+            return [""]
+        if names or not or_all:
+            return [self.open(model.skill).name for model in self._skills.in_order(names)]
+        order = list(self._skills)
+        for index, name in enumerate(order):
+            with suppress(SctrnnError):
+                return [self.open(name).name, *order[index + 1 :]]
+        return [self.open(order[0]).name]
 
-    def _next(self) -> Loop:
-        self._leave()
-        self.skill = self._waiting.pop(0)
-        return self.loop
+    def open(self, name: str) -> Skill:
+        """Return a skill, or raise SctrnnError with the reason why it cannot run."""
+        if name not in self._opened:
+            try:
+                self._opened[name] = self._guard(name)
+            except SctrnnError as error:
+                if len(self._skills) > 1:
+                    raise SctrnnError(f"{name}: {error}") from None
+                raise
+        return self._opened[name]
 
-    def _leave(self) -> None:
-        self.loop.withdraw()
-        if self.skill in self._sources:
-            self._sources[self.skill].forget()
+    def _guard(self, name: str) -> Skill:
+        source = self._source(name)
+        self._admit(source.plan)
+        check_channels(source.plan, self.robot, self.urdf)
+        check_rate(source.plan, self.driver)
+        others = partial(self._poses_of_others, name)
+        guards = Guards(source.plan, self.robot, self.urdf, self.driver, self._thresholds, others)
+        return Skill(name, source, guards)
 
-    def _let_guide(self, take_over: TakeOver, now: float) -> None:
-        self._leave()
-        self._looked_at = None
-        if self.loop.let_guide(now):
-            take_over.begin()
-
-    def _watch(self, take_over: TakeOver, now: float) -> None:
-        loop = self.loop
-        if self._is_new and loop.state is State.WAITING:
-            self._let_guide(take_over, now)  # It started by itself, as in a simulator.
-        self._is_new = False
-        if loop.state is not State.GUIDED:
-            return
-        if fault := next(take_over.faults(), None):
-            loop.hold(fault)
-        elif not take_over.is_limp():
-            self._looked_at = None  # The arm may drop, which is nobody's motion.
-        else:
-            outcome = self.recognition and take_over.attempt(self.recognition, self._order, now)
-            if not isinstance(outcome, str):
-                loop.fault = outcome or next(loop.watchdog.joints.faults(now), None)
-            elif outcome != self.skill:
-                loop.withdraw()
-                self.skill = outcome
-
-    def _recognise(self, now: float) -> None:
-        """Follow the arm while it is not the loop that moves it."""
-        loop, since, self.recognition = self.loop, self._looked_at, None
-        self._looked_at = None
-        wanted = loop.state is State.GUIDED or (self.is_watched and self._skills)
-        if not wanted or (loop.state in MOVING and not loop.dry_run):
-            return
-        values = dict(loop.watchdog.joints.positions)
-        for each in self.loops.values():
-            for sensed in each.watchdog.sensed:
-                values.update(sensed.values)
-        if since is None:
-            self._recogniser.reset()
-        if values.keys() >= set(self._recogniser.driven):
-            self.recognition = self._recogniser.step(values, seconds=now - (since or now))
-            self._looked_at = now
+    def _poses_of_others(self, name: str) -> Iterator[np.ndarray]:
+        """Yield the poses of each other skill that was taught to the same joints of this robot."""
+        own = self._source(name).plan
+        for other, joints in self._driven.items():
+            if other != name and joints == own.joints:
+                with suppress(SctrnnError):
+                    plan = self._source(other).plan
+                    if plan.setup.get("robot") == own.setup.get("robot"):
+                        yield plan.poses

@@ -28,8 +28,10 @@ class Schedule:
         self.time += seconds * pace
         self._pace = pace
 
-    def restart(self) -> None:
-        """Make a tick due now, for an arm at rest."""
+    def restart(self, rate: float | None = None) -> None:
+        """Make a tick due now, for an arm at rest, and perhaps change the ticks a second."""
+        if rate:
+            self._period = self._duration = 1 / rate
         self._due, self._speed = self.time, self.speed
 
     @property

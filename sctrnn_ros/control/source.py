@@ -73,10 +73,20 @@ class Source(Protocol):
 
 @runtime_checkable
 class Joinable(Source, Protocol):
-    """A source whose motion can be carried on from the middle."""
+    """A source whose motion can be carried on from the middle, or wound up."""
 
-    def entry(self, arm: np.ndarray, measured: Mapping[str, float]) -> np.ndarray | None:
-        """Return a pose at or near the arm's, if the motion is under way and the arm is on it."""
+    @property
+    def phase(self) -> float | None:
+        """How far its own run has come, from 0 to 1, or None if that has ended."""
+
+    @property
+    def is_back(self) -> bool:
+        """Whether a cyclic motion has come round to its start."""
+
+    def entry(
+        self, arm: np.ndarray, measured: Mapping[str, float], *, near: float
+    ) -> tuple[float, np.ndarray] | None:
+        """Return a phase, and a pose at or near the arm's, if the arm is on the motion."""
 
     def join(self) -> None:
         """Carry on from the last entry. The arm is there."""

@@ -43,7 +43,7 @@ class ConsoleNode(BaseNode):
         self._keys.close()
 
     def _poll(self) -> None:
-        self.finished = self._controller.repertoire.is_finished
+        self.finished = self._controller.loop.is_finished
         for key in self._keys.pressed():
             if key == "\n":
                 self._controller.start()

@@ -1,6 +1,6 @@
 """The controller node: a model, or another source of targets, moves the arm through the guards."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,63 +11,61 @@ from std_srvs.srv import Trigger
 
 from sctrnn_ros.control.guards.sensed import Sensed
 from sctrnn_ros.control.loop import Loop
-from sctrnn_ros.control.repertoire import Repertoire
 from sctrnn_ros.control.source import Proposal, Source
 from sctrnn_ros.nodes.controlling.parameters import configure
 from sctrnn_ros.nodes.controlling.status import StatusReporter
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds, to_stamp
-from sctrnn_ros.nodes.runtime.sensing import STEER, subscribe
-from sctrnn_ros.robot.faults import Cause, Fault
+from sctrnn_ros.nodes.runtime.locator import Locator
+from sctrnn_ros.nodes.runtime.sensing import STEER, Sense
 
 
 class ControllerNode(BaseNode):
     """Runs the guarded loop. Give `source` to send targets other than a model's.
 
     Attributes:
-        repertoire: The loop of each skill, and which of them is in charge.
-        needs_tracker: Whether the head has to be kept on the sphere.
+        loop: The state machine.
+        needs_tracker: Whether the head has to be kept on something.
     """
 
     def __init__(self, *, source: Source | None = None, **options: Any) -> None:
         super().__init__("controller", **options)
-        self.repertoire: Repertoire
-        self.robot, self.repertoire = configure(self, source, on_stop=self.stop)
-        self._status = StatusReporter(self, self.repertoire)
+        self.loop: Loop
+        repertoire, self.loop = configure(self, source, on_stop=self.stop)
+        self.robot = repertoire.robot
+        self._status = StatusReporter(self, self.loop)
         self._published: np.ndarray | None = None
-        self.needs_tracker = _gazes(self.repertoire.loops.values())
+        self.needs_tracker = any(each.sensor.gaze for each in self.loop.watchdog.sensed.values())
         self._steering = False
+        locator = Locator(self, self.robot, urdf=repertoire.urdf)
+        self._senses = {
+            thing: self._sense(thing, locator, repertoire.setups[name])
+            for name, thing in self.loop.watchdog.sensed.items()
+        }
         self._connect()
         self._timer = self.every(self.loop.schedule.check_period, self._update)
 
-    @property
-    def loop(self) -> Loop:
-        """The loop of the skill that is in charge."""
-        return self.repertoire.loop
-
     def start(self) -> None:
-        """Have the head look for the sphere, and begin as soon as nothing is wrong."""
+        """Have the head look for what is sensed, and begin as soon as nothing is wrong."""
         self._count_publishers()
-        self.repertoire.start(self.now())
+        self.loop.start(self.now())
         self._tell()
 
     def stop(self, reason: str) -> None:
         """Hold the arm and the head until the next start."""
-        self.loop.hold(Fault(Cause.STOPPED, reason))
+        self.loop.stop(reason)
         self._tell()
 
     def close(self) -> None:
         """Leave the arm at rest, because the driver would finish the last command."""
-        self.stop("the controller was told to end. The arm stays stiff.")
+        stays = " The arm stays stiff." if self.loop.is_stiff else ""
+        self.stop(f"the controller was told to end.{stays}")
 
     def _connect(self) -> None:
-        topic = self.robot.joint_states_topic
-        self._states = self.create_subscription(
-            JointState, topic, self._on_joints, qos_profile_sensor_data
-        )
-        sensed = [each for loop in self.repertoire.loops.values() for each in loop.watchdog.sensed]
-        for name in {each.name for each in sensed}:
-            self._sense([each for each in sensed if each.name == name])
+        self._states = [
+            self.create_subscription(JointState, topic, self._on_joints, qos_profile_sensor_data)
+            for topic in self.robot.state_topics
+        ]
         self._steer = self.create_publisher(Bool, STEER, 10)
         self._target = self.create_publisher(JointState, "~/target", 10)
         self._mean = self.create_publisher(JointState, "~/mean", 10)
@@ -78,26 +76,28 @@ class ControllerNode(BaseNode):
         self.create_service(Trigger, "~/start", self._on_start)
         self.create_service(Trigger, "~/stop", self._on_stop)
 
-    def _sense(self, alike: Sequence[Sensed]) -> None:
-        """Subscribe once for all the loops that sense one thing."""
-
+    def _sense(self, thing: Sensed, locator: Locator, setup: Mapping[str, str]) -> Sense:
         def read(values: Mapping[str, float], stamp: float) -> None:
-            for each in alike:
-                each.read(self.now(), values, stamp=stamp)
+            self.loop.read_clock(self.now())
+            thing.read(self.now(), values, stamp=stamp)
 
         def miss(covered: bool) -> None:
-            for each in alike if covered else ():
-                each.hear_covered(self.now())
+            if covered:
+                thing.hear_covered(self.now())
 
-        subscribe(self, alike[0].name, alike[0].sensor, on_values=read, on_missing=miss)
+        return Sense(
+            self, thing.name, thing.sensor, locator, on_values=read, on_missing=miss, setup=setup
+        )
 
     def _update(self) -> None:
         self._count_publishers()
+        for thing, sense in self._senses.items():
+            thing.frame, thing.problem = sense.frame, sense.problem
         watched = (self._probabilities, self._recognised)
-        self.repertoire.is_watched = any(each.get_subscription_count() for each in watched)
-        if proposal := self.repertoire.update(self.now()):
+        self.loop.is_watched = any(each.get_subscription_count() for each in watched)
+        if proposal := self.loop.update(self.now()):
             self._publish(proposal)
-        if recognition := self.repertoire.recognition:
+        if recognition := self.loop.recognition:
             self._probabilities.publish(self._joint_state(recognition.probabilities))
             self._recognised.publish(String(data=recognition.skill or ""))
         self._tell()
@@ -107,14 +107,13 @@ class ControllerNode(BaseNode):
             self._timer.reset()
 
     def _count_publishers(self) -> None:
-        count = self.count_publishers(self._states.topic_name)
-        for loop in self.repertoire.loops.values():
-            loop.watchdog.joints.publishers = count
+        count = sum(self.count_publishers(each.topic_name) for each in self._states)
+        self.loop.watchdog.joints.count_publishers(self.now(), count)
 
     def _tell(self) -> None:
         """Tell the tracker whether the head may move, and everyone else what was commanded."""
         loop, was_steering = self.loop, self._steering
-        self._steering = loop.may_look and _gazes(self.repertoire.wanted)
+        self._steering = loop.may_look
         if self._steering or was_steering:
             self._steer.publish(Bool(data=self._steering))
         if loop.target is not None and loop.target is not self._published:
@@ -138,7 +137,7 @@ class ControllerNode(BaseNode):
     def _on_joints(self, message: JointState) -> None:
         before = self.loop.state
         positions = dict(zip(message.name, message.position, strict=False))
-        self.repertoire.read_joints(self.now(), positions, stamp=to_seconds(message.header.stamp))
+        self.loop.read_joints(self.now(), positions, stamp=to_seconds(message.header.stamp))
         if self.loop.state is not before:
             self._tell()
 
@@ -153,10 +152,6 @@ class ControllerNode(BaseNode):
         self.stop("it was asked to stop. Start again to resume.")
         reply.success, reply.message = True, self.loop.state.value
         return reply
-
-
-def _gazes(loops: Iterable[Loop]) -> bool:
-    return any(each.sensor.gaze for loop in loops for each in loop.watchdog.sensed)
 
 
 def main() -> None:

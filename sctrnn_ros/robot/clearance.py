@@ -6,6 +6,7 @@ may be in the way. A joint that is left out is taken to be at 0.
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import mujoco
@@ -34,6 +35,7 @@ class Clearance:
     Attributes:
         links: The moving links, such as an arm's elbow and hand.
         shapeless: The links whose meshes could not be read, and which therefore hit nothing.
+        has_shapes: Whether any moving link has a shape.
     """
 
     def __init__(
@@ -51,6 +53,8 @@ class Clearance:
         self._moves = np.array([bool(each & set(joints)) for each in moving_joints(model, urdf)])
         model.geom_contype[:] = self._moves[model.geom_bodyid]
         self.links = tuple(np.array(names)[self._moves].tolist())
+        self.has_shapes = bool(model.geom_contype.any())
+        self._bodies, self._offsets = _outline(model, self._moves)
         order = [model.joint(index).name for index in range(model.njnt)]
         self._leaders = [urdf.joints[name].mimic or (name, 1.0, 0.0) for name in order]
         self._levers = _levers(model)
@@ -61,6 +65,12 @@ class Clearance:
         self._data.qpos = self._coordinates(pose)
         mujoco.mj_kinematics(self._model, self._data)
         return self._data.xpos[self._moves]
+
+    def points(self, pose: Pose) -> np.ndarray:
+        """Return points that span the moving links, out to their tips, shape (points, 3)."""
+        self.positions(pose)
+        turns = self._data.xmat[self._bodies].reshape(-1, 3, 3)
+        return self._data.xpos[self._bodies] + np.einsum("pij,pj->pi", turns, self._offsets)
 
     def collision(self, pose: Pose) -> Collision | None:
         """Return the deepest overlap in a pose, or None if it is clear."""
@@ -114,6 +124,42 @@ class Clearance:
 
 def _least(gaps: Mapping, others: Mapping) -> dict:
     return {**gaps, **{pair: min(gap, gaps.get(pair, gap)) for pair, gap in others.items()}}
+
+
+def _outline(
+    model: mujoco.MjModel, moves: np.ndarray, *, unknown: float = 0.2
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the body and the offset of each point: origins, and corners of boxes round shapes.
+
+    A last link that turns and has no shape may reach `unknown` metres in any direction.
+    """
+    corners = np.array(list(product((-1, 1), repeat=3)))
+    has_shape = model.body_geomnum > 0
+    is_last = np.ones(model.nbody, bool)
+    for body in range(model.nbody - 1, 0, -1):
+        parent = model.body_parentid[body]
+        has_shape[parent] |= has_shape[body]
+        is_last[parent] &= is_last[body] and not _turns(model, body)
+    bodies, offsets = [], []
+    for body in np.flatnonzero(moves):
+        points, shapes = [np.zeros(3)], []
+        for geom in np.flatnonzero(model.geom_bodyid == body):
+            turn = np.empty(9)
+            mujoco.mju_quat2Mat(turn, model.geom_quat[geom])
+            box = model.geom_aabb[geom, :3] + corners * model.geom_aabb[geom, 3:]
+            shapes.append(model.geom_pos[geom] + box @ turn.reshape(3, 3).T)
+        if shapes:
+            low, high = np.vstack(shapes).min(axis=0), np.vstack(shapes).max(axis=0)
+            points += list(np.where(corners < 0, low, high))
+        elif is_last[body] and _turns(model, body) and not has_shape[body]:
+            points += [*unknown * np.eye(3), *-unknown * np.eye(3)]
+        bodies += [body] * len(points)
+        offsets += points
+    return np.array(bodies, int), np.reshape(offsets, (-1, 3))
+
+
+def _turns(model: mujoco.MjModel, body: int) -> bool:
+    return bool((model.jnt_type[model.jnt_bodyid == body] == mujoco.mjtJoint.mjJNT_HINGE).any())
 
 
 def _levers(model: mujoco.MjModel) -> np.ndarray:

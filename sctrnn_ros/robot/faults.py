@@ -5,15 +5,19 @@ from typing import NamedTuple
 
 
 class Cause(Enum):
-    """A kind of fault. The value is what /diagnostics shows under the key `cause`."""
+    """A kind of fault."""
 
     STOPPED = "stopped"
     STALE = "stale joint states"
     SECOND_PUBLISHER = "second publisher of joint states"
-    SPHERE_LOST = "sphere lost"
+    LOST = "lost"
     SENSOR_STALE = "stale sensor"
+    IMPLAUSIBLE = "implausible reading"
+    FRAME = "wrong frame"
     OUTSIDE = "outside the taught region"
     NOT_FOLLOWING = "arm does not follow"
+    MOVED = "arm was moved"
+    GRIPPING = "gripper holds something"
     LIMP = "arm is limp"
     HOT = "hot joint"
     NO_HEAT_REPORT = "no temperatures"
@@ -29,8 +33,15 @@ class Fault(NamedTuple):
     """A cause, and one line for the user with the particulars and the cure.
 
     If the cure is for someone at the robot, `spoken` has it in words that the robot can say.
+    `subject` names the thing that the cause is about, where that needs saying.
     """
 
     cause: Cause
     message: str
     spoken: str = ""
+    subject: str = ""
+
+    @property
+    def label(self) -> str:
+        """What /diagnostics shows under the key `cause`, such as "sphere lost"."""
+        return f"{self.subject} {self.cause.value}".strip()

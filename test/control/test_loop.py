@@ -83,7 +83,7 @@ def test_each_command_lasts_one_tick_and_is_fed_back():
         ({"reports": False}, 0.8, Cause.STALE),
         ({"age": 2.0}, 0.8, Cause.STALE),
         ({"frozen": np.full(4, np.nan)}, 0.8, Cause.STALE),
-        ({"sensed": {}}, 3.1, Cause.SPHERE_LOST),
+        ({"sensed": {}}, 3.1, Cause.LOST),
         ({"others": {"HeadYaw": 0.3, "HeadPitch": 0.1}}, 1.0, Cause.OUTSIDE),
         ({"others": {"HeadYaw": -0.55, "HeadPitch": 0.25}}, 1.0, Cause.OUTSIDE),  # Inside the box.
         ({"obeys": False}, 2.0, Cause.NOT_FOLLOWING),
@@ -119,7 +119,7 @@ def test_a_stamp_from_the_future_makes_no_later_one_stale():
 
 def test_a_second_publisher_refuses_the_start_unless_it_has_joints_of_its_own():
     arm = swinging().run(1)
-    arm.loop.watchdog.joints.publishers = 2
+    arm.loop.watchdog.joints.count_publishers(arm.now, 2)
     arm.loop.start(arm.now)
     assert arm.run(16).holds_for(Cause.SECOND_PUBLISHER)
     assert not arm.sent
@@ -165,9 +165,9 @@ def test_a_searching_head_is_not_fed_to_the_network():
 def test_a_sphere_behind_the_hand_is_waited_for_but_not_for_ever(covered, held_after):
     arm = swinging().started()
     arm.sensed, lost = {}, arm.now
-    while not arm.step().holds_for(Cause.SPHERE_LOST) and arm.now < lost + 10:
+    while not arm.step().holds_for(Cause.LOST) and arm.now < lost + 10:
         if arm.now <= lost + covered:
-            arm.loop.watchdog.sensed[0].hear_covered(arm.now)
+            arm.loop.watchdog.sensed["Sphere"].hear_covered(arm.now)
     assert arm.now - lost == pytest.approx(held_after, abs=0.15)
 
 
@@ -189,7 +189,7 @@ def test_autostart_resumes_when_the_sphere_is_back_but_not_after_a_stop():
     arm = swinging(autostart=True).run(4)
     for stopped, state in ((False, State.RUNNING), (True, State.HOLDING)):
         arm.sensed = {}
-        assert arm.run(4).holds_for(Cause.SPHERE_LOST)
+        assert arm.run(4).holds_for(Cause.LOST)
         if stopped:
             arm.loop.hold(STOP)
         arm.sensed = {"Sphere": {}}
@@ -200,7 +200,7 @@ def test_a_dry_run_goes_on_and_says_why_it_would_hold():
     arm = swinging(autostart=True, dry_run=True)
     arm.sensed = {}
     assert arm.run(10).loop.ticks > 10
-    assert arm.loop.fault.cause is Cause.SPHERE_LOST
+    assert arm.loop.fault.cause is Cause.LOST
     assert not arm.sent
 
 
@@ -219,3 +219,63 @@ def test_a_lower_speed_also_while_running_keeps_the_path(speed, by):
     paths = [np.array([command.target for _, command in arm.sent]) for arm in (plain, slowed)]
     assert paths[1] == pytest.approx(paths[0], abs=1e-9)
     assert slowed.sent[-1][0] - slowed.sent[-2][0] == pytest.approx(0.5 / speed, rel=0.01)
+
+
+def test_the_sphere_is_named_in_the_cause():
+    arm = swinging().started()
+    arm.sensed = {}
+    assert arm.run(4).loop.fault.label == "sphere lost"
+
+
+@pytest.mark.parametrize("moment", [0.0, 0.2, 20.0])
+def test_an_arm_that_is_moved_in_a_pause_holds_and_needs_a_start(moment):
+    arm = swinging(autostart=True).started(1.2)
+    arm.pace = 0.0
+    arm.run(moment).put(arm.pose - [0.3, 0, 0, 0]).run(0.4)
+    count, arm.pace = len(arm.sent), 1.0
+    assert arm.run(5).holds_for(Cause.MOVED)
+    assert len(arm.sent) == count
+    arm.started()
+
+
+@pytest.mark.parametrize("moment", np.arange(0, 2, 0.3))
+def test_an_arm_that_stays_where_it_was_paused_goes_on(moment):
+    arm = swinging().started(moment)
+    arm.pace = 0.0
+    arm.run(20).pace = 1.0
+    assert arm.run(3).loop.state is State.RUNNING
+
+
+def test_an_arm_that_is_pushed_off_its_commands_holds_at_once():
+    arm = swinging().started(0.1)
+    arm.pose = arm.pose + np.array([0.5, 0, 0, 0])
+    assert arm.step().holds_for(Cause.MOVED)
+
+
+def test_the_last_words_of_a_second_publisher_are_not_started_on():
+    robot = SIM.model_copy(update={"physical": True})
+    arm = swinging(robot=robot).put(START).run(1)
+    joints = arm.loop.watchdog.joints
+    joints.count_publishers(arm.now, 2)
+    arm.loop.start(arm.now)
+    arm.frozen = START + np.array([-1.5, 0, 0, 0])
+    joints.count_publishers(arm.run(1).now, 1)
+    arm.run(0.3).frozen = None
+    assert arm.run(3).loop.state is State.RUNNING
+
+
+def test_the_arm_does_not_set_off_from_an_old_reading():
+    arm = swinging().run(1)
+    arm.reports = False
+    arm.run(0.4).put(arm.pose + 0.3).loop.start(arm.now)
+    assert not arm.run(3).sent
+    arm.reports = True
+    pose = arm.pose
+    assert arm.run(2).sent[0][1].origin == pytest.approx(pose)
+
+
+def test_a_controller_that_is_kept_waiting_while_the_arm_stiffens_still_starts():
+    arm = swinging(autostart=True).run(5, until=State.STIFFENING)
+    arm.now += 3
+    arm.loop.update(arm.now)
+    assert arm.run(10).loop.state is State.RUNNING

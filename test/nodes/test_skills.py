@@ -35,7 +35,7 @@ def test_the_live_parameter_changes_the_skill_and_refuses_what_cannot_run(host, 
     replies = controller.set_parameters([Parameter("skill", value=x) for x in ("unfit", "lift")])
     assert [reply.successful for reply in replies] == [False, True]
     assert "It strays" in replies[0].reason
-    assert host.run_until(lambda: controller.repertoire.is_finished, timeout=30)
+    assert host.run_until(lambda: controller.loop.is_finished, timeout=30)
     assert bridge.body.angles()[ARM] == pytest.approx(lift(1), abs=0.08)
 
 

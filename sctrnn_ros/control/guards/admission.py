@@ -3,6 +3,7 @@
 from sctrnn_ros.control.guards.limits import Limits
 from sctrnn_ros.control.source import Plan
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.robot.clearance import Clearance
 from sctrnn_ros.robot.description import Robot
 from sctrnn_ros.robot.driver import Driver
 from sctrnn_ros.robot.urdf import Urdf
@@ -43,6 +44,23 @@ def check_rate(plan: Plan, driver: Driver) -> None:
         raise SctrnnError(
             f"this robot takes at most {driver.max_rate:g} commands a second, not {plan.rate:g}. "
             "Train with a lower --rate."
+        )
+
+
+def check_shapes(clearance: Clearance, robot: Robot) -> None:
+    """Refuse obstacles or a workspace that the arm's shapes cannot be checked against."""
+    if not (robot.obstacles or robot.workspace):
+        return
+    key = "obstacles" if robot.obstacles else "workspace"
+    if unread := [link for link in clearance.shapeless if link in clearance.links]:
+        raise SctrnnError(
+            f"the meshes of {', '.join(unread)} cannot be read, so the robot file's {key} would "
+            "not be heeded. Source the package that has them, as STL or OBJ."
+        )
+    if not clearance.has_shapes:
+        raise SctrnnError(
+            f"the URDF gives the arm no <collision> shapes, so the robot file's {key} would not "
+            "be heeded. Add them."
         )
 
 

@@ -16,6 +16,10 @@ PROGRESS = 0.01
 """A shorter way (rad) may be a sensor's noise."""
 PLAY = 0.05
 """A shorter way (rad) may be lost in a joint's play."""
+MOVED = 0.02
+"""An arm that should be at rest, and has gone this far (rad), is not where it was left."""
+BRAKING, BRAKING_CHECKS = 0.25, 3
+"""When a robot pauses, so many seconds of its motion may still show, in so many checks."""
 FROZEN_AFTER = 1.3
 """Seconds for which the readings may stay exactly the same while the commands move on."""
 
@@ -24,7 +28,8 @@ class Following:
     """Compares the measured arm with its recent commands. Times are on the loop's clock.
 
     An arm that is off its commands is waited for as long as it comes nearer. So a lost command or
-    a slowed robot is no fault, and a blocked arm is not sent any farther.
+    a slowed robot is no fault, and a blocked arm is not sent any farther. One that goes away
+    from its commands by itself, or moves while the robot is paused, was moved by someone.
     """
 
     def __init__(self, limits: Limits, *, tolerance: float, lag: float) -> None:
@@ -37,6 +42,9 @@ class Following:
         self._path = deque([(now, pose)])
         self._doubt: tuple[float, np.ndarray] | None = None  # Since when, and the arm then.
         self._reading, self._expected, self._parted_at = pose, pose, np.inf
+        self._before = self._left_at = pose
+        self._pushed = np.zeros_like(pose)  # How much of each error the arm's own motion made.
+        self._paused_checks = 0
 
     @property
     def is_behind(self) -> bool:
@@ -51,12 +59,22 @@ class Following:
             (now + self._lag + command.duration, command.target),
         ]
 
-    def fault(self, now: float, measured: np.ndarray) -> Fault | None:
-        """Take the newest reading, and return a fault if the arm is stuck or the readings are."""
+    def fault(self, now: float, measured: np.ndarray, *, paused: bool = False) -> Fault | None:
+        """Take the newest reading, and return a fault if the arm is stuck or was moved."""
+        before, self._before = self._before, measured
+        if not paused:
+            self._left_at, self._paused_checks = measured, 0
+        elif fault := self._moved_in_pause(now, measured):
+            return fault
         while len(self._path) > 1 and self._path[1][0] <= now - ALLOWED_LAG:
             self._path.popleft()
         recent = [self._commanded(now - ALLOWED_LAG), *(pose for _, pose in list(self._path)[1:])]
-        errors = self._errors(measured, measured.clip(np.min(recent, 0), np.max(recent, 0)))
+        low, high = np.min(recent, 0), np.max(recent, 0)
+        errors = self._errors(measured, measured.clip(low, high))
+        self._pushed += errors - self._errors(before, before.clip(low, high))
+        self._pushed = self._pushed.clip(0, errors)
+        if self._pushed.max() > self._tolerance:
+            return self._moved(self._pushed, "from its command")
         if self._is_frozen(now, measured):
             return Fault(
                 Cause.NOT_FOLLOWING,
@@ -74,6 +92,16 @@ class Following:
                 return self._stuck(worst, errors[worst])
             self._doubt = now, measured
         return None
+
+    def _moved_in_pause(self, now: float, measured: np.ndarray) -> Fault | None:
+        self._paused_checks += 1
+        ends = [self._left_at, self._left_at]
+        if self._paused_checks <= BRAKING_CHECKS:
+            ends[1] = self._left_at + self._commanded(now + BRAKING) - self._commanded(now - 0.1)
+        ways = self._errors(measured, measured.clip(np.minimum(*ends), np.maximum(*ends)))
+        if self._paused_checks == BRAKING_CHECKS:
+            self._left_at = measured
+        return self._moved(ways, "while the robot was paused") if ways.max() > MOVED else None
 
     def _is_frozen(self, now: float, measured: np.ndarray) -> bool:
         commanded = self._commanded(now)
@@ -98,10 +126,20 @@ class Following:
         return np.abs(first - second) * self._weights
 
     def _stuck(self, joint: np.intp, error: float) -> Fault:
-        radian = self._limits.radian[joint]
         return Fault(
             Cause.NOT_FOLLOWING,
-            f"{self._limits.names[joint]} is {error * radian:.2f} {'rad' if radian == 1 else 'm'} "
-            "from its command. Free the arm if it is blocked; otherwise it is probably limp, or "
-            "its joint states are false.",
+            f"{self._limits.names[joint]} is {self._length(joint, error)} from its command. Free "
+            "the arm if it is blocked; otherwise it is limp, or its joint states are false.",
         )
+
+    def _moved(self, ways: np.ndarray, how: str) -> Fault:
+        joint = ways.argmax()
+        return Fault(
+            Cause.MOVED,
+            f"{self._limits.names[joint]} moved {self._length(joint, ways[joint])} {how}. Unless "
+            "it was pushed, it is limp or its joint states are false. Start again to go on.",
+        )
+
+    def _length(self, joint: np.intp, radians: float) -> str:
+        radian = self._limits.radian[joint]
+        return f"{radians * radian:.2f} {'rad' if radian == 1 else 'm'}"

@@ -76,14 +76,17 @@ class Limiter:
     def approach(
         self, origin: np.ndarray, goal: np.ndarray, *, speed_limit: float = GENTLE
     ) -> list[Command]:
-        """Return slow steps along a straight line, from rest to rest."""
-        radian, period = self._limits.radian, self._period
-        speed = np.minimum(speed_limit * radian, self.max_speed)
+        """Return slow steps along a straight line, from rest to rest.
+
+        A gripper may go at full speed, as one that closes slowly would first loosen its grip.
+        """
+        gentle, period = np.where(self._limits.grips, np.inf, self._limits.radian), self._period
+        speed = np.minimum(speed_limit * gentle, self.max_speed)
         longest = HEADROOM * np.minimum(speed * period, self._max_step)
-        change = np.minimum(GENTLE_ACCELERATION * radian, self._acceleration / 2) * period**2
+        change = np.minimum(GENTLE_ACCELERATION * gentle, self._acceleration / 2) * period**2
         way = np.abs(goal - origin) + 1e-12
-        most, ramp = (longest / way).min(), (change / way).min()
-        for steps in count(math.ceil(1 / most)):
+        most, ramp = (longest / way).min(), (change / way).min(initial=1.0)
+        for steps in count(max(math.ceil(1 / most), 1)):
             ticks = np.arange(1, steps + 1)
             shares = np.minimum(most, ramp * np.minimum(ticks, ticks[::-1]))
             if shares.sum() >= 1:

@@ -23,6 +23,7 @@ class Limits:
         acceleration: The limit on acceleration. A gripper has none.
         wraps: Whether the joint is continuous.
         switches: Whether it was only ever taught at two positions.
+        grips: Whether the robot file calls it a gripper.
         stalls: Whether it may rightly stop short of its target, as a gripper does.
     """
 
@@ -34,7 +35,8 @@ class Limits:
         self.radian = np.where(kinds == "prismatic", LEVER, 1.0)
         self.wraps = kinds == "continuous"
         self.switches = switch_mask(names, plan.kinds)
-        self.stalls = self.switches | np.isin(names, [each.joint for each in robot.grippers])
+        self.grips = np.isin(names, [each.joint for each in robot.grippers])
+        self.stalls = self.switches | self.grips
         self.acceleration = np.where(self.stalls, np.inf, robot.max_acceleration * self.radian)
 
     def nearest(self, pose: np.ndarray, to: np.ndarray) -> np.ndarray:

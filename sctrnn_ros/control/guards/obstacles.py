@@ -36,9 +36,9 @@ class Obstacles:
         if any(map(self._depth, poses)):
             self._resting = RESTING
 
-    def links(self, pose: np.ndarray) -> np.ndarray:
-        """Return where the moving links are, the elbow and the hand among them: (links, 3)."""
-        return self._clearance.positions(self._named(pose))
+    def points(self, pose: np.ndarray) -> np.ndarray:
+        """Return points that span the moving links, out to their tips: (points, 3)."""
+        return self._clearance.points(self._named(pose))
 
     def in_the_way(self, commands: Iterable[Command]) -> Collision | None:
         """Return the first thing that the commands would meet, or None."""

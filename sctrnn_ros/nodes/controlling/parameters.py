@@ -1,23 +1,25 @@
 """The controller's parameters, and the sources, the drivers and the guards that they describe."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from sctrnn_ros.control.choice import open_playback, open_skills, share_poses
-from sctrnn_ros.control.guards.admission import check_channels, check_rate, check_setup
-from sctrnn_ros.control.guards.assembly import Guards, Thresholds
+from sctrnn_ros.control.guards.admission import check_setup
+from sctrnn_ros.control.guards.assembly import Thresholds
 from sctrnn_ros.control.loop import Loop
 from sctrnn_ros.control.network_source import NetworkSource
+from sctrnn_ros.control.playback import open_playback
 from sctrnn_ros.control.repertoire import Repertoire
 from sctrnn_ros.control.source import Plan, Source
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.skills import Skills
 from sctrnn_ros.nodes.drivers.choice import driver_module, robot_of
 from sctrnn_ros.nodes.drivers.robot_description import urdf_of
 from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.resources import share_path
 from sctrnn_ros.robot.description import Robot
 from sctrnn_ros.robot.sensor import CAMERAS
 from sctrnn_ros.sim.scene import read_scene
@@ -25,51 +27,36 @@ from sctrnn_ros.sim.scene import read_scene
 
 def configure(
     node: BaseNode, source: Source | None, *, on_stop: Callable[[str], None]
-) -> tuple[Robot, Repertoire]:
-    """Return the robot, and the loops around `source` or those that the parameters name."""
+) -> tuple[Repertoire, Loop]:
+    """Return the skills, and the loop around `source` or around what the parameters name."""
     robot = _robot(node)
     dry_run = node.parameter(
         "dry_run", False, "Command nothing, and only publish what would be commanded."
     )
-    skills, sources, refusals = _sources(node, robot, source)
-    admit, thresholds = _admission(node, robot, dry_run=dry_run), _thresholds(node, robot)
+    open_driver = driver_module(robot).open_driver
+    repertoire = Repertoire(
+        _skills(node, robot, source),
+        robot,
+        urdf_of(robot, node),
+        open_source=_source_opener(node),
+        admit=_admission(node, robot, dry_run=dry_run),
+        thresholds=_thresholds(node, robot),
+        open_driver=partial(open_driver, node, robot, on_stop=on_stop, dry_run=dry_run),
+    )
+    loop = _loop(node, repertoire, dry_run=dry_run)
+    if links := ", ".join(loop.skill.guards.clearance.shapeless):
+        node.get_logger().warning(f"Paths are not checked for {links}: no mesh could be read.")
+    return repertoire, loop
+
+
+def _loop(node: BaseNode, repertoire: Repertoire, *, dry_run: bool) -> Loop:
     autostart = node.parameter(
         "autostart",
         True,
         "Start unasked, and resume when the sphere is back. Never on a physical robot, except in "
         "a dry run.",
     )
-    autostart &= dry_run or not robot.physical
-    opener = partial(
-        driver_module(robot).open_driver, node, robot, on_stop=on_stop, dry_run=dry_run
-    )
-    open_driver, urdf_once = cache(opener), cache(lambda: urdf_of(robot, node))
-
-    loops: dict[str, Loop] = {}
-    shapeless: set[str] = set()
-    for name, each in sources.items():
-        try:
-            admit(each.plan)
-            check_channels(each.plan, robot, urdf_once())
-            driver = open_driver(each.plan.joints)
-            check_rate(each.plan, driver)
-            guards = Guards(each.plan, robot, urdf_once(), driver, thresholds)
-        except SctrnnError as error:
-            if len(sources) == 1:
-                raise
-            refusals[name] = SctrnnError(f"{name}: {error}")
-        else:
-            loops[name] = Loop(each, driver, guards, autostart=autostart, dry_run=dry_run)
-            shapeless.update(guards.clearance.shapeless)
-    if links := ", ".join(sorted(shapeless)):
-        node.get_logger().warning(f"Paths are not checked for {links}: no mesh could be read.")
-    _declare_speed(node, loops.values())
-    return robot, _repertoire(node, loops, skills, refusals)
-
-
-def _repertoire(
-    node: BaseNode, loops: dict[str, Loop], skills: Skills, refusals: dict[str, SctrnnError]
-) -> Repertoire:
+    autostart &= dry_run or not repertoire.robot.physical
     take_over = node.parameter(
         "take_over", False, "A start makes the arm limp, and a motion that is begun is finished."
     )
@@ -77,23 +64,19 @@ def _repertoire(
         "skill",
         "",
         "The skill to run, or several in order, as A,B. With take_over, those that may be.",
-        on_change=lambda names: repertoire.choose(names),
+        on_change=lambda names: loop.choose(names),
     )
-    repertoire = Repertoire(
-        loops, skills=skills, refusals=refusals, chosen=chosen, take_over=take_over
+    loop = Loop(
+        repertoire, chosen=chosen, autostart=autostart, dry_run=dry_run, take_over=take_over
     )
-    for error in refusals.values():
-        node.get_logger().warning(f"This skill cannot run. {error}")
-    return repertoire
-
-
-def _declare_speed(node: BaseNode, loops: Collection[Loop]) -> None:
-    def change(speed: float) -> None:
-        for loop in loops:
-            loop.schedule.speed = speed
-
-    text = "The share of the taught speed. The path stays the same."
-    change(node.parameter("speed", 1.0, text, bounds=(0.1, 1.0), on_change=change))
+    loop.schedule.speed = node.parameter(
+        "speed",
+        1.0,
+        "The share of the taught speed. The path stays the same.",
+        bounds=(0.1, 1.0),
+        on_change=partial(setattr, loop.schedule, "speed"),
+    )
+    return loop
 
 
 def _robot(node: BaseNode) -> Robot:
@@ -114,31 +97,28 @@ def _robot(node: BaseNode) -> Robot:
     return read_scene(scene or None).around(robot.model_copy(update={"sensed": sensed}))
 
 
-def _sources(
-    node: BaseNode, robot: Robot, source: Source | None
-) -> tuple[Skills, Mapping[str, Source], dict[str, SctrnnError]]:
-    """Return the model's skills, a source for each, and why any has none."""
+def _skills(node: BaseNode, robot: Robot, source: Source | None) -> Skills | Source:
     model = node.parameter("model", "", "The model file. In a simulator, the shipped one if empty.")
     playback = node.parameter("playback", "", "A demonstration to play back instead of a model.")
+    if model and playback:
+        raise SctrnnError("both a model and a demonstration to play back were given. Give one.")
+    if source or playback:
+        return source or open_playback(playback, robot)
+    skills = Skills.load(model or share_path("models", "nao_reach.safetensors"))
+    if not model and (robot.physical or set(skills.choose(None).driven) - set(robot.driven)):
+        raise SctrnnError(
+            f"the robot {robot.name} has no default model. Give one that was taught on it "
+            "('sctrnn record' with the same --robot, then 'sctrnn train')."
+        )
+    return skills
+
+
+def _source_opener(node: BaseNode) -> Callable[[Model], Source]:
     seed = node.parameter("seed", 0, "Seeds the network's noise.", bounds=(0, math.inf))
     noise = node.parameter(
         "noise", 1.0, "Scales the variation: 1 is as learned, and 0 is none.", bounds=(0.0, 3.0)
     )
-    if model and playback:
-        raise SctrnnError("both a model and a demonstration to play back were given. Give one.")
-    if source or playback:
-        return Skills([]), {"": source or open_playback(playback, robot)}, {}
-    skills, sources, refusals = open_skills(model, robot), {}, {}
-    for name, skill in skills.items():
-        try:
-            sources[name] = NetworkSource(skill, rng=np.random.default_rng(seed), noise=noise)
-        except SctrnnError as error:
-            if len(skills) == 1:
-                raise
-            refusals[name] = SctrnnError(f"{name}: {error}")
-    for name, plan in share_poses({name: each.plan for name, each in sources.items()}).items():
-        sources[name].plan = plan
-    return skills, sources, refusals
+    return lambda model: NetworkSource(model, rng=np.random.default_rng(seed), noise=noise)
 
 
 def _admission(node: BaseNode, robot: Robot, *, dry_run: bool) -> Callable[[Plan], None]:

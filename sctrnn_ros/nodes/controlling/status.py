@@ -4,8 +4,7 @@ import math
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from sctrnn_ros.control.loop import MOVING, State
-from sctrnn_ros.control.repertoire import Repertoire
+from sctrnn_ros.control.loop import MOVING, YIELDING, Loop, State
 from sctrnn_ros.data.labels import DEFAULT_SKILL
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.robot.faults import Cause
@@ -23,8 +22,8 @@ class StatusReporter:
         surprise: The last score.
     """
 
-    def __init__(self, node: BaseNode, repertoire: Repertoire) -> None:
-        self._node, self._repertoire = node, repertoire
+    def __init__(self, node: BaseNode, loop: Loop) -> None:
+        self._node, self._loop = node, loop
         self.surprise = 0.0
         self._reported: Situation | None = None
         self._logged: Situation | None = None
@@ -32,8 +31,8 @@ class StatusReporter:
 
     def report(self) -> None:
         """Say whatever is due."""
-        loop, now = self._repertoire.loop, self._node.now()
-        fault, skill = loop.fault, "" if loop.state is State.GUIDED else self._repertoire.skill
+        loop, now = self._loop, self._node.now()
+        fault, skill = loop.fault, "" if loop.state in YIELDING else loop.skill.name
         situation = (loop.state, fault.cause if fault else None, skill)
         if situation == self._reported and 0 <= now - self._reported_at < 0.99:
             return
@@ -49,7 +48,7 @@ class StatusReporter:
             message,
             state=loop.state.value,
             skill=skill,
-            cause=fault.cause.value if fault else "",
+            cause=fault.label if fault else "",
             surprise=f"{self.surprise:.2f}",
             ticks=loop.ticks,
             missed_ticks=loop.schedule.missed_ticks,
@@ -57,7 +56,7 @@ class StatusReporter:
         )
 
     def _describe(self) -> tuple[bytes, str]:
-        state, fault = self._repertoire.loop.state, self._repertoire.loop.fault
+        state, fault = self._loop.state, self._loop.fault
         if fault:
             failed = state is State.HOLDING and fault.cause is not Cause.STOPPED
             message = (
@@ -66,8 +65,10 @@ class StatusReporter:
             return DiagnosticStatus.ERROR if failed else DiagnosticStatus.WARN, message
         if state is State.RUNNING and self.surprise > SURPRISING:
             return DiagnosticStatus.WARN, "running, and surprised"
+        if state is State.RELEASING:
+            return DiagnosticStatus.WARN, "releasing: the arm is about to go limp. Hold it."
         if state is State.GUIDED:
-            return DiagnosticStatus.OK, "guided: the arm goes limp. Hold it, and begin a motion."
+            return DiagnosticStatus.OK, "guided: the arm is limp. Begin a motion."
         if state is State.IDLE:
             return DiagnosticStatus.OK, "idle: nothing moves until /controller/start is called."
         return DiagnosticStatus.OK, state.value

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sctrnn_ros.control.choice import open_skills
 from sctrnn_ros.control.guards.admission import check_channels, check_setup
 from sctrnn_ros.control.source import Plan
 from sctrnn_ros.errors import SctrnnError
@@ -52,8 +51,3 @@ def test_a_plan_that_is_not_for_this_robot_is_refused(change, complaint):
 def test_a_nao_refuses_another_or_an_unknown_setup(setup):
     with pytest.raises(SctrnnError, match="--allow-other-setup"):
         check_setup(replace(PLAN, setup=setup), NAO, camera="bottom")
-
-
-def test_a_nao_has_no_default_model():
-    with pytest.raises(SctrnnError, match="no default model"):
-        open_skills("", NAO)
