@@ -210,6 +210,13 @@ class Loop:
         self._grips.read(positions)
         self._driver.read(positions, stamp=stamp)
 
+    def read_sensed(
+        self, now: float, name: str, values: Mapping[str, float], *, stamp: float
+    ) -> None:
+        """Take a reading of a sensed thing. It may come before simulated time has begun."""
+        self.read_clock(now)
+        self.watchdog.sensed[name].read(now, values, stamp=stamp)
+
     def update(self, now: float) -> Proposal | None:
         """Check the guards and do the state's work. Returns what a source proposed, if it did."""
         self.read_clock(now)

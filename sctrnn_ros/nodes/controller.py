@@ -78,8 +78,7 @@ class ControllerNode(BaseNode):
 
     def _sense(self, thing: Sensed, locator: Locator, setup: Mapping[str, str]) -> Sense:
         def read(values: Mapping[str, float], stamp: float) -> None:
-            self.loop.read_clock(self.now())
-            thing.read(self.now(), values, stamp=stamp)
+            self.loop.read_sensed(self.now(), thing.name, values, stamp=stamp)
 
         def miss(covered: bool) -> None:
             if covered:

@@ -279,3 +279,10 @@ def test_a_controller_that_is_kept_waiting_while_the_arm_stiffens_still_starts()
     arm.now += 3
     arm.loop.update(arm.now)
     assert arm.run(10).loop.state is State.RUNNING
+
+
+def test_sightings_that_come_before_the_clock_does_make_no_later_one_stale():
+    arm = swinging(autostart=True)
+    for stamp in (99.0, 99.2, 99.4, 99.6, 99.8):
+        arm.loop.read_sensed(0.0, "Sphere", {}, stamp=stamp)
+    assert arm.run(10).loop.state is State.RUNNING

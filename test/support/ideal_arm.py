@@ -73,7 +73,7 @@ class IdealArm(Driver):
         self.loop.read_clock(self.now)
         for name, values in self.sensed.items():
             if name in self.loop.watchdog.sensed:
-                self.loop.watchdog.sensed[name].read(self.now, values, stamp=self.now)
+                self.loop.read_sensed(self.now, name, values, stamp=self.now)
         if self.reports:
             reading = self.pose if self.frozen is None else self.frozen
             positions = self.others | dict(zip(self.joints, reading, strict=True))
