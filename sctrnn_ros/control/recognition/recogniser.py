@@ -103,7 +103,10 @@ class Recogniser:
         fits = belief.sum(axis=1).clip(np.finfo(float).tiny, 1)
         scores = np.log(fits) - SHARPNESS * self._filter.errors
         shares = np.exp(scores - scores.max())
-        shares /= shares.sum()
+        # Skills of other joints, such as the other arm's, are no rivals of the one that leads.
+        leader = self._models[(fits * self._filter.followed).argmax()]
+        shares *= [not set(leader.driven).isdisjoint(model.driven) for model in self._models]
+        shares /= shares.sum() + np.finfo(float).tiny
         probabilities = shares * fits
         names, best = [model.skill for model in self._models], probabilities.argmax()
         named = dict(zip(names, probabilities.tolist(), strict=True))
