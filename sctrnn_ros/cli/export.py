@@ -1,9 +1,11 @@
 """`sctrnn export`: write demonstrations as CSV or as a LeRobot data set."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_reading, reading_options
+from sctrnn_ros.outputs import DEMONSTRATION, check_output
 
 LEROBOT_VERSIONS = {"lerobot": "v3.0", "lerobot-v2.1": "v2.1"}
 
@@ -11,7 +13,7 @@ LEROBOT_VERSIONS = {"lerobot": "v3.0", "lerobot-v2.1": "v2.1"}
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     add = parser.add_argument
-    add("data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files, data sets or folders")
+    add("data", type=Path, nargs="+", metavar="DATA", help="recordings, or folders of them")
     add("-o", "--out", type=Path, required=True, help="a CSV file, or a folder for anything more")
     add("--format", choices=["csv", *LEROBOT_VERSIONS], default="csv", help="default: csv")
     add("--rate", type=float, metavar="HZ", help="default: the data's own")
@@ -33,7 +35,9 @@ def run(args: Namespace) -> None:
     if version:
         export_lerobot(args.out, found, version=version)
     else:
-        export_csv(args.out, found)
+        export_csv(
+            args.out, found, check=partial(check_output, kind=DEMONSTRATION, inputs=args.data)
+        )
     print_notes(found)
     several = f"{len(found)} demonstrations, " if len(found) > 1 else ""
     steps = sum(len(each.values) for each in found)

@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_reading, reading_options
-from sctrnn_ros.data.outputs import MODEL, is_a
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.outputs import MODEL, is_a
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
     parser.add_argument(
-        "data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files, folders or a model"
+        "data", type=Path, nargs="+", metavar="DATA", help="recordings, folders or a model"
     )
     add_reading(parser)
 

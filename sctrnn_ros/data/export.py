@@ -2,32 +2,38 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.csv_file import write_csv
-from sctrnn_ros.data.outputs import DEMONSTRATION, check_output
 from sctrnn_ros.data.sources import search, split_episode
 from sctrnn_ros.errors import SctrnnError
 
 
-def export_csv(out: Path, demonstrations: Sequence[Demonstration]) -> None:
-    """Write one demonstration to the file `out`, or several to a file each in the folder `out`."""
-    inputs = {split_episode(Path(each.source))[0] for each in demonstrations}
+def export_csv(
+    out: Path,
+    demonstrations: Sequence[Demonstration],
+    *,
+    check: Callable[[Path], None] = lambda file: None,
+) -> None:
+    """Write demonstrations as CSV.
+
+    Args:
+        out: The file for one demonstration, or the folder for several, with a file for each.
+        demonstrations: What to write.
+        check: Is called with each file before any is written, and may refuse it by raising.
+    """
     files = [out]
     if len(demonstrations) > 1:
         files = [out / name for name in _file_names(demonstrations)]
         _check_folder(out, files)
     for file in files:
-        check_output(file, DEMONSTRATION, inputs=inputs)
+        check(file)
     for file, each in zip(files, demonstrations, strict=True):
-        if each.rate is None:
-            write_csv(file, each.channels, (row.tolist() for row in each.values))
-        else:
-            rows = ([step / each.rate, *row.tolist()] for step, row in enumerate(each.values))
-            write_csv(file, ("time", *each.channels), rows)
+        header = each.channels if each.rate is None else ("time", *each.channels)
+        write_csv(file, header, _rows(each))
 
 
 def export_lerobot(out: Path, demonstrations: Sequence[Demonstration], *, version: str) -> None:
@@ -40,6 +46,15 @@ def export_lerobot(out: Path, demonstrations: Sequence[Demonstration], *, versio
     with TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
         write_lerobot(Path(scratch, "draft"), demonstrations, version=version)
         Path(scratch, "draft").replace(out)
+
+
+def _rows(demonstration: Demonstration) -> Iterator[list[object]]:
+    """Yield each step, after its time if it has one. What was not seen is an empty cell."""
+    for step, values in enumerate(demonstration.values):
+        cells = values.tolist()
+        if demonstration.unseen is not None:
+            cells = ["" if x else y for x, y in zip(demonstration.unseen[step], cells, strict=True)]
+        yield [step / demonstration.rate, *cells] if demonstration.rate else cells
 
 
 def _check_folder(folder: Path, files: list[Path]) -> None:

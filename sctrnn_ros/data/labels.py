@@ -4,7 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from sctrnn_ros.data.sources import METADATA, Paths, find_sources, is_bag, is_lerobot
+from sctrnn_ros.data.sources import (
+    METADATA,
+    Paths,
+    find_sources,
+    is_bag,
+    is_lerobot,
+    split_episode,
+    split_range,
+)
 from sctrnn_ros.errors import UnknownNameError
 
 DEFAULT_SKILL = "default"
@@ -36,14 +44,15 @@ def label_for(skill: str, labels: Collection[str]) -> str:
 
 def _setups(source: Path) -> list[Mapping[str, str]]:
     """The readers load slowly, so only the one that is needed is imported."""
-    if is_lerobot(source):
+    whole, _ = split_episode(source)
+    if is_lerobot(whole) or whole.suffix.lower() in (".xar", ".py"):
         from sctrnn_ros.data.reader import read_recordings
 
-        return [each.setup for each in read_recordings(source)]
-    path = (source if source.is_dir() else source.parent) / METADATA
-    if is_bag(source) and path.is_file():
-        from sctrnn_ros.data.formats.bag_metadata import read_metadata
+        return [each.setup for each in read_recordings(split_range(source)[0])]
+    path = (whole if whole.is_dir() else whole.parent) / METADATA
+    if is_bag(whole) and path.is_file():
+        from sctrnn_ros.data.formats.bag_folder import read_metadata
 
         if metadata := read_metadata(path):
-            return [metadata[0]]
+            return [metadata.custom_data]
     return [{}]

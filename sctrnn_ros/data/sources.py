@@ -24,7 +24,9 @@ def find_sources(paths: Paths) -> list[Path]:
             raise SctrnnError(f"expected a path, but got a {type(given).__name__}. Name files.")
         if not given:
             raise SctrnnError("A path is empty. Give bags, CSV files or folders of them.")
-        path = Path(given).expanduser()
+        source = Path(given).expanduser()
+        path, _ = split_range(source)
+        suffix = str(source).removeprefix(str(path))
         if not split_episode(path)[0].exists():
             raise SctrnnError(f"{path} does not exist. Give bags, CSV files or folders of them.")
         if path.name == METADATA:
@@ -32,9 +34,10 @@ def find_sources(paths: Paths) -> list[Path]:
         found = search(path) if path.is_dir() else [path]
         if not found:
             raise SctrnnError(
-                f"{path} holds no bag and no CSV file. Record one there, or give another folder."
+                f"{path} holds no bag and no CSV file, nor arrays or a timeline. "
+                "Record one there, or give another folder."
             )
-        sources += found
+        sources += [Path(f"{each}{suffix}") for each in found]
     return sources
 
 
@@ -44,9 +47,21 @@ def episode_source(path: Path, label: object) -> str:
 
 
 def split_episode(source: Path) -> tuple[Path, str]:
-    """Undo `episode_source`. The label is empty if a whole source is meant."""
+    """Undo `episode_source`, and drop any range. The label is empty if a whole source is meant."""
+    source, _ = split_range(source)
     path, _, label = str(source).rpartition("#")
     return (Path(path), label) if path and not source.exists() else (source, "")
+
+
+def split_range(source: Path) -> tuple[Path, tuple[float, float] | None]:
+    """Part `take.csv@1.5:8` into the source and the seconds. Either end may be left out."""
+    match = re.fullmatch(r"(.+)@(\d*\.?\d+)?:(\d*\.?\d+)?", str(source), re.DOTALL)
+    if not match or source.exists():
+        return source, None
+    first, last = float(match[2] or 0), float(match[3] or "inf")
+    if first >= last:
+        raise SctrnnError(f"{source} ends before it starts. Write the range as @START:END.")
+    return Path(match[1]), (first, last)
 
 
 def is_lerobot(source: Path) -> bool:
@@ -74,21 +89,33 @@ def storage_files(folder: Path) -> list[Path]:
 
 
 def search(folder: Path) -> list[Path]:
-    """Return the bags, tables and data sets in a folder and below it."""
+    """Return the recordings in a folder and below it.
+
+    Arrays and timelines count only where there is no bag and no CSV file, since a folder of
+    recordings may also hold a calibration or a result.
+    """
+    found = _search(folder, (*BAG_SUFFIXES, *TABLE_SUFFIXES))
+    if not all(map(_is_table_as_text, found)):
+        return found
+    others = _search(folder, (".npy", ".npz", ".mat", ".h5", ".hdf5", ".hdf", ".xar", ".qianim"))
+    return [path for path in others if path not in found] or found
+
+
+def _search(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     if is_lerobot(folder) or _is_one_bag(folder):
         return [folder]
     found = []
     for path in _entries(folder):
         if path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
-            found += search(path)
-        elif _is_file_of(path, (*BAG_SUFFIXES, *TABLE_SUFFIXES)):
+            found += _search(path, suffixes)
+        elif _is_file_of(path, suffixes):
             found.append(path)
     return found or [path for path in _entries(folder) if _is_table_as_text(path)]
 
 
 def _is_table_as_text(path: Path) -> bool:
     """Excel's "Unicode text" ends in .txt, but so do notes, which have more letters than digits."""
-    if not _is_file_of(path, (".txt",)):
+    if not _is_file_of(path, (".txt", ".dat")):
         return False
     with path.open("rb") as file:
         head = file.read(100_000)

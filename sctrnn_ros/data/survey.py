@@ -1,5 +1,6 @@
 """What a set of recordings holds, and what would keep it from being learned."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,14 +10,15 @@ from pathlib import Path
 from sctrnn_ros.data.agreement import disagreements, find_copies
 from sctrnn_ros.data.channels import Kinds, check_kinds
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.formats.bag_folder import read_metadata
 from sctrnn_ros.data.idle import moving_channels, trim_idle
 from sctrnn_ros.data.kinds import describe_kinds, unwrap_recordings
 from sctrnn_ros.data.outliers import unlike_the_rest
 from sctrnn_ros.data.rates import own_rate
 from sctrnn_ros.data.reader import read_recordings
-from sctrnn_ros.data.recording import Recording
+from sctrnn_ros.data.recording import Recording, listing
 from sctrnn_ros.data.resampling import resample
-from sctrnn_ros.data.sources import find_sources
+from sctrnn_ros.data.sources import METADATA, find_sources, split_episode
 from sctrnn_ros.data.stillness import moves, varies
 from sctrnn_ros.errors import SctrnnError
 
@@ -59,6 +61,7 @@ def survey(
 ) -> Survey:
     """Read every recording as training would, but carry on past the ones that it would refuse."""
     found, stated = Survey(), kinds or {}
+    offered: dict[str, None] = {}
     for source in find_sources(paths):
         try:
             for recording in read_recordings(source, channels=channels, topics=topics):
@@ -66,6 +69,10 @@ def survey(
                 found.recordings.append(recording)
         except SctrnnError as error:
             found.unreadable.append(str(error))
+        else:
+            offered |= {} if topics else dict.fromkeys(_pose_topics(source))
+    if offered:
+        found.remarks.append(f"There are poses on {listing([*offered])}. --topic adds them.")
     if not found.recordings:
         return found
     check_kinds(stated, found.channels)
@@ -79,6 +86,16 @@ def survey(
     if comparable := _on_shared_channels(usable):
         _compare(comparable, found)
     return found
+
+
+def _pose_topics(source: Path) -> list[str]:
+    path = split_episode(source)[0] / METADATA
+    metadata = read_metadata(path) if path.is_file() else None
+    types = metadata.topics if metadata else {}
+    is_pose = re.compile(
+        r".*/(TFMessage|(Pose|PoseWithCovariance|Point|Transform)Stamped)"
+    ).fullmatch
+    return [topic for topic in types if is_pose(types[topic]) and topic != "/tf_static"]
 
 
 def _unwrap(alike: list[Recording], stated: Kinds, found: Survey) -> list[Recording]:

@@ -13,8 +13,8 @@ from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from sctrnn_ros.data.formats import bag_folder
+from sctrnn_ros.data.formats.bag_folder import read_metadata
 from sctrnn_ros.data.formats.bag_messages import SENSED_TOPIC
-from sctrnn_ros.data.formats.bag_metadata import read_metadata
 from sctrnn_ros.data.formats.bag_writer import COMMAND_TYPE, BagWriter, serialise_command
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.drivers.choice import driver_module, robot_of

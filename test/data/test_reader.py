@@ -36,6 +36,13 @@ def test_different_setups_are_refused(bags):
         read_demonstrations([bags.folder])
 
 
+def test_objects_in_different_frames_are_refused(bags):
+    bags.write(bags.motion(), "1", setup={"frames": '{"Cube": "base"}'})
+    bags.write(bags.motion(), "2", setup={"frames": '{"Cup": "base", "Cube": "camera"}'})
+    with pytest.raises(SctrnnError, match="2 was recorded with Cube in the frame 'camera', but"):
+        read_demonstrations(bags.folder)
+
+
 def test_a_demonstration_that_lacks_a_joint_is_named(bags):
     bags.write(bags.motion(names="a"), "1")
     bags.write(bags.motion(), "2")

@@ -1,14 +1,39 @@
-"""The folder that teaching sessions fill: numbered bags, of which none is ever overwritten."""
+"""Folders of numbered bags, of which none is ever overwritten, and what each bag says of itself."""
 
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from sctrnn_ros.data.formats.bag_metadata import read_metadata
+from sctrnn_ros.data.formats.yaml_loader import YamlLimitError, load_yaml
 from sctrnn_ros.errors import SctrnnError
 
+METADATA_ROOT = "rosbag2_bagfile_information"
 DISCARDED = ".discarded"
 """The subfolder for discarded bags. It is hidden, so training passes over it."""
+
+
+class Metadata(NamedTuple):
+    """What the recorder noted, the names of the storage files, and the type of each topic."""
+
+    custom_data: dict[str, str]
+    files: list[str]
+    topics: dict[str, str]
+
+
+def read_metadata(path: Path) -> Metadata | None:
+    """Read a metadata.yaml, or return None if it is damaged. One past YAML's limits is refused."""
+    try:
+        content = load_yaml(path, max_bytes=1_000_000)[METADATA_ROOT]
+        custom = dict(content.get("custom_data") or {})
+        files = [Path(name).name for name in content.get("relative_file_paths", ())]
+        entries = [each["topic_metadata"] for each in content.get("topics_with_message_count", ())]
+        topics = {str(each["name"]): str(each["type"]) for each in entries}
+    except YamlLimitError:
+        raise
+    except (SctrnnError, KeyError, TypeError, ValueError, AttributeError):
+        return None
+    return Metadata({str(key): str(value) for key, value in custom.items()}, files, topics)
 
 
 def claim_next(folder: Path) -> Path:

@@ -1,11 +1,15 @@
 """Reading the joint positions of one bag, with the other things that the recorder sensed."""
 
-from collections.abc import Collection, Sequence
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from sctrnn_ros.data.formats.bag_clock import NANOSECONDS, time_streams
+from sctrnn_ros.data.formats.bag_folder import read_metadata
 from sctrnn_ros.data.formats.bag_messages import (
     JOINT_STATE,
     NAOQI_COMMAND,
@@ -14,7 +18,6 @@ from sctrnn_ros.data.formats.bag_messages import (
     JointStream,
     decode,
 )
-from sctrnn_ros.data.formats.bag_metadata import read_metadata
 from sctrnn_ros.data.formats.bag_storage import CutShortError, StoredMessage, stored_messages
 from sctrnn_ros.data.recording import (
     COMMAND_SUFFIX,
@@ -22,15 +25,16 @@ from sctrnn_ros.data.recording import (
     Recording,
     Track,
     finite_tracks,
+    hold_gaps,
     listing,
+    longest_interval,
+    object_channels,
 )
 from sctrnn_ros.data.sources import METADATA, storage_files
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
 USUAL_TOPIC = "/joint_states"
 MAX_MESSAGES = 2_000_000
-MAX_MESSAGE_BYTES = 1_000_000_000
-SETUP_KEYS = ("robot", "camera", "joints", "sensed", "skill", "urdf", "hand", "frames")
 
 
 def read_bag(
@@ -44,39 +48,55 @@ def read_bag(
 
     Args:
         path: The bag.
-        channels: The joints to read. The default is all.
-        topics: The JointState topics to read. The default is /joint_states, or the only one.
+        channels: The joints to read, and parts of poses such as `cube_x`. The default is all.
+        topics: The JointState topics to read; the default is /joint_states, or the only one. Any
+            other adds objects: a pose topic, `/tf:FRAME`, or `/tf` for all frames but the robot's.
         commands: Whether to add a channel `<joint>_command` for each joint that was commanded.
     """
     commands = commands or any(name.endswith(COMMAND_SUFFIX) for name in channels or ())
     files = storage_files(path) if path.is_dir() else [path]
     setup, notes = _setup(path, files)
     types = (JOINT_STATE, TRAJECTORY, NAOQI_COMMAND) if commands else (JOINT_STATE,)
-    messages = _gather(path, files, types, notes)
-    chosen = _choose_topics(path, {m.topic for m in messages if m.type == JOINT_STATE}, topics)
-    wanted = {*chosen, SENSED_TOPIC}
-    streams, skipped = decode([m for m in messages if m.type != JOINT_STATE or m.topic in wanted])
-    if all(stream.held for stream in streams):
+    streams, skipped = decode(_messages(path, files, types, notes))
+    found = {_rooted(each.topic) for each in streams if not each.held}
+    found |= {_rooted(topic) for topic in skipped if not commands} - {SENSED_TOPIC}
+    asked = [_rooted(topic) for topic in topics or ()]
+    chosen = [topic for topic in asked if topic in found] or _default_topic(path, found)
+    streams = [each for each in streams if each.held or _rooted(each.topic) in chosen]
+    if lost := sum(
+        n for x, n in skipped.items() if _rooted(x) in chosen or _rooted(x) not in found
+    ):
+        notes.append(
+            f"Skipped {lost} message(s) that are damaged or lack one position for each name."
+        )
+
+    known = {name for each in streams for name in each.channels}
+    requests = [topic for topic in asked if topic not in found and topic != SENSED_TOPIC]
+    static: set[str] = set()
+    if requests or not chosen or not known.issuperset(channels or ()):
+        streams, static = _add_poses(path, files, streams, requests, channels or (), setup, notes)
+    if chosen and all(each.held for each in streams):
         raise SctrnnError(
             f"{path}: no message on {listing(chosen)} has one position for each joint name. "
             "Record a topic that carries positions, or choose it with --topic."
         )
-    available = list(dict.fromkeys(name for stream in streams for name in stream.channels))
-    held = {name for stream in streams if stream.held for name in stream.channels}
-    names = list(
-        channels or sorted(available, key=lambda x: (x.endswith(COMMAND_SUFFIX), x in held))
-    )
-    if missing := [name for name in names if name not in available]:
-        raise UnknownNameError("joint", missing[0], available, where=path)
-
-    streams = [stream for stream in streams if not set(names).isdisjoint(stream.channels)]
-    times, timed, clock_notes = time_streams(path, streams)
-    tracks = {name: _track(path, name, streams, times, clock_notes) for name in names}
-    tracks, nan_notes = finite_tracks(path, tracks, required=channels is not None)
-    notes += [*skipped, *dict.fromkeys(clock_notes), *nan_notes]
-    return Recording(
-        source=str(path), tracks=tracks, timed=timed, raw_rate=True, setup=setup, notes=tuple(notes)
-    )
+    if sum(len(each.stamps) for each in streams if not each.held) < 2:
+        raise EmptyRecordingError(
+            " ".join(
+                [f"{path} holds no run of sensor_msgs/JointState messages.", *dict.fromkeys(notes)]
+            )
+            + f" Record it again, with {USUAL_TOPIC} being published."
+        )
+    tracks, timed = _tracks(path, streams, channels, notes)
+    objects = {name for name in object_channels(tracks) - static if tracks[name].held}
+    tracks, dropped = finite_tracks(path, tracks, required=bool(channels), objects=objects)
+    recording = Recording(source=str(path), tracks=tracks, timed=timed, raw_rate=True, setup=setup)
+    clock = recording.times
+    for name in objects.intersection(tracks):
+        intervals = np.diff(tracks[name].times)
+        period = min(np.median(intervals), 0.5) if len(intervals) else 0
+        tracks[name] = hold_gaps(tracks[name], clock, longest_interval(period))
+    return replace(recording, notes=tuple(dict.fromkeys([*notes, *dropped])))
 
 
 def _setup(path: Path, files: list[Path]) -> tuple[dict[str, str], list[str]]:
@@ -86,62 +106,130 @@ def _setup(path: Path, files: list[Path]) -> tuple[dict[str, str], list[str]]:
         return {}, []
     if not (metadata := read_metadata(folder / METADATA)):
         return {}, [f"{METADATA} is damaged, so the set-up is unknown."]
-    custom, listed = metadata
+    custom, listed, _ = metadata
     notes = [f"The recorder noted: {custom['note']}"] if custom.get("note") else []
     if path.is_dir() and len(files) < len(listed):
         absent = sorted(set(listed) - {file.name for file in files})
         notes.append(f"{listing(absent)} is missing, and with it part of the recording.")
-    return {key: custom[key] for key in SETUP_KEYS if key in custom}, notes
+    keys = ("robot", "camera", "joints", "sensed", "skill", "urdf", "hand", "frames")
+    return {key: custom[key] for key in keys if key in custom}, notes
 
 
-def _gather(
+def _messages(
     path: Path, files: list[Path], types: Collection[str], notes: list[str]
-) -> list[StoredMessage]:
-    """Collect the messages undecoded, which is quick, so that an oversized bag is refused soon."""
-    messages: list[StoredMessage] = []
-    size = 0
+) -> Iterator[StoredMessage]:
+    """Yield the messages of all the parts, up to the limits."""
+    count, size, last = 0, 0, None
     for file in files:
-        first = len(messages)
+        must_follow = last is not None and JOINT_STATE in types and not (path / METADATA).exists()
         try:
             for message in stored_messages(file, types):
-                messages.append(message)
-                size += len(message.data)
-                if len(messages) > MAX_MESSAGES or size > MAX_MESSAGE_BYTES:
+                count, size = count + 1, size + len(message.data)
+                if count > MAX_MESSAGES or size > 1e9:
                     raise SctrnnError(
                         f"{path} has over {MAX_MESSAGES:,} joint messages, or over "
-                        f"{MAX_MESSAGE_BYTES / 1e9:g} GB of them. Record shorter demonstrations."
+                        "1 GB of them. Record shorter demonstrations."
                     )
+                if must_follow and abs(message.arrival - (last or 0)) > 2 * NANOSECONDS:
+                    raise SctrnnError(
+                        f"{path}: {file.name} is named like a part of a split bag, but does not "
+                        f"follow the one before. Give separate recordings as {path}/*{file.suffix}."
+                    )
+                must_follow, last = False, message.arrival
+                yield message
         except CutShortError:
             notes.append(f"{file.name} is truncated. Only the part before the cut is read.")
-        if 0 < first < len(messages) and not (path / METADATA).exists():
-            pause = (messages[first].arrival - messages[first - 1].arrival) / NANOSECONDS
-            if abs(pause) > 2.0:
-                raise SctrnnError(
-                    f"{path}: {file.name} is named like a part of a split bag, but does not follow "
-                    f"the part before it. Give separate recordings as {path}/*{file.suffix}."
-                )
-    if sum(each.type == JOINT_STATE and each.topic != SENSED_TOPIC for each in messages) < 2:
-        raise EmptyRecordingError(
-            " ".join([f"{path} holds no run of sensor_msgs/JointState messages.", *notes])
-            + f" Record it again, with {USUAL_TOPIC} being published."
+
+
+def _rooted(topic: str) -> str:
+    return "/" + topic.lstrip("/")
+
+
+def _default_topic(path: Path, found: set[str]) -> list[str]:
+    if len(found) > 1 and USUAL_TOPIC not in found:
+        raise SctrnnError(
+            f"{path} has several JointState topics: {', '.join(sorted(found))}. "
+            "Choose one or more with --topic."
         )
-    return messages
+    return [USUAL_TOPIC] if USUAL_TOPIC in found else [*found]
 
 
-def _choose_topics(path: Path, found: set[str], wanted: Sequence[str] | None) -> list[str]:
-    by_name = {"/" + topic.lstrip("/"): topic for topic in sorted(found)}
-    names = ["/" + topic.lstrip("/") for topic in wanted or ()]
-    if missing := [name for name in names if name not in by_name]:
-        raise UnknownNameError("JointState topic", missing[0], by_name, where=path)
-    if not names:
-        names = [USUAL_TOPIC] if USUAL_TOPIC in by_name else [*by_name]
-        names = [name for name in names if name != SENSED_TOPIC]
-        if len(names) > 1:
-            raise SctrnnError(
-                f"{path} has several JointState topics: {', '.join(names)}. "
-                "Choose one or more with --topic."
-            )
-    return [by_name[name] for name in names]
+def _add_poses(
+    path: Path,
+    files: list[Path],
+    streams: list[JointStream],
+    requests: list[str],
+    channels: Sequence[str],
+    setup: dict[str, str],
+    notes: list[str],
+) -> tuple[list[JointStream], set[str]]:
+    """Return the streams with the poses that are asked for, and the channels of static frames.
+
+    The poses are noted as sensed in `setup`. With no joints, the first of them is the motion.
+    """
+    from sctrnn_ros.data.formats.bag_poses import POSE_TYPES, BagPoses, object_name
+
+    poses = BagPoses(path, _messages(path, files, POSE_TYPES, notes), _root_link(setup))
+    joints = [each for each in streams if not each.held]
+    known = [name for each in streams for name in each.channels]
+    topics = [source for source in poses.sources if not source.startswith("/tf:")]
+    sources = []
+    for request in requests:
+        source, at, frame = request.partition("@")
+        if source == "/tf":
+            stamps = np.concatenate([[0], *(each.stamps for each in joints)])
+            sources += [each + at + frame for each in poses.objects_in_tf(stamps)]
+        elif source in poses.sources:
+            sources.append(request)
+        else:
+            valid = [*(each.topic for each in joints), *poses.sources]
+            raise UnknownNameError("topic", source, valid, where=path)
+    sources += filter(None, (poses.source_of(name) for name in channels if name not in known))
+    if not joints and not sources and len(topics) > 1:
+        raise SctrnnError(
+            f"{path} has no joints, and several poses: {', '.join(topics)}. "
+            "Choose with --topic, and name the hand's first."
+        )
+    added, frames = {}, {}
+    for request in sources or topics * (not joints):
+        if (source := request.partition("@")[0]) not in added:
+            added[source], frames[object_name(source)] = poses.stream(request, channels)
+            notes.append(f"Read {source} in the frame {frames[object_name(source)]!r}.")
+    if added and not joints:
+        hand = next(iter(added))
+        joints = [replace(added.pop(hand), held=False)]
+        streams = [*joints, *streams]
+    if added:
+        sensed = [name for each in added.values() for name in each.channels]
+        setup.setdefault("joints", ",".join(name for each in joints for name in each.channels))
+        setup["sensed"] = ",".join(filter(None, [setup.get("sensed"), *sensed]))
+        setup.setdefault("frames", json.dumps(frames))
+    static = {name for x, each in added.items() if poses.is_static(x) for name in each.channels}
+    return [*streams, *added.values()], static
+
+
+def _root_link(setup: dict[str, str]) -> str:
+    """Return the link of the stored URDF that is no joint's child."""
+    parents, children = (
+        re.findall(rf"""<{tag}\s+link=["']([^"']+)""", setup.get("urdf", ""))
+        for tag in ("parent", "child")
+    )
+    return min(set(parents) - set(children), default="")
+
+
+def _tracks(
+    path: Path, streams: list[JointStream], channels: Sequence[str] | None, notes: list[str]
+) -> tuple[dict[str, Track], bool]:
+    """Return the channels on one clock, and whether that counts seconds."""
+    available = list(dict.fromkeys(name for stream in streams for name in stream.channels))
+    held = {name for stream in streams if stream.held for name in stream.channels}
+    names = channels or sorted(available, key=lambda x: (x.endswith(COMMAND_SUFFIX), x in held))
+    if missing := [name for name in names if name not in available]:
+        raise UnknownNameError("joint", missing[0], available, where=path)
+    streams = [stream for stream in streams if not set(names).isdisjoint(stream.channels)]
+    times, timed, clock_notes = time_streams(path, streams)
+    notes += clock_notes
+    return {name: _track(path, name, streams, times, notes) for name in names}, timed
 
 
 def _track(
@@ -150,20 +238,24 @@ def _track(
     """Merge one joint's readings from every stream that names it."""
     parts = [pair for pair in zip(streams, clocks, strict=True) if name in pair[0].channels]
     held = parts[0][0].held
-    times = np.concatenate([clock for _, clock in parts])
-    values = np.concatenate([each.positions[:, each.channels.index(name)] for each, _ in parts])
-    order = np.lexsort((np.isfinite(values), times))
-    order = order[np.isfinite(times[order])]
-    times, values = times[order], values[order]
-    if not held and _has_rival(values):
+    signals = [each.positions[:, each.channels.index(name)] for each, _ in parts]
+    times, values = parts[0][1], signals[0]
+    if len(parts) > 1 or not (np.diff(times, prepend=-np.inf) > 0).all():
+        times, values = np.concatenate([clock for _, clock in parts]), np.concatenate(signals)
+        order = np.lexsort((np.isfinite(values), times))
+        order = order[np.isfinite(times[order])]
+        latest = np.diff(times[order], append=np.inf) > 0
+        if not latest.all() and not held:
+            notes.append("Some messages share a stamp. The last of each such group is used.")
+        times, values, readings = times[order[latest]], values[order[latest]], values[order]
+    else:
+        readings = values
+    if not held and _has_rival(readings):
         raise SctrnnError(
             f"{path}: {name} keeps leaping to one fixed value and back, so two nodes publish it. "
             "Stop the extra one (often joint_state_publisher), and record again."
         )
-    latest = np.append(np.diff(times) > 0, True)
-    if not latest.all() and not held:
-        notes.append("Some messages share a stamp. The last of each such group is used.")
-    return Track(times[latest], values[latest], held)
+    return Track(times, values, held)
 
 
 def _has_rival(values: np.ndarray) -> bool:

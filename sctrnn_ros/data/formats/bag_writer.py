@@ -16,7 +16,7 @@ import yaml
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
-from sctrnn_ros.data.formats.bag_metadata import METADATA_ROOT
+from sctrnn_ros.data.formats.bag_folder import METADATA_ROOT
 from sctrnn_ros.files import write_atomically
 
 _TYPESTORE = get_typestore(Stores.ROS2_HUMBLE)

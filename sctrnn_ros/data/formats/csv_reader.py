@@ -1,135 +1,135 @@
-"""Reading the demonstrations of a CSV file."""
+"""Reading a table that is saved as text.
 
+NumPy reads a clean file at once. Any other is gone through cell by cell.
+"""
+
+import io
+import math
 import re
-from collections.abc import Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from sctrnn_ros.data.formats.csv_clock import EPISODE, TIME, bookkeeping, read_clock
-from sctrnn_ros.data.formats.csv_layouts import CsvLayout, layout_of
-from sctrnn_ros.data.formats.csv_rows import read_sheet
-from sctrnn_ros.data.formats.csv_table import CsvTable, fill_table
-from sctrnn_ros.data.recording import (
-    LARGEST_VALUE,
-    EmptyRecordingError,
-    Recording,
-    Track,
-    finite_tracks,
-    listing,
-)
-from sctrnn_ros.data.sources import episode_source
-from sctrnn_ros.errors import SctrnnError, UnknownNameError
+from sctrnn_ros.data.formats.csv_layouts import Record, layout_of, plain_records
+from sctrnn_ros.data.formats.csv_rows import MISSING, number, read_sheet
+from sctrnn_ros.data.formats.table import Table, numbered_names
+from sctrnn_ros.data.formats.table_clock import EPISODE, TIME
+from sctrnn_ros.errors import SctrnnError
 
-SHORTEST_EPISODE = 5
-"""Rows. A clock that goes back to its start sooner is out of order, and starts no episode."""
+MAX_BYTES = 200_000_000
 
 
-def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> list[Recording]:
-    """Read the given channels (default: all) of each episode. With no clock, a row is a step."""
-    sheet = read_sheet(path)
-    layout, notes = layout_of(sheet), sheet.notes
-    labels = [x for x in sheet.header if EPISODE.fullmatch(x) and x not in (channels or ())]
-    episode = labels[0] if labels else None
-    table = fill_table(layout.records(sheet), delimiter=sheet.delimiter, episode=episode)
-    if not table.lines:
-        raise EmptyRecordingError(f"{path} has no whole row of numbers. Record a longer motion.")
-    if layout.name:
-        notes.insert(0, f"Read as {layout.name}.")
-    names = list(channels or _default_channels(path, table, layout, notes))
-    for name in names:
-        _check_column(path, table, name)
-    clock = read_clock(path, table, notes)
-    if clock is None and not layout.name and (np.diff(table.lines) > 1).any():
-        notes.append("Skipped the blank rows between steps.")
-
-    recordings = []
-    episodes = _episodes(table, clock)
-    for label, rows in episodes.items():
-        source = episode_source(path, label) if len(episodes) > 1 else str(path)
-        times = np.arange(len(rows)) if clock is None else clock[rows] - clock[rows[0]]
-        tracks = {name: _track(path, table, name, rows, times, notes) for name in names}
-        tracks, nan_notes = finite_tracks(source, tracks, required=channels is not None)
-        told, notes = tuple(dict.fromkeys([*notes, *nan_notes])), []
-        timed = clock is not None
-        recordings.append(
-            Recording(source=source, tracks=tracks, timed=timed, raw_rate=False, notes=told)
-        )
-    return recordings
+def read_csv(path: Path, *, channels: Sequence[str] | None = None) -> Table:
+    """Read every column. One such as `episode` holds labels, unless it is among `channels`."""
+    with path.open("rb") as file:
+        too_large = path.stat().st_size > MAX_BYTES
+        if too_large or len(content := file.read()) > MAX_BYTES:
+            raise SctrnnError(
+                f"{path} is over {MAX_BYTES // 10**6} MB. Save it at a lower rate or in parts."
+            )
+    return _read_clean(content) or _read_cells(path, content, channels or ())
 
 
-def _default_channels(
-    path: Path, table: CsvTable, layout: CsvLayout, notes: list[str]
-) -> list[str]:
-    """Leave out bookkeeping, and remarks. A column of numbers that cannot be read stays in."""
-    counting = bookkeeping(table)
-    names = [
-        x for x in table.columns if x not in counting and re.fullmatch(layout.default, x, re.I)
+def _read_clean(content: bytes) -> Table | None:
+    """Read plain names, or none, over rows that are all plain numbers. Otherwise return None."""
+    start = re.match(rb"(?:\xef\xbb\xbf)?(?:# )?([ -~\t]+)\r?\n([-+.,;\w \t]+)\r?\n", content)
+    if not start or re.search(rb"[\"'|]", start[1]) or not start[2].strip():
+        return None
+    first, second = start[1].decode(), start[2].decode()
+    delimiter = next((mark for mark in ";\t," if mark in second), None)
+    names = [name.strip() for name in first.split(delimiter)]
+    words = [name for name in names if number(name) is None and name.lower() not in MISSING]
+    if not words:
+        names = numbered_names(len(names))
+    elif len(set(words)) < len(names) or len(list(filter(TIME.fullmatch, names))) > 1:
+        return None
+    layout = layout_of(names, [])
+    labels = [
+        cell
+        for x, cell in zip(names, second.split(delimiter), strict=False)
+        if EPISODE.fullmatch(x)
     ]
-    if not names:
-        raise SctrnnError(f"{path} has no column but time. Add one for each channel.")
-    words = [x for x in names if table.columns[x].fault and not table.columns[x].is_numeric]
-    notes += [f"Left out column {name!r}, which holds text." for name in words]
-    if (unusual := [x for x in counting if not TIME.fullmatch(x)]) and not layout.name:
-        notes.append(f"Took {listing(unusual)} for a clock or counter, and not for a channel.")
-    return [name for name in names if name not in words] or names
+    if layout.records is not plain_records or not all(
+        re.fullmatch(r"0|[1-9]\d*", x) for x in labels
+    ):
+        return None
+    text = io.BytesIO(content)
+    text.seek(start.start(2) if words else start.start(1))
+    try:
+        rows = np.loadtxt(text, delimiter=delimiter, comments=None, ndmin=2, encoding="ascii")
+    except ValueError:
+        return None
+    lines = range(1 + bool(words), 1 + bool(words) + len(rows))
+    end = len(content) - 100 + len(content[-100:].rjust(100).rstrip())
+    if rows.shape[1] != len(names) or content.count(b"\n", 0, end) + 1 != lines[-1]:
+        return None
+    return Table(
+        columns=dict(zip(names, rows.T, strict=True)),
+        length=len(rows),
+        layout=layout.name,
+        default=layout.default,
+        numbered=not words,
+        notes=[f"Read as {layout.name}."] if layout.name else [],
+        lines=lines,
+    )
 
 
-def _check_column(path: Path, table: CsvTable, name: str) -> None:
-    available = [each for each in table.columns if not TIME.fullmatch(each)]
-    if name not in available:
-        raise UnknownNameError("column", name, available, where=path)
-    column = table.columns[name]
-    if column.fault:
-        raise SctrnnError(
-            f"{path}, {column.fault} (column {name!r}). Write plain numbers with one kind "
-            "of decimal mark, or choose other columns with --joints."
-        )
-    if (huge := np.isfinite(column.values) & (np.abs(column.values) > LARGEST_VALUE)).any():
-        raise SctrnnError(
-            f"{path}, line {table.lines[column.rows[huge.argmax()]]}: {name!r} is over "
-            f"{LARGEST_VALUE:g}. If that marks a missing reading, leave the cell empty."
-        )
+def _read_cells(path: Path, content: bytes, channels: Sequence[str]) -> Table:
+    sheet = read_sheet(path, content)
+    layout = layout_of(sheet.header, sheet.first)
+    numbered = layout.records is plain_records and not any(sheet.header)
+    if numbered:
+        width = max(column for column, cell in enumerate(sheet.first, start=1) if cell)
+        sheet = sheet._replace(header=numbered_names(width))
+    labels = [name for name in sheet.header if EPISODE.fullmatch(name) and name not in channels]
+    table = _fill(layout.records(sheet), sheet.delimiter, labels[0] if labels else None)
+    table.layout, table.default, table.numbered = layout.name, layout.default, numbered
+    table.notes = [f"Read as {layout.name}."] * bool(layout.name) + sheet.notes
+    return table
 
 
-def _episodes(table: CsvTable, clock: np.ndarray | None) -> dict[str, np.ndarray]:
-    """Return the rows of each episode: by its label, or wherever the clock starts again."""
-    if table.episodes:
-        return {label: np.asarray(rows) for label, rows in table.episodes.items()}
-    rows = np.arange(len(table.lines))
-    counters = (np.asarray(table.columns[name].values) for name in bookkeeping(table))
-    count = clock if clock is not None else next(counters, rows)
-    if all(len(column.rows) == len(rows) for column in table.columns.values()):
-        falls = np.flatnonzero(np.diff(count) < 0) + 1
-        parts = np.split(rows, falls)
-        if (
-            min(map(len, parts)) >= SHORTEST_EPISODE
-            and (count[falls] < count[min(1, rows[-1])]).all()
-        ):
-            return {str(label): part for label, part in enumerate(parts)}
-    return {"": rows}
-
-
-def _track(
-    path: Path, table: CsvTable, name: str, rows: np.ndarray, times: np.ndarray, notes: list[str]
-) -> Track:
-    """Return a column's readings in the given rows, which are at the given times."""
-    column = table.columns[name]
-    present = np.asarray(column.rows)
-    cells = np.minimum(np.searchsorted(present, rows), len(present) - 1)
-    is_read = present[cells] == rows
-    rows, times, values = rows[is_read], times[is_read], np.asarray(column.values)[cells[is_read]]
-    if (back := np.diff(times) < 0).any():
-        at = back.argmax()
-        raise SctrnnError(
-            f"{path}, line {table.lines[rows[at + 1]]}: time jumps back from {times[at]:g} to "
-            f"{times[at + 1]:g} s. Sort the rows, or number each take in a column 'episode'."
-        )
-    latest = np.diff(times, append=np.inf) > 0
-    if (shared := np.count_nonzero(~latest)) > 0.1 * len(latest):
-        raise SctrnnError(
-            f"{path}: many rows share a time. Save the time with more digits, or delete its column."
-        )
-    if shared:
-        notes.append(f"Dropped {shared} row(s) with the next row's time.")
-    return Track(times[latest], values[latest])
+def _fill(records: Iterable[Record], delimiter: str, episode: str | None) -> Table:
+    """Read every number. The column named `episode` holds labels, each good until the next."""
+    like_a_number, thousands = re.compile(r"\W*\d"), re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
+    lines = array("i")
+    rows: dict[str, array] = defaultdict(lambda: array("i"))
+    values: dict[str, array] = defaultdict(lambda: array("d"))
+    episodes: dict[str, array] = defaultdict(lambda: array("i"))
+    faults: dict[str, str] = {}
+    marked: dict[str, dict[str, str]] = {",": {}, ".": {}}
+    numeric, decimal, label = set(), set(), ""
+    for row, (line, cells) in enumerate(records):
+        lines.append(line)
+        if episode:
+            label = cells.pop(episode, "") or label
+            episodes[label].append(row)
+        for name, cell in cells.items():
+            value = number(cell)
+            rows[name].append(row)
+            values[name].append(math.nan if value is None else value)
+            if name not in numeric and like_a_number.match(cell):
+                numeric.add(name)
+            if value is None:
+                if name not in faults and cell.lower() not in MISSING:
+                    faults[name] = f"line {line}: {cell[:40]!r} is not a number"
+            elif (mark := "," if "," in cell else ".") not in decimal and mark in cell:
+                word = "comma" if mark == "," else "point"
+                marked[mark].setdefault(name, f"line {line}: the {word} in {cell!r} is ambiguous")
+                if not thousands.fullmatch(cell):
+                    decimal.add(mark)
+    # A mark that always has three digits after it may part thousands. Alone, a point does not.
+    if marked[","] and (delimiter != ";" or marked["."]):
+        for mark in sorted(marked.keys() - decimal):
+            faults = marked[mark] | faults
+    return Table(
+        columns={name: np.asarray(each) for name, each in values.items()},
+        length=len(lines),
+        lines=lines,
+        rows={name: np.asarray(each) for name, each in rows.items() if len(each) < len(lines)},
+        faults=faults,
+        words=[name for name in faults if name not in numeric],
+        episodes={label: np.asarray(each) for label, each in episodes.items()},
+    )

@@ -7,16 +7,10 @@ from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
 from sctrnn_ros.data.formats.csv_file import FORMULA_SIGNS
 from sctrnn_ros.data.recording import EmptyRecordingError
 from sctrnn_ros.errors import SctrnnError
 
-MAX_BYTES = 200_000_000
-ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-DELIMITERS = ";\t,| "
-SAMPLE_ROWS = 50
 MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
 
 Row = tuple[int, list[str]]
@@ -43,15 +37,14 @@ class Sheet(NamedTuple):
     notes: list[str]
 
 
-def read_sheet(path: Path) -> Sheet:
-    """Find the delimiter and the header."""
-    if path.stat().st_size > MAX_BYTES:
-        raise SctrnnError(
-            f"{path} is over {MAX_BYTES // 10**6} MB. Save it at a lower rate or in parts."
-        )
-    text = UnicodeDammit(path.read_bytes() or b" ", user_encodings=ENCODINGS).unicode_markup or ""
+def read_sheet(path: Path, content: bytes) -> Sheet:
+    """Find the delimiter and the header of a file with this content."""
+    from bs4 import UnicodeDammit  # It loads slowly, and a clean file does without.
+
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    text = UnicodeDammit(content or b" ", user_encodings=encodings).unicode_markup or ""
     lines = text.splitlines(keepends=True)
-    samples = {each: list(islice(_rows(path, lines, each), SAMPLE_ROWS)) for each in DELIMITERS}
+    samples = {each: list(islice(_rows(path, lines, each), 50)) for each in ";\t,| "}
     delimiter = max(samples, key=lambda each: _plausibility(samples[each]))
     preamble = _preamble(samples[delimiter])
     if len(preamble) == len(samples[delimiter]):
@@ -126,7 +119,9 @@ def _header(preamble: list[Row]) -> Row:
 def _plausibility(rows: list[Row]) -> int:
     """Count the numbers that fall under a name. The wrong delimiter leaves few."""
     preamble = _preamble(rows)
-    width = len(_header(preamble)[1]) if preamble else None
+    if not preamble:  # With no names to go by, a cell that is no number tells against it.
+        return sum(2 * _count_numbers(cells) - sum(map(bool, cells)) for _, cells in rows)
+    width = len(_header(preamble)[1])
     return sum(_count_numbers(cells[:width]) for _, cells in rows[len(preamble) :])
 
 

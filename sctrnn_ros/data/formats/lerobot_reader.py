@@ -1,6 +1,7 @@
 """Reading a LeRobot data set, v2 or v3, from a local folder. Its videos are passed over."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,33 +10,34 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sctrnn_ros.data.recording import COMMAND_SUFFIX, MAX_VALUES, Recording, Track, finite_tracks
-from sctrnn_ros.data.sources import LEROBOT_INFO, episode_source
+from sctrnn_ros.data.formats.table import Table
+from sctrnn_ros.data.recording import COMMAND_SUFFIX, MAX_VALUES
+from sctrnn_ros.data.sources import LEROBOT_INFO
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 
 STATE = "observation.state"
 ACTION = "action"
-WIDEST = 1000
-"""A longer vector is a scan or an embedding, and no set of channels."""
+UNSEEN = "unseen"
+"""A feature of our own, beside the state: true where an object was hidden."""
 
 INDICES = ("episode_index", "frame_index", "task_index")
-DAMAGE = (pa.ArrowException, LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 
 def read_lerobot(
     path: Path, *, channels: Sequence[str] | None = None, commands: bool = False
-) -> list[Recording]:
+) -> list[Table]:
     """Read each episode, with its task as the skill.
 
     Args:
         path: The folder that holds `meta` and `data`.
-        channels: What to read. The default is `observation.state`. Its other observations, such as
+        channels: What to read. The default is the state. Other vectors, such as
             `observation.environment_state`, can be asked for by the names that they list.
-        commands: Whether to add `action`, as channels named `<joint>_command`.
+        commands: Whether to add the action, as channels named `<joint>_command`.
     """
+    damage = (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError)
     try:
         return list(_episodes(path, channels, commands))
-    except DAMAGE as error:
+    except (pa.ArrowException, *damage) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)[:120]
         raise SctrnnError(
             f"{path} is not a whole LeRobot data set ({cause.rstrip('.')}). Download it again; "
@@ -43,64 +45,88 @@ def read_lerobot(
         ) from None
 
 
-def _episodes(path: Path, channels: Sequence[str] | None, commands: bool) -> Iterator[Recording]:
+def _episodes(path: Path, channels: Sequence[str] | None, commands: bool) -> Iterator[Table]:
     info = json.loads((path / LEROBOT_INFO).read_bytes())
     if not str(info["codebase_version"]).startswith(("v2.", "v3.")):
         raise SctrnnError(f"{path} is LeRobot {info['codebase_version']}. Convert it to v3.0.")
-    if not 0 < (fps := float(info["fps"])) < np.inf:
+    if not 1e-6 < (fps := float(info["fps"])) < 1e6:
         raise ValueError(f"its fps is {fps}")
-    places = _places(info["features"])
-    default = (STATE, ACTION) if commands else (STATE,)
-    names = channels or [name for name, (feature, _) in places.items() if feature in default]
-    if missing := [name for name in names or [STATE] if name not in places]:
+    states, actions, others = _roles(info["features"])
+    places = _places(info["features"], states, actions, others)
+    default = [*states, *actions] if commands else states
+    if not (names := channels or [x for x, (feature, _) in places.items() if feature in default]):
+        raise SctrnnError(f"{path} holds no vector of numbers. Give a data set with a state.")
+    if missing := [name for name in names if name not in places]:
         raise UnknownNameError("channel", missing[0], places, where=path)
-    columns = _read_columns(path, sorted({places[name][0] for name in names}), len(names))
-    episodes, frames, task_numbers = (columns[name][:, 0].astype(int) for name in INDICES)
-    order = np.lexsort((frames, episodes))
-    parts = np.split(order, np.flatnonzero(np.diff(episodes[order])) + 1)
+    features = sorted({places[name][0] for name in names})
+    has_unseen = UNSEEN in info["features"] and STATE in features
+    vectors = _read_columns(path, features + [UNSEEN] * has_unseen, len(names))
+    if has_unseen:
+        vectors[STATE] = np.where(vectors[UNSEEN], np.nan, vectors[STATE])
+
+    episodes, frames, task_numbers = (vectors[name][:, 0].astype(int) for name in INDICES)
+    if ((np.diff(episodes) < 0) | ((np.diff(episodes) == 0) & (np.diff(frames) <= 0))).any():
+        order = np.lexsort((frames, episodes))
+        episodes, frames, task_numbers = episodes[order], frames[order], task_numbers[order]
+        vectors = {feature: vectors[feature][order] for feature in features}
+        if (twice := (np.diff(episodes) == 0) & (np.diff(frames) == 0)).any():
+            raise ValueError(f"episode {episodes[twice.argmax()]} is stored twice")
+    columns = {name: vectors[places[name][0]][:, places[name][1]] for name in names}
+    ends = [*(np.flatnonzero(np.diff(episodes)) + 1).tolist(), len(episodes)]
     tasks, total = _tasks(path), info.get("total_episodes", 0)
-    notes = [f"Only {len(parts)} of {total} episodes are there."] if len(parts) < total else []
-    for rows in parts:
-        source, times = episode_source(path, episodes[rows[0]]), frames[rows] / fps
-        if (np.diff(times) == 0).any():
-            raise ValueError(f"episode {episodes[rows[0]]} is stored twice")
-        tracks = {
-            name: Track(times, columns[feature][rows, index], held=feature == ACTION)
-            for name in names
-            for feature, index in [places[name]]
-        }
-        tracks, nan_notes = finite_tracks(source, tracks, required=channels is not None)
-        setup = {"robot": info.get("robot_type"), "skill": tasks[task_numbers[rows[0]]]}
-        yield Recording(
-            source=source,
-            tracks=tracks,
-            timed=True,
+    notes = [f"Only {len(ends)} of {total} episodes are there."] if len(ends) < total else []
+    for first, end in zip([0, *ends], ends, strict=False):
+        setup = {"robot": info.get("robot_type"), "skill": tasks[task_numbers[first]]}
+        yield Table(
+            columns={name: values[first:end] for name, values in columns.items()},
+            length=end - first,
+            label=str(episodes[first]),
+            rate=fps,
+            frames=frames[first:end],
             raw_rate=True,
             setup={key: str(value) for key, value in setup.items() if value},
-            notes=(*notes, *nan_notes),
+            notes=notes if first == 0 else [],
         )
-        notes = []
 
 
-def _places(features: dict[str, Any]) -> dict[str, tuple[str, int]]:
+def _roles(features: dict[str, Any]) -> tuple[list[str], list[str], list[str]]:
+    """Sort the vectors into states, actions and others. A long one is a scan or an embedding."""
+    vectors = [
+        name
+        for name, feature in features.items()
+        if name not in (*INDICES, "index", "timestamp", UNSEEN)
+        if len(feature["shape"]) == 1 and feature["shape"][0] <= 1000
+        if feature["dtype"].startswith(("float", "int", "uint", "bool"))
+    ]
+    actions = [name for name in vectors if re.match(r"actions?($|[._/])", name)]
+    observed = [x for x in vectors if x not in actions and not re.match(r"next\.|is_|reward", x)]
+    states = observed or actions
+    for pattern in (
+        r"(observations?[./])?(states?|qpos|proprio)",
+        r"(?!.*(vel|effort|torque|environment)).*(state|joint|pos|gripper).*",
+    ):
+        if matching := [name for name in observed if re.fullmatch(pattern, name)]:
+            states = [STATE] if STATE in matching else matching
+            break
+    actions = [ACTION] if ACTION in actions else actions
+    actions = [name for name in actions if name not in states]
+    return states, actions, [name for name in vectors if name not in (*states, *actions)]
+
+
+def _places(
+    features: dict[str, Any], states: list[str], actions: list[str], others: list[str]
+) -> dict[str, tuple[str, int]]:
     """Return the feature that holds each channel, and the channel's index in it."""
     places: dict[str, tuple[str, int]] = {}
-    for feature in sorted(features, key=lambda name: (name != STATE, name != ACTION)):
-        shape, dtype = features[feature]["shape"], features[feature]["dtype"]
-        is_vector = (
-            len(shape) == 1
-            and shape[0] <= WIDEST
-            and dtype.startswith(("float", "int", "uint", "bool"))
-        )
-        if not is_vector or not (feature == ACTION or feature.startswith("observation.")):
-            continue
-        short, names = feature.removeprefix("observation."), _flat(features[feature].get("names"))
-        if not len(set(names)) == len(names) == shape[0]:
-            is_like_state = feature == ACTION and len(places) == shape[0]
-            names = list(places) if is_like_state else [f"{short}_{n}" for n in range(shape[0])]
+    for feature in (*states, *actions, *others):
+        (size,), names = features[feature]["shape"], _flat(features[feature].get("names"))
+        short = re.sub(r"^observations?[./]", "", feature)
+        if not len(set(names)) == len(names) == size:
+            is_like_state = actions == [feature] and len(places) == size
+            names = list(places) if is_like_state else [f"{short}_{n}" for n in range(size)]
+        suffix = COMMAND_SUFFIX * (feature in actions)
         for index, name in enumerate(names):
-            name += COMMAND_SUFFIX * (feature == ACTION)
-            places[f"{short}.{name}" if name in places else name] = (feature, index)
+            places[f"{short}." * (name + suffix in places) + name + suffix] = (feature, index)
     return places
 
 
@@ -117,18 +143,24 @@ def _read_columns(path: Path, features: list[str], width: int) -> dict[str, np.n
     files = sorted(path.glob("data/*/[!.]*.parquet"))
     if not files:
         raise ValueError("it has no Parquet file under data")
-    if width * sum(pq.read_metadata(file).num_rows for file in files) > MAX_VALUES:
-        raise SctrnnError(f"{path} holds over {MAX_VALUES:,} values. Choose fewer with --joints.")
-    names = [*INDICES, *features]
-    tables = [pq.ParquetFile(file).read(names) for file in files]
-    return {
-        name: np.vstack([_matrix(each[name]) for each in tables if len(each)]) for name in names
-    }
+    names, tables, size = [*INDICES, *features], [], 0
+    for file in files:
+        with pq.ParquetFile(file) as parquet:
+            if (size := size + width * parquet.metadata.num_rows) > MAX_VALUES:
+                raise SctrnnError(
+                    f"{path} holds over {MAX_VALUES:,} values. Choose fewer with --joints."
+                )
+            tables.append(parquet.read(names))
+    whole = pa.concat_tables(tables, promote_options="permissive")
+    return {name: _matrix(whole[name].combine_chunks()) for name in names}
 
 
-def _matrix(column: pa.ChunkedArray) -> np.ndarray:
-    cells = column.to_numpy()
-    return np.asarray(np.stack(cells) if cells.dtype == object else cells[:, None], float)
+def _matrix(column: pa.Array) -> np.ndarray:
+    if not pa.types.is_nested(column.type):
+        return column.to_numpy(zero_copy_only=False)[:, None]
+    if column.null_count or np.ptp(column.value_lengths().to_numpy()):
+        raise ValueError("its vectors differ in length")
+    return column.flatten().to_numpy(zero_copy_only=False).reshape(len(column), -1)
 
 
 def _tasks(path: Path) -> dict[int, str]:

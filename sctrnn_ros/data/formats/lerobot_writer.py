@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.formats.lerobot_reader import ACTION, STATE
+from sctrnn_ros.data.formats.lerobot_reader import ACTION, STATE, UNSEEN
 from sctrnn_ros.data.recording import COMMAND_SUFFIX
 from sctrnn_ros.data.sources import LEROBOT_INFO
 from sctrnn_ros.errors import SctrnnError
@@ -48,6 +48,12 @@ def write_lerobot(folder: Path, demonstrations: Sequence[Demonstration], *, vers
         _frames(each, names, number, starts[number], tasks.index(skills[number]))
         for number, each in enumerate(demonstrations)
     ]
+    if any(each.unseen is not None for each in demonstrations):
+        names[UNSEEN] = names[STATE]
+        for frames, each in zip(episodes, demonstrations, strict=True):
+            state = each.take(names[STATE])
+            none = np.zeros(state.values.shape, bool)
+            frames[UNSEEN] = none if state.unseen is None else state.unseen
     summaries = [
         {"episode_index": number, "tasks": [skills[number]], "length": len(each.values)}
         for number, each in enumerate(demonstrations)

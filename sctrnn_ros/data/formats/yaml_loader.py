@@ -17,11 +17,12 @@ class YamlLimitError(SctrnnError):
     """A file that is nested too deeply, or that its aliases make too large."""
 
 
-class _Loader(yaml.SafeLoader):
-    """Also refuses a repeated key, of which PyYAML would keep only the last."""
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
+    """Parses in C, and composes here. It refuses a repeated key, which PyYAML would let pass."""
 
     def __init__(self, content: bytes) -> None:
-        super().__init__(content)
+        yaml.CSafeLoader.__init__(self, content)
+        yaml.composer.Composer.__init__(self)
         self._nesting = 0
         self._extents: dict[yaml.Node, tuple[int, int]] = {}
 
@@ -67,11 +68,14 @@ def load_yaml(path: Path, *, max_bytes: int = 200_000) -> Any:
     """Return a file's plain values, or refuse it in one line."""
     if path.stat().st_size > max_bytes:
         raise SctrnnError(f"{path} is over {max_bytes // 1000} kB. Is it the right YAML file?")
+    cure = "Write plain keys, numbers and lists."
     try:
         return yaml.load(path.read_bytes(), _Loader)
     except YamlLimitError as error:
-        raise YamlLimitError(f"{path}: {error}. Write plain keys, numbers and lists.") from None
+        raise YamlLimitError(f"{path}: {error}. {cure}") from None
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # The parser looks ahead, and may tell first.
+            raise YamlLimitError(f"{path}: it is nested too deeply. {cure}") from None
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise SctrnnError(
             f"{path}{line}: {error.problem}. Mend the YAML there; indent with spaces."
@@ -79,4 +83,4 @@ def load_yaml(path: Path, *, max_bytes: int = 200_000) -> Any:
     except yaml.YAMLError:
         raise SctrnnError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, LookupError, AttributeError) as error:
-        raise SctrnnError(f"{path}: {error}. Write plain keys, numbers and lists.") from None
+        raise SctrnnError(f"{path}: {error}. {cure}") from None

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from sctrnn_ros.data.formats import csv_rows
+from sctrnn_ros.data.formats import csv_reader
 from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
@@ -66,7 +66,6 @@ def test_a_single_column_may_have_decimal_commas(read):
         ("", "no rows of numbers"),
         ("x,y\n", "no rows of numbers"),
         ("x,y\n1,2\n", "shorter than two"),
-        ("1,2\n3,4\n", "no header"),
         ("time\n1\n2\n", "no column but time"),
         ("x,x\n1,2\n3,4\n", "two columns are named 'x'"),
         ("x,y\n1,2\n3,oops\n5,6\n", "line 3: 'oops' is not a number"),
@@ -82,7 +81,7 @@ def test_a_single_column_may_have_decimal_commas(read):
         ("time,x\n12:00:01,1\n12:00:02,2\n", "plain seconds"),
         ("time,x\n0,1\n0,2\n1,3\n1,4\n", "share a time"),
         ("time,x\n0,1\n1,2\n2,3\n3,4\n60,9\n", "gap of 57 s"),
-        (b"PK\x03\x04\x00\x81\xff\n" * 9, "(no rows of numbers|nor text)"),
+        (b"PK\x03\x04\x00\x81\xff\n" * 9, "damaged or truncated NumPy file"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_file_and_cause(read, text, message):
@@ -126,7 +125,7 @@ def test_even_times_keep_their_rows_exactly_even_when_rounded(read, rate, digits
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(csv_rows, "MAX_BYTES", 10)
+    monkeypatch.setattr(csv_reader, "MAX_BYTES", 10)
     with pytest.raises(SctrnnError, match="is over"):
         read(CLEAN)
 

@@ -86,3 +86,19 @@ def test_the_missing_extra_is_named(folder, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert main(["inspect", str(folder)]) == 1
     assert "'.[lerobot]'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("state", "action"), [("state", "actions"), ("observation.joint_position", "action.joints")]
+)
+def test_vectors_with_other_names_are_read(folder, state, action):
+    renamed = {"observation.state": state, "action": action}
+    info = json.loads((folder / "meta/info.json").read_text())
+    info["features"] = {renamed.get(name, name): x for name, x in info["features"].items()}
+    (folder / "meta/info.json").write_text(json.dumps(info))
+    for file in folder.glob("data/*/*.parquet"):
+        table = pq.ParquetFile(file).read()
+        pq.write_table(table.rename_columns([renamed.get(x, x) for x in table.column_names]), file)
+    found = read_demonstrations(folder, commands=True)[0]
+    assert found.channels == ("pan", "lift", "pan_command", "lift_command")
+    np.testing.assert_allclose(found.values[:, :2], TAKES[0].values, atol=1e-7)

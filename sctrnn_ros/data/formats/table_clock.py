@@ -4,11 +4,12 @@ A column is judged by its name and by its values together, so `time_to_contact` 
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from sctrnn_ros.data.formats.csv_table import CsvTable
+from sctrnn_ros.data.formats.table import Table
 from sctrnn_ros.errors import SctrnnError
 
 UNITS = {
@@ -42,7 +43,7 @@ LONGEST_PERIOD = 4.0
 """Seconds. No motion is recorded as slowly, so a clock with longer steps counts smaller units."""
 
 
-def bookkeeping(table: CsvTable) -> list[str]:
+def bookkeeping(table: Table) -> list[str]:
     """Return the clocks, the counters and the fields of a message's header."""
     wholes = {_whole_seconds(table, name) for name in table.columns}
     return [
@@ -52,33 +53,68 @@ def bookkeeping(table: CsvTable) -> list[str]:
         or IDENTIFIER.fullmatch(name)
         or _whole_seconds(table, name)
         or name in wholes
-        or (CLOCK.fullmatch(name) and _rises(np.asarray(column.values)))
-        or (COUNTER.fullmatch(name) and _counts(np.asarray(column.values)))
+        or (CLOCK.fullmatch(name) and _rises(column))
+        or (COUNTER.fullmatch(name) and _counts(column))
     ]
 
 
-def read_clock(path: Path, table: CsvTable, notes: list[str]) -> np.ndarray | None:
-    """Return each row's time in seconds, or None. A header's stamp is better than the arrival."""
-    names = bookkeeping(table)
+def name_first_column(table: Table, channels: Sequence[str]) -> None:
+    """Say that the columns are numbered, and call the first `time` or `index` if it is one.
+
+    It is if it rises steadily, by a round step or with a clock's jitter. A joint never does.
+    """
+    first, *others = table.columns
+    values, steps = table.columns[first], np.diff(table.columns[first])
+    table.notes.append(f"Its columns have no names, so they are numbered, from {first} on.")
+    if first in channels or not others or len(steps) < 4 or not (steps > 0).all():
+        return
+    if not 0 <= values[0] < values[-1] < 1e30:
+        return
+    period = float(np.median(steps))
+    is_steady = np.mean(np.abs(steps / period - 1) < 0.25) > 0.9
+    is_round = any(abs(float(f"{x:.2g}") / x - 1) < 2e-4 for x in (steps.mean(), 1 / steps.mean()))
+    jitter = np.abs(np.diff(steps)).mean()
+    has_jitter = jitter > max(0.02 * period, np.abs(steps - period).mean())
+    is_even = np.mean(np.abs(steps - period) <= 2 * jitter + 0.001 * period) > 0.9
+    if (is_steady and (has_jitter or (is_round and is_even))) or values[0] > EPOCH_SECONDS[0]:
+        name = "index" if (steps == 1).all() else "time"
+        table.columns = {name: table.columns.pop(first), **table.columns}
+        table.notes.append(
+            f"Took {first} for the {name}, as it rises steadily. --joints can make it a channel."
+        )
+
+
+def read_clock(path: Path, table: Table, names: list[str]) -> np.ndarray | None:
+    """Return each row's time in seconds, or None. A header's stamp is better than the arrival.
+
+    Args:
+        path: The file, for messages.
+        table: Its rate, if it states one, stands in for a clock.
+        names: The table's `bookkeeping` columns.
+    """
     clocks = [name for name in names if CLOCK.fullmatch(name) and not COUNTER.fullmatch(name)]
     clocks.sort(
         key=lambda x: (not _whole_seconds(table, x), "header" not in x, not TIME.fullmatch(x))
     )
     for name in clocks:
-        values = np.asarray(table.columns[name].values)
-        if whole := _whole_seconds(table, name):
-            values = np.asarray(table.columns[whole].values) + values * 1e-9
+        values = table.columns[name]
+        if len(values) < table.length:
+            continue
+        if (whole := _whole_seconds(table, name)) and whole not in table.rows:
+            values = table.columns[whole] + values * 1e-9
         is_last_resort = name == clocks[-1] and not whole and "header" not in name
         if name.lower() == "t" and _counts(values) and np.median(np.diff(values)) == 1:
             continue
         is_usable = _advances(values) or (is_last_resort and _period(values) > 0)
-        if len(values) == len(table.lines) and (TIME.fullmatch(name) or is_usable):
+        if TIME.fullmatch(name) or is_usable:
             _check_readable(path, table, name, values)
-            return values * (1.0 if whole else _seconds_in(name, values, notes))
-    return None
+            return values * (1.0 if whole else _seconds_in(name, values, table.notes))
+    if table.rate is None:
+        return None
+    return (np.arange(table.length) if table.frames is None else table.frames) / table.rate
 
 
-def _whole_seconds(table: CsvTable, name: str) -> str | None:
+def _whole_seconds(table: Table, name: str) -> str | None:
     """Return the column of seconds to which this one adds nanoseconds, if there is one."""
     if not (fraction := FRACTION.fullmatch(name)):
         return None
@@ -103,12 +139,12 @@ def _counts(values: np.ndarray) -> bool:
     return is_whole and np.median(steps) > 0 and (steps == np.median(steps)).mean() > 0.75
 
 
-def _check_readable(path: Path, table: CsvTable, name: str, values: np.ndarray) -> None:
-    if fault := table.columns[name].fault:
+def _check_readable(path: Path, table: Table, name: str, values: np.ndarray) -> None:
+    if fault := table.faults.get(name):
         raise SctrnnError(f"{path}, {fault}. Write time as plain seconds.")
     if not np.isfinite(values).all():
-        line = table.lines[np.isfinite(values).argmin()]
-        raise SctrnnError(f"{path}, line {line} has no time. Fill it in, or delete the row.")
+        place = table.place(int(np.isfinite(values).argmin()))
+        raise SctrnnError(f"{path}, {place} has no time. Fill it in, or delete the row.")
 
 
 def _seconds_in(name: str, values: np.ndarray, notes: list[str]) -> float:

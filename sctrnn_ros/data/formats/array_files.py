@@ -1,0 +1,111 @@
+"""Reading the files of NumPy and MATLAB. No pickle is ever loaded, since one can run any code."""
+
+import tokenize
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sctrnn_ros.data.formats.arrays import DERIVED, check_size, tables_of
+from sctrnn_ros.data.formats.table import Table
+from sctrnn_ros.errors import SctrnnError
+
+
+def read_npy(path: Path) -> list[Table]:
+    """Read one array: (steps,), (steps, channels) or (demonstrations, steps, channels)."""
+    with damaged(path, "NumPy"), path.open("rb") as file:
+        check_size(path, path.stat().st_size // 8)
+        return tables_of(path, {"": np.lib.format.read_array(file, allow_pickle=False)}, [])
+
+
+def read_npz(path: Path, *, everything: bool = False) -> list[Table]:
+    """Read the arrays that may be poses or, with `everything`, velocities and the like too."""
+    arrays, skipped, pickled, size = {}, [], None, 0
+    with damaged(path, "NumPy"), zipfile.ZipFile(path) as archive:
+        members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
+        if not members:
+            raise SctrnnError(f"{path} is {_what_is_zipped(archive.namelist())}")
+        for member in members:
+            name = member.filename.removesuffix(".npy")
+            if DERIVED.search(name) and (not everything or member.file_size > 1e8):
+                skipped.append(name)
+                continue
+            check_size(path, (size := size + member.file_size) // 8)
+            try:
+                with archive.open(member) as file:
+                    arrays[name] = np.lib.format.read_array(file, allow_pickle=False)
+            except ValueError as error:
+                if "allow_pickle" not in str(error):
+                    raise
+                pickled = error
+                skipped.append(f"{name} (pickled)")
+        if pickled and not any(array.ndim > 1 for array in arrays.values()):
+            raise pickled
+        return tables_of(path, arrays, skipped)
+
+
+def read_mat(path: Path, *, everything: bool = False) -> list[Table]:
+    """Read a MAT-file up to version 7, with the arrays inside its structs and cells."""
+    from scipy.io.matlab import MatReadError, loadmat
+
+    with damaged(path, "MATLAB", MatReadError), path.open("rb") as file:
+        arrays = dict(_leaves("", loadmat(file)))
+        skipped = [] if everything else list(filter(DERIVED.search, arrays))
+        return tables_of(path, {x: arrays[x] for x in arrays if x not in skipped}, skipped)
+
+
+@contextmanager
+def damaged(path: Path, program: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into one line."""
+    usual = (ValueError, TypeError, LookupError, ArithmeticError, RuntimeError, EOFError, OSError)
+    parsing = (SyntaxError, tokenize.TokenError, zipfile.BadZipFile, zlib.error, MemoryError)
+    try:
+        yield
+    except (PermissionError, FileNotFoundError):
+        raise
+    except (*usual, *parsing, *errors) as error:
+        if "allow_pickle" in str(error):
+            raise SctrnnError(
+                f"{path} holds pickled objects, which are never loaded as they can run any code. "
+                "Save plain arrays instead, as in np.savez(path, demo_0=first, demo_1=second)."
+            ) from None
+        cause = " ".join(str(error).split()).rstrip(".")[:80]
+        raise SctrnnError(
+            f"{path} is a damaged or truncated {program} file ({cause}). Copy or save it again."
+        ) from None
+
+
+def _what_is_zipped(names: list[str]) -> str:
+    if any(name.startswith("xl/") or name == "content.xml" for name in names):
+        return "a spreadsheet. Save its sheet as CSV."
+    if any(name.endswith("data.pkl") for name in names):
+        return "a PyTorch file, which is a pickle. Save its tensors with np.savez."
+    return "a ZIP archive. Unpack it, and give the folder."
+
+
+def _leaves(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield the arrays below a variable. The members of a cell or a struct array are numbered."""
+    if isinstance(value, dict):
+        for key in value:
+            yield from _leaves(key, value[key])
+    elif not isinstance(value, np.ndarray) or name.startswith("__"):
+        return
+    elif not value.dtype.hasobject:
+        yield name, value
+    elif not value.dtype.names and all(_is_word(cell) for cell in value.flat):
+        yield name, np.array([cell[0] for cell in value.flat])
+    else:
+        for number, member in enumerate(value.flat):
+            place = f"{name}/{number}" if value.size > 1 else name
+            for field in value.dtype.names or ():
+                yield from _leaves(f"{place}/{field}", member[field])
+            if not value.dtype.names:
+                yield from _leaves(place, member)
+
+
+def _is_word(cell: Any) -> bool:
+    return isinstance(cell, np.ndarray) and cell.dtype.kind == "U" and cell.shape == (1,)
