@@ -1,0 +1,1 @@
+"""Tasks with objects, in worlds that have kinematics alone and need no nodes."""
