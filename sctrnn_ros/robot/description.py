@@ -47,7 +47,7 @@ class Gripper(Section):
         trajectory_topic: That of a trajectory controller of its own.
         command_topic: That of a forward command controller.
         action: A GripperCommand or ParallelGripperCommand action.
-        max_effort: The action's limit on force; 0 leaves it to the controller.
+        max_effort: The action's limit on force; 0 stands for a usual one.
         squeeze: Added to each target, as fingers that stop just where they touch grip nothing.
     """
 
@@ -102,7 +102,7 @@ class Robot(Section):
     urdf: Path | None = None
     description_topic: Topic = "/robot_description"
     joint_states_topic: Topic = "/joint_states"
-    trajectory_topic: Topic | None = None
+    trajectory_topics: tuple[Topic, ...] = Field((), alias="trajectory_topic")
     speed_scaling_topic: Topic = "/speed_scaling_state_broadcaster/speed_scaling"
     max_speed: float = Field(1.0, gt=0, le=1)
     max_acceleration: float = Field(2.5, gt=0, allow_inf_nan=True)
@@ -123,10 +123,10 @@ class Robot(Section):
         arms = {"joints": nao.ARMS, "gripper": [{"joint": hand} for hand in nao.HANDS]}
         return NAO_LIMITS | ({} if "joints" in given else arms) | given
 
-    @field_validator("grippers", "hand", mode="before")
+    @field_validator("grippers", "hand", "trajectory_topics", mode="before")
     @classmethod
     def _one_or_several(cls, given: Any) -> Any:
-        return [given] if isinstance(given, dict | str) else given
+        return [given] if isinstance(given, dict | str) else given or ()
 
     @field_validator("guiding_controller", mode="before")
     @classmethod
@@ -137,7 +137,7 @@ class Robot(Section):
     def _is_consistent(self) -> "Robot":
         if twice := [name for name in self.joints if self.joints.count(name) > 1]:
             raise ValueError(f"joints names {twice[0]} twice. Remove one")
-        if self.driver == "ros2_control" and not self.trajectory_topic:
+        if self.driver == "ros2_control" and not self.trajectory_topics:
             raise ValueError("add trajectory_topic, such as /arm_controller/joint_trajectory")
         if self.guiding_controller and self.driver != "ros2_control":
             raise ValueError("only ros2_control has a guiding_controller. Remove that key")
@@ -158,6 +158,11 @@ class Robot(Section):
     def driven(self) -> tuple[str, ...]:
         """Every joint that may be commanded, the grippers' too."""
         return tuple(dict.fromkeys((*self.joints, *(each.joint for each in self.grippers))))
+
+    @property
+    def trajectory_topic(self) -> str | None:
+        """The first of `trajectory_topics`, which are the names that its controller may have."""
+        return next(iter(self.trajectory_topics), None)
 
     @property
     def state_topics(self) -> tuple[str, ...]:

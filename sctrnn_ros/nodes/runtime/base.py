@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.action import ActionClient, ActionServer
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.timer import Timer
@@ -59,8 +60,10 @@ class BaseNode(Node):
 
     @property
     def waitables(self) -> Iterator[Waitable]:
-        """None in lockstep. They only warn of mismatched QoS, and would take half the time."""
-        return iter(()) if self.lockstep else super().waitables
+        """In lockstep, only actions. The rest warn of mismatched QoS, and take half the time."""
+        if not self.lockstep:
+            return super().waitables
+        return (x for x in super().waitables if type(x) in (ActionClient, ActionServer))
 
     def parameter(
         self,

@@ -22,7 +22,7 @@ class Lab:
         robot = ROBOT.model_copy(update={"urdf": None} | changes)
         self.driver = open_driver(host.node, robot, driven, on_stop=print, dry_run=False)
         self.columns = [ROBOT.driven.index(name) for name in driven]
-        self.trace, self.skew = [], 0.0
+        self.trace = []
         host.node.every(0.05, self.read)
         self.driver.engage()
         host.run_until(self.driver.engaged, timeout=3)
@@ -34,7 +34,7 @@ class Lab:
     def read(self):
         self.trace.append(self.arm.body.positions())
         positions = dict(zip(ROBOT.driven, self.trace[-1], strict=True))
-        self.driver.read(positions, stamp=self.host.node.now() + self.skew)
+        self.driver.read(positions, stamp=self.host.node.now())
 
     def stream(self, offsets, period):
         for offset in offsets:
@@ -103,13 +103,13 @@ def test_a_gripper_with_a_trajectory_controller_is_sent_nothing_while_it_holds(h
     lab.stream([[-0.02]] * 4, 0.5)
     assert len(heard) == count
     assert heard[-1].joint_names == ["finger"]
-    assert heard[-1].points[0].positions[0] == pytest.approx(lab.sent[0], abs=1e-4)
+    assert heard[-1].points[-1].positions[0] == pytest.approx(lab.sent[0], abs=1e-4)
 
 
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"trajectory_topic": "/arm/joint_trajectory"}, "is /arm_controller/joint_trajectory"),
+        ({"trajectory_topics": ["/arm/joint_trajectory"]}, "is /arm_controller/joint_trajectory"),
         ({"joints": PAIR}, "its joints are [shoulder_pan, shoulder_lift, elbow,"),
         ({"grippers": (), "joints": ROBOT.driven}, "would reject every command"),
     ],
@@ -143,14 +143,3 @@ def test_another_commander_is_noticed_and_its_own_commands_are_not(host):
     rival.publish(trajectory(ROBOT.joints, [1.0], [lab.trace[-1][:-1]]))
     host.run_for(0.2)
     assert [fault.cause for fault in lab.driver.faults()] == [Cause.RIVAL]
-
-
-@pytest.mark.parametrize(("skew", "stamped"), [(0.0, True), (3.0, False), (-0.2, False)])
-def test_only_a_robot_on_the_same_clock_gets_stamps_and_a_hold_never(host, listen, skew, stamped):
-    lab = Lab(host)
-    lab.skew, heard = skew, listen(host, JointTrajectory, ROBOT.trajectory_topic)
-    host.run_for(5.5)
-    lab.stream(circle(2)[:3], 0.5)
-    lab.driver.hold(lab.pose())
-    host.run_for(0.1)
-    assert [bool(each.header.stamp.sec) for each in heard] == [stamped] * 3 + [False]

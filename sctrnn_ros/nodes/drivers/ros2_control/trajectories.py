@@ -36,3 +36,21 @@ def trajectory(
         after = Duration(sec=sec, nanosec=nanosec)
         message.points.append(JointTrajectoryPoint(positions=pose, time_from_start=after))
     return message
+
+
+def within_speed(
+    begins: np.ndarray, seconds: np.ndarray, poses: np.ndarray, max_speed: np.ndarray
+) -> np.ndarray:
+    """Return the points' times, delayed where a joint would be too fast. The way stays the same.
+
+    With steps dq and dt from each point to the next, dt becomes max(dt, max |dq| / max_speed).
+
+    Args:
+        begins: The pose from which the controller goes to the first point, shape (joints,).
+        seconds: When each point is due, shape (points,).
+        poses: The points, shape (points, joints).
+        max_speed: Each joint's limit in units a second, shape (joints,).
+    """
+    steps = np.abs(np.diff(poses, axis=0, prepend=begins[None]))
+    needed = np.nan_to_num(steps / max_speed).max(axis=1)
+    return np.cumsum(np.maximum(np.diff(seconds, prepend=0.0), needed))

@@ -1,0 +1,186 @@
+"""What is sent to a trajectory controller, so that the arm never jumps and never loses its grip.
+
+The controller begins every trajectory at the measured pose. That bounds what a stale command can
+do, but it also takes the squeeze off a gripper that is one of its joints until the first point is
+due. So while such a gripper presses, the first point is due as soon as the arm's speed allows.
+"""
+
+import math
+
+import numpy as np
+
+from sctrnn_ros.nodes.drivers.ros2_control.controller import STIRRED, Controller
+from sctrnn_ros.nodes.drivers.ros2_control.readings import FRESH, SLACK, Readings, Sighting
+from sctrnn_ros.nodes.drivers.ros2_control.trajectories import NEVER, within_speed
+from sctrnn_ros.robot.smoothing import SmoothPath
+
+PERIOD, TICK = 0.19, 0.05
+"""The usual time (s) between trajectories, and between two calls of `Stream.update`."""
+FIRST_POINT, SOONEST, SPACING = 0.12, 0.02, 0.04
+"""Seconds to the first point, over which uneven delivery is made up for; the least such time; and
+the seconds between the other points."""
+SETTLING = 0.5
+"""Seconds after a stop in which the arm is watched for going on, or for sagging."""
+
+
+class Stream:
+    """Sends a smooth path in pieces, or stops the arm. Arrays are by the controller's joints.
+
+    Args:
+        controller: Where the trajectories go.
+        readings: The arm's.
+        limits: Each joint's least and greatest position.
+        grippers: True for each joint that is a gripper.
+
+    Attributes:
+        path: What is being followed, on a clock that runs at the controller's pace.
+        set_point: Where the joints were last told to be. It is NaN until they were.
+        max_speed: Each joint's, in units a second.
+    """
+
+    def __init__(
+        self,
+        controller: Controller,
+        readings: Readings,
+        *,
+        limits: tuple[np.ndarray, np.ndarray],
+        grippers: np.ndarray,
+    ) -> None:
+        self.controller, self._readings = controller, readings
+        self._limits, self._grippers = limits, grippers
+        self.max_speed = np.full(len(grippers), np.inf)
+        self.time, self.pace, self._now = 0.0, 1.0, math.nan
+        self.forget()
+
+    def forget(self) -> None:
+        """Leave the arm to someone else."""
+        self.path: SmoothPath | None = None
+        self.set_point = self._resting = np.full(len(self._grippers), np.nan)
+        self._unsent = self._lost_grip = self._may_overrun = False
+        self._send_by = self._sent_at = self._settles_at = -math.inf
+        self._mark = self.set_point, -math.inf  # Where and when a paused arm last moved.
+        self._haste = 0.0  # The share of its speed limit at which the arm moves.
+
+    def advance(self, now: float, pace: float) -> None:
+        """Let time pass as it does for a controller that a pendant slows to `pace` from now on."""
+        if now > self._now:
+            self.time += self.pace * min(now - self._now, 1.0)
+        if self.path and self.pace:
+            self.set_point = self._resting = self.path.at(self.time)
+            if self.time > self.path.end + 1.0:
+                self.path = None
+        if self.controller.rival_at > self._sent_at and not self.path:
+            self.forget()
+        if pace and not self.pace:
+            self._unsent, self._send_by = True, -math.inf
+            self._readings.changed_at = now  # They had no reason to change in the pause.
+        self._now, self.pace = now, pace
+
+    def extend(self, origin: np.ndarray, target: np.ndarray, duration: float) -> None:
+        """Add a command to the path. `origin` counts only if it is the first since a stop."""
+        if self.path is None:
+            self.path, self._send_by = SmoothPath(self.time, origin), -math.inf
+            self.set_point = np.where(np.isnan(self.set_point), origin, self.set_point)
+            self._lost_grip = self._may_overrun = False
+        self.path.extend(self.time, target, duration)
+        self._unsent = True
+
+    def send(self, *, stamped: bool) -> None:
+        """Send what is left of the path, if it has changed and the last piece is running out."""
+        path = self.path
+        if not (path and self.pace and self._unsent and self.time >= self._send_by):
+            return
+        self._unsent, self._send_by = False, min(self.time + PERIOD, path.brakes_at - 2 * TICK)
+        seen = self._seen()
+        believed = self._believed(seen) if self._presses(seen.pose) else None
+        first = FIRST_POINT if believed is None else self._soonest()
+        seconds = np.arange(first, max(path.end - self.time, first) + SPACING, SPACING)
+        poses = path.at(self.time + seconds)
+        begins = self._with_grips(seen.pose) if believed is None else believed
+        begins = self._readings.nearest(begins, poses[0])
+        seconds = within_speed(begins, seconds, poses, self.max_speed)
+        if believed is not None and seconds[0] > first + 1e-3:  # The grip cannot wait for the arm.
+            on_the_way = begins + (poses[0] - begins) * first / seconds[0]
+            seconds, poses = np.r_[first, seconds], np.vstack([on_the_way, poses])
+        self._sent_at = self._now
+        self.controller.send(seconds, poses, stamp=self._now * stamped)
+
+    def stop(self) -> None:
+        """Stop the arm where it is, and leave each gripper at its set point."""
+        self._keep_here()
+        self.path, self._may_overrun = None, True
+
+    def watch(self) -> None:
+        """Repeat a stop that was lost, and keep a paused controller's set point on the arm."""
+        settling = self._now - self._sent_at < SETTLING
+        watching = not self.pace or self._lost_grip or (self._may_overrun and settling)
+        if not watching or np.isnan(self.set_point).any():
+            return
+        pose = self._believed(self._seen()) if self._lost_grip else self._seen().pose
+        if pose is None:
+            return
+        gap = self._readings.apart(self._with_grips(pose), self.set_point)
+        if self._lost_grip or (self.pace and gap > SLACK):
+            self._keep_here()
+            self._may_overrun = False  # Only once more: each stop lets a sagging arm sink further.
+        elif not self.pace:
+            self._follow_hand(self._with_grips(pose), gap)
+
+    def _follow_hand(self, pose: np.ndarray, gap: float) -> None:
+        """Follow in coarse steps while the arm moves, and exactly once it rests.
+
+        What it then moves by itself is sag. To follow that too would let it sink without end.
+        """
+        if not self._readings.apart(pose, self._mark[0]) < STIRRED / 3:
+            self._mark = pose, self._now
+        is_at_rest = self._now - self._mark[1] >= 2 * TICK
+        if gap > SLACK:
+            self._settles_at = -math.inf
+            self._keep_here()
+        elif self._now < self._settles_at:
+            self._resting = pose
+        elif is_at_rest and self._readings.apart(pose, self._resting) > STIRRED:
+            self._settles_at = self._now + SETTLING
+            self._keep_here()
+
+    def _keep_here(self) -> None:
+        """Send one point. It is due soon only if it has to be, and if the arm's pose is known."""
+        seen = self._seen()
+        presses = self._presses(seen.pose)
+        pose = self._believed(seen) if presses or (seen.is_certain and not self.pace) else None
+        self._lost_grip = presses and pose is None
+        self.set_point = self._resting = self._with_grips(seen.pose if pose is None else pose)
+        self._sent_at = self._now
+        if pose is None:
+            self.controller.send([NEVER], np.nan_to_num(self.set_point).clip(*self._limits)[None])
+        else:
+            self.controller.send([self._soonest()], self.set_point[None])
+
+    def _seen(self) -> Sighting:
+        """Return the newest reading, moved on by what a moving arm has done since."""
+        seen = self._readings.latest(self._now, self.controller)
+        if self.path and 0 < seen.age < FRESH and self._now - self._readings.changed_at < FRESH:
+            before, after = self.path.at([self.time - self.pace * seen.age, self.time])
+            return seen._replace(pose=seen.pose + (after - before) * ~self._grippers)
+        return seen
+
+    def _believed(self, seen: Sighting) -> np.ndarray | None:
+        seen = seen._replace(pose=self._with_grips(seen.pose))
+        pose = self._readings.believed(self._now, seen, self.set_point, paused=not self.pace)
+        return pose if pose is not None and np.isfinite(pose).all() else None
+
+    def _with_grips(self, pose: np.ndarray) -> np.ndarray:
+        return np.where(self._grippers & ~np.isnan(self.set_point), self.set_point, pose)
+
+    def _presses(self, pose: np.ndarray) -> bool:
+        low, high = self._limits
+        return bool((np.abs(self._with_grips(pose) - pose) > 0.002 * (high - low)).any())
+
+    def _soonest(self) -> float:
+        """Return when a first point may be due: the faster the arm, the more a delay would jolt."""
+        if self.path:
+            before, after = self.path.at([self.time, self.time + TICK])
+            self._haste = min((np.abs(after - before) / TICK / self.max_speed).max(), 1.0)
+        elif not self._may_overrun:
+            self._haste = 0.0
+        return self.pace * (SOONEST + self._haste * (FIRST_POINT - SOONEST))
