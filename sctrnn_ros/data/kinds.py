@@ -31,7 +31,7 @@ def detect_kinds(
     for column, name in enumerate(channels):
         if name in kinds:
             continue
-        signals = [np.ascontiguousarray(rows[:, column]) for rows in sequences]
+        signals = [rows[:, column] for rows in sequences]
         if kind := detect_period(name, signals) or _detect_switch(signals):
             kinds[name] = kind
     return kinds

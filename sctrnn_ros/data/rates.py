@@ -54,9 +54,10 @@ def shared_rate(recordings: Sequence[Recording], max_rate: float | None) -> floa
 
 def is_even(times: np.ndarray, rate: float) -> bool:
     """Tell whether times are even at `rate`, but for having been rounded to a few decimals."""
+    if (error := _largest_offset(times, rate)) * rate < 0.002:
+        return True
     elapsed = times - times[0]
-    error = np.abs(elapsed - np.arange(len(times)) / rate).max()
-    return error * rate < 0.002 or any(
+    return any(
         error < 0.99 * unit <= 0.4 / rate
         and np.allclose(elapsed / unit, np.round(elapsed / unit), rtol=0, atol=0.01)
         for unit in (1e-1, 1e-2, 1e-3, 1e-4)
@@ -73,7 +74,15 @@ def is_key_frames(recording: Recording) -> bool:
 
 
 def _is_exactly_even(times: np.ndarray, rate: float) -> bool:
-    return bool(np.abs((times - times[0]) * rate - np.arange(len(times))).max() < 0.002)
+    return _largest_offset(times, rate) * rate < 0.002
+
+
+def _largest_offset(times: np.ndarray, rate: float) -> float:
+    """Return the most seconds by which a time differs from even steps."""
+    offsets = np.arange(len(times), dtype=float)
+    offsets /= rate
+    offsets -= times
+    return float(max(offsets.max() - offsets[0], offsets[0] - offsets.min()))
 
 
 def _is_irregular(times: np.ndarray) -> bool:

@@ -103,7 +103,7 @@ class Recording:
     def rows(self, channels: Sequence[str]) -> np.ndarray:
         """Return the latest readings at each of `times`, in the shape (times, channels)."""
         times = self.times
-        return np.column_stack([self.tracks[name].latest(times) for name in channels])
+        return np.array([self.tracks[name].latest(times) for name in channels]).T
 
     def cut(self, first: float, last: float) -> "Recording":
         """Keep the readings from `first` to `last`, which count from the recording's start."""

@@ -184,7 +184,8 @@ def _leaping_triples(sequences: Sequence[np.ndarray]) -> list[list[int]]:
     pairs = np.zeros((width, 2, width))
     for rows in sequences:
         for column in range(width if len(rows) > 1 else 0):
-            steps = np.abs(np.diff(rows[:, column]))
+            steps = np.diff(rows[:, column])
+            np.abs(steps, out=steps)
             if steps[at := steps.argmax()] > leaps[column]:
                 leaps[column], pairs[column] = steps[at], rows[at : at + 2]
     ranked = []

@@ -72,7 +72,7 @@ def moves(sequences: Sequence[np.ndarray]) -> np.ndarray:
     return _exceeds_noise(sequences, [np.median(_sample(rows), axis=0) for rows in sequences])
 
 
-def _sample(rows: np.ndarray, most: int = 100_000) -> np.ndarray:
+def _sample(rows: np.ndarray, most: int = 30_000) -> np.ndarray:
     """Return rows from all over a sequence: enough to take statistics of."""
     return rows[:: 1 + len(rows) // most]
 

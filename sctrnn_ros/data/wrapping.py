@@ -52,7 +52,8 @@ def detect_period(name: str, signals: Sequence[np.ndarray]) -> Kind | None:
 
 
 def _largest_step(signal: np.ndarray) -> float:
-    return float(np.abs(np.diff(signal)).max(initial=0))
+    steps = np.diff(signal)
+    return float(max(steps.max(initial=0), -steps.min(initial=0)))
 
 
 def _round_numbers(near: float) -> list[float]:

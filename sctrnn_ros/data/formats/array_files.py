@@ -1,8 +1,6 @@
 """Reading the files of NumPy and MATLAB. No pickle is ever loaded, since one can run any code."""
 
-import tokenize
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +17,8 @@ def read_npy(path: Path) -> list[Table]:
     """Read one array: (steps,), (steps, channels) or (demonstrations, steps, channels)."""
     with damaged(path, "NumPy"), path.open("rb") as file:
         check_size(path, path.stat().st_size // 8)
-        return tables_of(path, {"": np.lib.format.read_array(file, allow_pickle=False)}, [])
+        array = np.lib.format.read_array(file, allow_pickle=False)
+    return tables_of(path, {"": array}, [])
 
 
 def read_npz(path: Path, *, everything: bool = False) -> list[Table]:
@@ -45,29 +44,27 @@ def read_npz(path: Path, *, everything: bool = False) -> list[Table]:
                 skipped.append(f"{name} (pickled)")
         if pickled and not any(array.ndim > 1 for array in arrays.values()):
             raise pickled
-        return tables_of(path, arrays, skipped)
+    return tables_of(path, arrays, skipped)
 
 
 def read_mat(path: Path, *, everything: bool = False) -> list[Table]:
     """Read a MAT-file up to version 7, with the arrays inside its structs and cells."""
-    from scipy.io.matlab import MatReadError, loadmat
+    from scipy.io.matlab import loadmat
 
-    with damaged(path, "MATLAB", MatReadError), path.open("rb") as file:
+    with damaged(path, "MATLAB"), path.open("rb") as file:
         arrays = dict(_leaves("", loadmat(file)))
-        skipped = [] if everything else list(filter(DERIVED.search, arrays))
-        return tables_of(path, {x: arrays[x] for x in arrays if x not in skipped}, skipped)
+    skipped = [] if everything else list(filter(DERIVED.search, arrays))
+    return tables_of(path, {x: arrays[x] for x in arrays if x not in skipped}, skipped)
 
 
 @contextmanager
-def damaged(path: Path, program: str, *errors: type[Exception]) -> Iterator[None]:
-    """Turn whatever a library raises on a damaged file into one line."""
-    usual = (ValueError, TypeError, LookupError, ArithmeticError, RuntimeError, EOFError, OSError)
-    parsing = (SyntaxError, tokenize.TokenError, zipfile.BadZipFile, zlib.error, MemoryError)
+def damaged(path: Path, program: str) -> Iterator[None]:
+    """Turn what a library raises on a damaged file, which may be anything, into one line."""
     try:
         yield
-    except (PermissionError, FileNotFoundError):
+    except (SctrnnError, PermissionError, FileNotFoundError):
         raise
-    except (*usual, *parsing, *errors) as error:
+    except Exception as error:
         if "allow_pickle" in str(error):
             raise SctrnnError(
                 f"{path} holds pickled objects, which are never loaded as they can run any code. "

@@ -21,7 +21,7 @@ def read_hdf5(path: Path, *, everything: bool = False, commands: bool = False) -
         everything: Whether to read velocities, objects and the like beside the robot's pose.
         commands: Whether to add ALOHA's `action`, as channels named `<joint>_command`.
     """
-    with damaged(path, "HDF5", AttributeError), h5py.File(path, "r") as file:
+    with damaged(path, "HDF5"), h5py.File(path, "r") as file:
         if isinstance(qpos := file.get("observations/qpos"), h5py.Dataset):
             tables = _aloha(path, file, qpos, everything, commands)
         elif "data" in file and "env_args" in (data := file["data"]).attrs:

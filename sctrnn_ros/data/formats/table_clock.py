@@ -108,7 +108,8 @@ def read_clock(path: Path, table: Table, names: list[str]) -> np.ndarray | None:
         is_usable = _advances(values) or (is_last_resort and _period(values) > 0)
         if TIME.fullmatch(name) or is_usable:
             _check_readable(path, table, name, values)
-            return values * (1.0 if whole else _seconds_in(name, values, table.notes))
+            unit = 1.0 if whole else _seconds_in(name, values, table.notes)
+            return values if unit == 1 else values * unit
     if table.rate is None:
         return None
     return (np.arange(table.length) if table.frames is None else table.frames) / table.rate
@@ -170,5 +171,5 @@ def _seconds_in(name: str, values: np.ndarray, notes: list[str]) -> float:
 
 
 def _period(values: np.ndarray) -> float:
-    steps = np.diff(values)
+    steps = np.diff(values[:100_000])
     return float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0

@@ -61,7 +61,8 @@ def recordings_of(path: Path, table: Table, channels: Sequence[str] | None) -> l
     for label, rows in episodes.items():
         label = "_".join(filter(None, [table.label, label if len(episodes) > 1 else ""]))
         source = episode_source(path, label) if label else str(path)
-        times = np.arange(len(rows), dtype=float) if clock is None else clock[rows] - clock[rows[0]]
+        times = np.arange(len(rows), dtype=float) if clock is None else clock[rows]
+        times -= times[0]
         tracks = _tracks(path, table, names, rows, times)
         tracks, dropped = finite_tracks(source, tracks, required=bool(channels), objects=objects)
         for name in objects.intersection(tracks):
@@ -102,8 +103,8 @@ def _check_column(path: Path, table: Table, name: str) -> None:
             f"{path}, {table.faults[name]} (column {name!r}). Write plain numbers with one kind "
             "of decimal mark, or choose other columns with --joints."
         )
-    sizes = np.abs(table.columns[name])
-    if (huge := (sizes > LARGEST_VALUE) & (sizes < np.inf)).any():
+    values = table.columns[name]
+    if (huge := ((values > LARGEST_VALUE) | (values < -LARGEST_VALUE)) & np.isfinite(values)).any():
         row = table.rows[name][huge.argmax()] if name in table.rows else huge.argmax()
         raise SctrnnError(
             f"{path}, {table.place(row)}: {name!r} is over {LARGEST_VALUE:g}. "
@@ -126,7 +127,7 @@ def _restarts(
     table: Table, clock: np.ndarray | None, counting: list[str], shortest: int = 5
 ) -> dict[str, np.ndarray]:
     """Part the rows where the clock starts again. Within `shortest` rows, it is out of order."""
-    rows = np.arange(table.length)
+    rows = np.arange(table.length, dtype=np.int32)
     count = clock if clock is not None else table.columns[counting[0]] if counting else rows
     if not table.rows:
         falls = np.flatnonzero(count[1:] < count[:-1]) + 1
