@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from sctrnn_ros.data.formats.csv_layouts import Record, layout_of, plain_records
-from sctrnn_ros.data.formats.csv_rows import MISSING, number, read_sheet
+from sctrnn_ros.data.formats.csv_rows import MISSING, is_numbering, number, read_sheet
 from sctrnn_ros.data.formats.table import Table, numbered_names
 from sctrnn_ros.data.formats.table_clock import EPISODE, TIME
 from sctrnn_ros.errors import SctrnnError
@@ -42,9 +42,15 @@ def _read_clean(content: bytes) -> Table | None:
     delimiter = next((mark for mark in ";\t," if mark in second), None)
     names = [name.strip() for name in first.split(delimiter)]
     words = [name for name in names if number(name) is None and name.lower() not in MISSING]
+    if not words and is_numbering(names, second.split(delimiter)):
+        return None
     if not words:
         names = numbered_names(len(names))
-    elif len(set(words)) < len(names) or len(list(filter(TIME.fullmatch, names))) > 1:
+    elif (
+        len(set(words)) < len(names)
+        or not all(map(re.compile(r".*[^\W\d]").match, names))
+        or len(list(filter(TIME.fullmatch, names))) > 1
+    ):
         return None
     layout = layout_of(names, [])
     labels = [
@@ -82,8 +88,7 @@ def _read_cells(path: Path, content: bytes, channels: Sequence[str]) -> Table:
     layout = layout_of(sheet.header, sheet.first)
     numbered = layout.records is plain_records and not any(sheet.header)
     if numbered:
-        width = max(column for column, cell in enumerate(sheet.first, start=1) if cell)
-        sheet = sheet._replace(header=numbered_names(width))
+        sheet = sheet._replace(header=numbered_names(len(sheet.first)))
     labels = [name for name in sheet.header if EPISODE.fullmatch(name) and name not in channels]
     table = _fill(layout.records(sheet), sheet.delimiter, labels[0] if labels else None)
     table.layout, table.default, table.numbered = layout.name, layout.default, numbered

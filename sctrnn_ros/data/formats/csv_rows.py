@@ -1,6 +1,7 @@
 """Finding the delimiter, the header and the rows of a table, as programs and people save it."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from pathlib import Path
@@ -53,6 +54,13 @@ def read_sheet(path: Path, content: bytes) -> Sheet:
             "a row for each step, separated by commas, semicolons or tabs."
         )
     header_line, names = _header(preamble) if preamble else (0, [])
+    first = samples[delimiter][len(preamble)][1]
+    if _is_damaged_row(names, first):
+        preamble, header_line, names = [row for row in preamble if row[0] < header_line], 0, []
+    elif _is_title(names, first):
+        header_line, names = 0, []
+    elif not names and is_numbering(first, samples[delimiter][-1][1]):
+        preamble = samples[delimiter][:1]
     skipped = ", ".join(str(line) for line, _ in preamble if line != header_line)
     first = samples[delimiter][len(preamble)][1]
     rows: Iterator[Row] = islice(_rows(path, lines, delimiter), len(preamble), None)
@@ -69,6 +77,12 @@ def number(cell: str) -> float | None:
         return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return None
+
+
+def is_numbering(cells: list[str], below: list[str]) -> bool:
+    """Tell the header 0, 1, 2, which pandas gives to a bare array, from a row of readings."""
+    is_count = len(cells) > 1 and cells == [str(column) for column in range(len(cells))]
+    return is_count and not below[0].lstrip("-").isdigit()
 
 
 def _rows(path: Path, lines: list[str], delimiter: str) -> Iterator[Row]:
@@ -114,6 +128,18 @@ def _header(preamble: list[Row]) -> Row:
 
     line, cells = max(preamble, key=rank)
     return line, [cells[0].lstrip("# ") if len(cells[0]) > 1 else cells[0], *cells[1:]]
+
+
+def _is_damaged_row(names: list[str], first: list[str]) -> bool:
+    """Tell whether a seeming header is a row of readings. Numbers that are names count up."""
+    figures = [name for name in names if re.fullmatch(r"[-+.,\s]*\d[-+.,\de\s]*", name)]
+    counts_up = any(figures == [str(x + n) for n in range(len(figures))] for x in (0, 1))
+    return len(names) == len(first) and 2 * len(figures) >= len(names) > 0 and not counts_up
+
+
+def _is_title(names: list[str], first: list[str]) -> bool:
+    """Tell whether a seeming header is one word above several columns."""
+    return bool(names and names[0]) and not any(names[1:]) and _count_numbers(first) > 1
 
 
 def _plausibility(rows: list[Row]) -> int:

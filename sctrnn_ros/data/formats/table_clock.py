@@ -59,29 +59,19 @@ def bookkeeping(table: Table) -> list[str]:
 
 
 def name_first_column(table: Table, channels: Sequence[str]) -> None:
-    """Say that the columns are numbered, and call the first `time` or `index` if it is one.
-
-    It is if it rises steadily, by a round step or with a clock's jitter. A joint never does.
-    """
+    """Say that the columns are numbered, and call the first `time` or `index` if it is one."""
     first, *others = table.columns
-    values, steps = table.columns[first], np.diff(table.columns[first])
     table.notes.append(f"Its columns have no names, so they are numbered, from {first} on.")
-    if first in channels or not others or len(steps) < 4 or not (steps > 0).all():
+    values = table.columns[first][np.isfinite(table.columns[first])]
+    if first in channels or not others or not _ticks(values):
         return
-    if not 0 <= values[0] < values[-1] < 1e30:
-        return
-    period = float(np.median(steps))
-    is_steady = np.mean(np.abs(steps / period - 1) < 0.25) > 0.9
-    is_round = any(abs(float(f"{x:.2g}") / x - 1) < 2e-4 for x in (steps.mean(), 1 / steps.mean()))
-    jitter = np.abs(np.diff(steps)).mean()
-    has_jitter = jitter > max(0.02 * period, np.abs(steps - period).mean())
-    is_even = np.mean(np.abs(steps - period) <= 2 * jitter + 0.001 * period) > 0.9
-    if (is_steady and (has_jitter or (is_round and is_even))) or values[0] > EPOCH_SECONDS[0]:
-        name = "index" if (steps == 1).all() else "time"
-        table.columns = {name: table.columns.pop(first), **table.columns}
-        table.notes.append(
-            f"Took {first} for the {name}, as it rises steadily. --joints can make it a channel."
-        )
+    name = "index" if (np.diff(values) == 1).all() else "time"
+    for by_name in (table.columns, table.faults, table.rows):
+        if first in by_name:
+            by_name[name] = by_name.pop(first)
+    table.notes.append(
+        f"Took {first} for the {name}, as it rises steadily. --joints can make it a channel."
+    )
 
 
 def read_clock(path: Path, table: Table, names: list[str]) -> np.ndarray | None:
@@ -121,6 +111,24 @@ def _whole_seconds(table: Table, name: str) -> str | None:
         return None
     names = (f"{fraction[1]}sec", f"{fraction[1]}secs")
     return next((each for each in table.columns if each.lower() in map(str.lower, names)), None)
+
+
+def _ticks(values: np.ndarray) -> bool:
+    """Tell whether values are dates, or rise by a round step, or by a steady one with jitter."""
+    steps = np.diff(values)
+    if len(steps) < 4 or not (steps > 0).all() or not 0 <= values[0] < values[-1] < 1e30:
+        return False
+    if values[0] > EPOCH_SECONDS[0]:
+        return True
+    period = float(np.median(steps))
+    errors = np.abs(steps / period - 1)
+    if np.mean(errors < 0.02) > 0.9:
+        mean = steps[errors < 0.02].mean()
+        if any(abs(float(f"{x:.2g}") / x - 1) < 2e-4 for x in (mean, 1 / mean)):
+            return True
+    has_jitter = np.abs(np.diff(steps / period)).mean() > max(1e-3, errors.mean())
+    is_long = values[0] == 0 or len(steps) >= 50
+    return bool(np.mean(errors < 0.35) > 0.9 and has_jitter and is_long)
 
 
 def _rises(values: np.ndarray) -> bool:

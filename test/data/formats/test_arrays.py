@@ -48,6 +48,19 @@ def test_numbers_with_no_header_are_numbered(tmp_path, delimiter, mark):
     np.testing.assert_array_equal(found.values, MOTION)
 
 
+@pytest.mark.parametrize("above", ["Reach,,", "Reach", "sep=,", "0,1,2"])
+def test_a_title_or_a_numbering_above_bare_numbers_is_skipped(tmp_path, above):
+    np.savetxt(tmp_path / "take.csv", MOTION, delimiter=",", header=above, comments="")
+    (found,) = read_demonstrations(tmp_path)
+    assert (found.channels, found.values.tolist()) == (NUMBERED, MOTION.tolist())
+
+
+def test_a_damaged_first_row_is_no_header(tmp_path):
+    (tmp_path / "take.csv").write_text("#DIV/0!,2343,3957\n1,2344,3950\n5,2349,3944\n")
+    with pytest.raises(SctrnnError, match="line 1: '#DIV/0!' is not a number"):
+        read_demonstrations(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("first", "is_clock"),
     [
