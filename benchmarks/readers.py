@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import h5py
@@ -140,7 +140,7 @@ def load_bag(path: Path) -> object:
     stamps, positions = [], []
     with AnyReader([path], default_typestore=STORE) as bag:
         for connection, _, data in bag.messages():
-            state = STORE.deserialize_cdr(data, connection.msgtype)
+            state: Any = STORE.deserialize_cdr(data, connection.msgtype)
             stamps.append(state.header.stamp.sec * 10**9 + state.header.stamp.nanosec)
             positions.append(state.position)
     return np.array(stamps), np.array(positions)

@@ -11,35 +11,36 @@ from scipy.spatial import KDTree
 
 from sctrnn_ros.data.motion import extent, path_length
 
-FASTER = 1.6
-"""A fall is at least so many times as fast as anything that the teacher did before it."""
 
-EVEN = (0.33, 0.6)
-"""The shares of its time after which a guided movement has covered half of its way."""
-
-LONGEST_FALL = 2.0  # Seconds.
-BLUR = 0.02  # Seconds over which speeds are smoothed, so that an encoder's steps do not show.
-STILL = 0.1  # As a share of the fall's top speed.
-
-
-def before_fall(poses: np.ndarray, rate: float) -> int:
+def before_fall(
+    poses: np.ndarray, rate: float, *, faster: float = 1.6, longest: float = 2.0
+) -> int:
     """Cut a last movement that is brief, the fastest, and not shaped as a hand shapes one.
 
     A hand speeds up and slows down evenly, also in a strike. A fall speeds up until it hits a stop
     or, if it is damped or the rate is low, starts at full speed.
+
+    Args:
+        poses: Shape (steps, channels).
+        rate: Steps a second.
+        faster: A fall is at least so many times as fast as anything that was done before it.
+        longest: The most seconds that a fall lasts.
     """
     scaled = _by_range(poses)
-    speeds = gaussian_filter1d(np.diff(path_length(scaled)), BLUR * rate, mode="nearest")
+    blur = 0.02  # Seconds over which speeds are smoothed, so that an encoder's steps do not show.
+    speeds = gaussian_filter1d(np.diff(path_length(scaled)), blur * rate, mode="nearest")
     peak = int(speeds.argmax())
+    still = 0.1 * speeds[peak]
     first = 1 + np.flatnonzero(np.diff(speeds[: peak + 1], prepend=np.inf) <= 0)[-1]
-    last = peak + int(np.argmax(np.append(speeds[peak:], 0) < STILL * speeds[peak]))
-    if not last / 2 < first <= peak or last - first > LONGEST_FALL * rate:
+    last = peak + int(np.argmax(np.append(speeds[peak:], 0) < still))
+    if not last / 2 < first <= peak or last - first > longest * rate:
         return len(poses)
-    fall = speeds[first:last][speeds[first:last] >= STILL * speeds[peak]]
+    fall = speeds[first:last][speeds[first:last] >= still]
     halfway = np.interp(fall.sum() / 2, np.cumsum([0, *fall]), np.linspace(0, 1, len(fall) + 1))
     ends_there = np.linalg.norm(scaled[last:] - scaled[-1], axis=1).max() < fall.sum() / 4
-    abrupt = not EVEN[0] < halfway < EVEN[1] or fall[0] > speeds[peak] / 2
-    fell = abrupt and ends_there and speeds[peak] > FASTER * speeds[:first].max()
+    is_even = 0.33 < halfway < 0.6  # The share of its time in which a hand covers half its way.
+    abrupt = not is_even or fall[0] > speeds[peak] / 2
+    fell = abrupt and ends_there and speeds[peak] > faster * speeds[:first].max()
     return int(first) if fell else len(poses)
 
 

@@ -8,14 +8,6 @@ import numpy as np
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.stillness import varies
 
-FEWEST = 3
-DEVIATIONS = 5.0
-"""How many median absolute deviations from the median make a trait unusual."""
-
-POSE_SHARE = 0.3
-RATIO = 1.5
-"""However alike the rest are, a pose must differ by that share of its range, a size by this."""
-
 
 class Trait(NamedTuple):
     """One figure of each demonstration, its wording, and the least difference that matters."""
@@ -25,18 +17,24 @@ class Trait(NamedTuple):
     tolerance: np.ndarray | float
 
 
-def unlike_the_rest(demonstrations: Sequence[Demonstration]) -> dict[str, str]:
+def unlike_the_rest(
+    demonstrations: Sequence[Demonstration], *, deviations: float = 5.0
+) -> dict[str, str]:
     """Return the source of each odd demonstration, with the trait that sets it apart the most.
 
-    The demonstrations have the same channels, and their idle ends are trimmed.
+    However alike the rest are, a pose must differ by 30 % of its range, and a size 1.5 times.
+
+    Args:
+        demonstrations: With the same channels, and no idle ends. It takes three to tell.
+        deviations: How many median absolute deviations from the median make a trait unusual.
     """
-    if len(demonstrations) < FEWEST:
+    if len(demonstrations) < 3:
         return {}
     worst: dict[str, tuple[float, str]] = {}
     for wording, figures, tolerance in _traits(demonstrations):
         usual = np.median(figures)
-        deviations = np.abs(figures - usual)
-        scores = deviations / np.maximum(DEVIATIONS * np.median(deviations), tolerance)
+        offsets = np.abs(figures - usual)
+        scores = offsets / np.maximum(deviations * np.median(offsets), tolerance)
         for demonstration, score, figure in zip(demonstrations, scores, figures, strict=True):
             if score > worst.get(demonstration.source, (1.0, ""))[0]:
                 reason = f"{wording} {figure:.3g}, against a usual {usual:.3g}"
@@ -56,7 +54,7 @@ def _traits(demonstrations: Sequence[Demonstration]) -> Iterator[Trait]:
     ranges = np.array([np.ptp(sequence, axis=0) for sequence in sequences])
     typical = np.maximum(np.median(ranges, axis=0), np.ptp(np.concatenate(sequences), axis=0) / 2)
     for column in np.flatnonzero(varies(sequences)):
-        name, tolerance = demonstrations[0].channels[column], POSE_SHARE * typical[column]
+        name, tolerance = demonstrations[0].channels[column], 0.3 * typical[column]
         signals = [sequence[:, column] for sequence in sequences]
         for wording, figures in {
             "goes down to": [signal.min() for signal in signals],
@@ -70,7 +68,7 @@ def _traits(demonstrations: Sequence[Demonstration]) -> Iterator[Trait]:
             yield _size(f"{name} travels", travel)
 
 
-def _size(wording: str, figures: np.ndarray) -> Trait:
-    """A trait that is unusual when RATIO times larger or smaller than the median."""
+def _size(wording: str, figures: np.ndarray, ratio: float = 1.5) -> Trait:
+    """A trait that is unusual when `ratio` times larger or smaller than the median."""
     usual = np.median(figures)
-    return Trait(wording, figures, usual * np.where(figures > usual, RATIO - 1, 1 - 1 / RATIO))
+    return Trait(wording, figures, usual * np.where(figures > usual, ratio - 1, 1 - 1 / ratio))

@@ -133,7 +133,7 @@ def object_channels(channels: Collection[str]) -> set[str]:
     hand = r"(^|[\W_])(ee|eef|tcp|tool\d?|hand|gripper|effector|flange|wrist)(?![a-z])|^pos[eit\W_]"
     parts = r"[xyz]|[qr][\W_]?[xyzw]|roll|pitch|yaw|distance|orientation\W?[xyzw]"
     lower = {name.lower(): name for name in channels}
-    found = set()
+    found: set[str] = set()
     for name in lower:
         if not (name[1:].endswith("x") and f"{name[:-1]}y" in lower) or re.search(hand, name):
             continue

@@ -96,7 +96,7 @@ def _rows_at(recording: Recording, times: np.ndarray) -> np.ndarray:
 
 
 def _hidden_note(channels: Sequence[str], unseen: np.ndarray) -> str:
-    names = [name for name, hidden in zip(channels, unseen.any(axis=0), strict=True) if hidden]
+    names = np.array(channels)[unseen.any(axis=0)].tolist()
     return (
         f"In {unseen.any(axis=1).sum()} of {len(unseen)} steps there is no reading of "
         f"{listing(names, most=3)}, so the last one is held."

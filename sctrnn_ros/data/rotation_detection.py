@@ -190,7 +190,7 @@ def _leaping_triples(sequences: Sequence[np.ndarray]) -> list[list[int]]:
                 leaps[column], pairs[column] = steps[at], rows[at : at + 2]
     ranked = []
     for first in range(width - 2):
-        column = first + leaps[first : first + 3].argmax()
+        column = first + int(leaps[first : first + 3].argmax())
         if 2.5 < leaps[column] < 361:
             ranked.append((np.abs(pairs[column].sum(axis=0)[first : first + 3]).sum(), -first))
     return [[-first, 1 - first, 2 - first] for _, first in sorted(ranked)]

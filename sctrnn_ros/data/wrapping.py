@@ -86,7 +86,7 @@ def wraps_after(signals: Sequence[np.ndarray], period: float) -> bool:
         if np.ptp(signal) > 1.02 * period or not len(jumps):
             continue
         steps[jumps] = np.abs(period - steps[jumps])
-        around = np.pad(steps, 3)[jumps[:, None] + [0, 1, 2, 4, 5, 6]].max(axis=1)
+        around = np.pad(steps, 3)[np.add.outer(jumps, [0, 1, 2, 4, 5, 6])].max(axis=1)
         ordinary += list(steps[jumps] < np.clip(3 * around, 0.01 * period, period / 4))
     return sum(ordinary) > 0.7 * len(ordinary)
 
@@ -96,7 +96,7 @@ def _crossings(signal: np.ndarray, span: float) -> np.ndarray:
     steps = np.diff(signal)
     jumps = np.flatnonzero(np.abs(steps[3:-3]) > 0.75 * span) + 3
     forward = -np.sign(steps[jumps])[:, None]
-    around = steps[jumps[:, None] + [-3, -2, -1, 1, 2, 3]] * forward
+    around = steps[np.add.outer(jumps, [-3, -2, -1, 1, 2, 3])] * forward
     speed = around.mean(axis=1)
     steady = (around.min(axis=1) > speed / 3) & (speed > 0.001 * span) & (speed < span / 4)
     return (np.abs(steps[jumps]) + around[:, 2:4].mean(axis=1))[steady]

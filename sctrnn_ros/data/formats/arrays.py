@@ -37,7 +37,8 @@ def tables_of(path: Path, arrays: Mapping[str, Any], skipped: list[str]) -> list
         arrays: NumPy arrays or HDF5 data sets. Only those that are used are loaded.
         skipped: The names of the arrays that the reader passed over, for a note.
     """
-    numbers, names, rate = {}, [], None
+    numbers: dict[str, Any] = {}
+    names, rate = [], None
     for name, array in arrays.items():
         if array.dtype.names and array.ndim == 1:
             fields = np.asarray(array)
@@ -81,7 +82,7 @@ def tables_of(path: Path, arrays: Mapping[str, Any], skipped: list[str]) -> list
 def stated_rate(name: str, value: object) -> float | None:
     """Return the rate that a single number gives, if it is named as a rate or a time step."""
     name = name.rpartition("/")[2].lower()
-    if not isinstance(value, int | float | np.number) or not 1e-6 < abs(value) == value < 1e6:
+    if not isinstance(value, int | float | np.integer | np.floating) or not 1e-6 < value < 1e6:
         return None
     if name in ("dt", "timestep", "time_step"):
         return 1 / float(value)

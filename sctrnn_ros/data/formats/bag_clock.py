@@ -15,16 +15,6 @@ from sctrnn_ros.data.recording import listing, longest_interval
 from sctrnn_ros.errors import SctrnnError
 
 NANOSECONDS = 1e9
-FASTEST_RATE = 2500.0
-"""Hertz. Messages that arrive faster were written by a script, and their arrival is no clock."""
-
-LARGEST_DISAGREEMENT = 0.25
-"""Seconds by which two publishers' stamps may differ before they count as different clocks."""
-
-LONGEST_STALL = 1.0
-"""Seconds. Messages queued in a shorter stall arrive together too, with no fault of the clock."""
-
-NEIGHBOURS = 5
 
 
 class Timing(NamedTuple):
@@ -35,8 +25,17 @@ class Timing(NamedTuple):
     notes: list[str]
 
 
-def time_streams(source: object, streams: Sequence[JointStream]) -> Timing:
-    """Time the busiest well-stamped stream, and bring the others on to its clock."""
+def time_streams(
+    source: object, streams: Sequence[JointStream], fastest_rate: float = 2500.0
+) -> Timing:
+    """Time the busiest well-stamped stream, and bring the others on to its clock.
+
+    Args:
+        source: The bag, for messages.
+        streams: At least one.
+        fastest_rate: Hertz. Messages that arrive faster were written by a script, and their
+            arrival is no clock.
+    """
     main = max(streams, key=lambda each: (not each.held, _stamped(each), len(each.stamps)))
     notes: list[str] = []
     arrivals = _seconds(main.arrivals, main.arrivals[0])
@@ -44,7 +43,7 @@ def time_streams(source: object, streams: Sequence[JointStream]) -> Timing:
     timed = True
     if _stamped(main):
         clock = _mend(source, main, _stamps(main, origin), notes)
-    elif np.ptp(arrivals) * FASTEST_RATE >= len(arrivals):
+    elif np.ptp(arrivals) * fastest_rate >= len(arrivals):
         notes.append("The header stamps are zero or stand still, so arrival times are used.")
         clock = _mend(source, main, arrivals, notes)
     else:
@@ -95,9 +94,9 @@ def _stamped(stream: JointStream) -> bool:
 
 
 def _agree(stamps: np.ndarray, estimate: np.ndarray) -> bool:
-    """Stamps may trail their arrival in a stall, but on a shared clock they mostly match it."""
+    """Stamps may trail their arrival in a stall, but on a shared clock nine in ten match it."""
     error = np.abs(stamps - estimate)
-    return bool(np.quantile(error, 0.9) < LARGEST_DISAGREEMENT and error.max() < 2.0)
+    return bool(np.quantile(error, 0.9) < 0.25 and error.max() < 2.0)
 
 
 def _mend(source: object, stream: JointStream, times: np.ndarray, notes: list[str]) -> np.ndarray:
@@ -106,16 +105,17 @@ def _mend(source: object, stream: JointStream, times: np.ndarray, notes: list[st
     intervals = np.diff(times[known])
     period = float(np.median(np.abs(intervals[intervals != 0])))
     jump = longest_interval(period)
-    usual = median_filter(times[known], NEIGHBOURS, mode="nearest")
+    usual = median_filter(times[known], 5, mode="nearest")
     known = known[np.abs(times[known] - usual) <= jump]
     if len(known) < len(times):
         notes.append(f"Dropped {len(times) - len(known)} message(s) with a zero or stray stamp.")
 
     intervals, waits = np.diff(times[known]), np.diff(stream.arrivals[known])
     arrived_on_time = np.abs(waits) < 4.5 * np.median(waits)
-    positions = np.nan_to_num(stream.positions[known])
-    leaps_ahead = arrived_on_time & (intervals > max(jump, LONGEST_STALL))
+    longest_stall = 1.0  # Messages that were queued in one arrive together, with a sound clock.
+    leaps_ahead = arrived_on_time & (intervals > max(jump, longest_stall))
     suspects = np.flatnonzero((intervals < -1.5 * period) | leaps_ahead)
+    positions = np.nan_to_num(stream.positions[known if len(suspects) else []])
     for index in suspects.tolist():
         leap, when = intervals[index], intervals[:index].sum()
         if _runs_through(positions, index):
@@ -137,9 +137,9 @@ def _mend(source: object, stream: JointStream, times: np.ndarray, notes: list[st
     return mended
 
 
-def _runs_through(positions: np.ndarray, index: int) -> bool:
+def _runs_through(positions: np.ndarray, index: int, neighbours: int = 5) -> bool:
     """Tell whether the step after message `index` is no larger than the steps around it."""
-    first = max(index - NEIGHBOURS, 0)
-    steps = np.abs(np.diff(positions[first : index + NEIGHBOURS + 2], axis=0)).max(axis=1)
+    first = max(index - neighbours, 0)
+    steps = np.abs(np.diff(positions[first : index + neighbours + 2], axis=0)).max(axis=1)
     around = np.delete(steps, index - first)
     return bool(len(around) and steps[index - first] <= 1.5 * around.max() + 1e-3)

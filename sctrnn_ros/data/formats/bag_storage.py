@@ -15,16 +15,12 @@ from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple
 
 import zstandard
-from mcap.exceptions import EndOfFile, McapError
+from mcap.exceptions import EndOfFile
 from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
 from rosbags import rosbag1
 
 from sctrnn_ros.errors import SctrnnError
-
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-SQLITE_JOURNALS = ("-wal", "-journal")
-DECODING_ERRORS = (ValueError, KeyError, AssertionError, RuntimeError, zstandard.ZstdError)
 
 
 class StoredMessage(NamedTuple):
@@ -50,13 +46,16 @@ def stored_messages(path: Path, types: Collection[str]) -> Iterator[StoredMessag
     }.get(kind, (_ros1_messages, "rescue it with 'rosbag reindex'"))
     try:
         for message in read(path, types):
-            if not message.is_ros1 and message.data.startswith(ZSTD_MAGIC):
-                unpacked = zstandard.ZstdDecompressor().decompressobj().decompress(message.data)
-                message = message._replace(data=unpacked)
+            if not message.is_ros1 and message.data.startswith(zstandard.FRAME_HEADER):
+                unpacked = zstandard.ZstdDecompressor().stream_reader(message.data)
+                message = message._replace(data=unpacked.read(1_000_000))
             yield message
-    except (sqlite3.Error, McapError, rosbag1.ReaderError, struct.error, *DECODING_ERRORS) as error:
+    except (CutShortError, PermissionError, FileNotFoundError):
+        raise
+    except Exception as error:  # The libraries may raise anything on a damaged file.
+        cause = " ".join(str(error).split()).rstrip(".")[:80] or type(error).__name__
         raise SctrnnError(
-            f"{path} is truncated, damaged or not a bag ({str(error).rstrip('.')[:80]}). "
+            f"{path} is truncated, damaged or not a bag ({cause}). "
             f"Copy it again, {cure}, or leave it out."
         ) from None
 
@@ -67,7 +66,7 @@ def _open(path: Path) -> IO[bytes]:
 
 def _sqlite_messages(path: Path, types: Collection[str]) -> Iterator[StoredMessage]:
     """A killed recorder leaves a journal, which SQLite must replay. It does so on a copy."""
-    journals = [path.with_name(path.name + suffix) for suffix in SQLITE_JOURNALS]
+    journals = [path.with_name(path.name + suffix) for suffix in ("-wal", "-journal")]
     journals = [journal for journal in journals if journal.exists() and journal.stat().st_size]
     with ExitStack() as stack:
         address = f"{path.resolve().as_uri()}?immutable=1"

@@ -28,19 +28,22 @@ class CsvLayout(NamedTuple):
         signature: Matches the start of the header, or of the first row, with a tab after each cell.
         records: Goes through the rows.
         default: Matches the columns that are read unless others are asked for.
+        needs_header: Whether only a header can show this layout.
     """
 
     name: str
     signature: str
     records: Callable[[Sheet], Iterator[Record]]
     default: str = "(?s).*"
+    needs_header: bool = True
 
 
 def layout_of(header: list[str], first: list[str]) -> CsvLayout:
     """Return the first layout that fits. A title or a damaged row is not taken for a header."""
     has_header = any(header[1:]) and number(header[0]) is None
     cells = "".join(f"{cell}\t" for cell in (header if has_header else first))
-    return next(each for each in LAYOUTS if re.match(each.signature, cells, re.IGNORECASE))
+    possible = (each for each in LAYOUTS if has_header or not each.needs_header)
+    return next(each for each in possible if re.match(each.signature, cells, re.IGNORECASE))
 
 
 def plain_records(sheet: Sheet) -> Iterator[Record]:
@@ -147,6 +150,7 @@ LAYOUTS = [
         "the output of 'ros2 topic echo --csv'",
         r"[\d.]+\t[\d.]+\t([^\d\t-][^\t]*)?\t([^\d\t-][^\t]*\t)+(-?\d|nan)",
         echoed_records("header.stamp.sec", "header.stamp.nanosec"),
+        needs_header=False,
     ),
     CsvLayout("a file of bagpy", r"Time\t.*\t(?-i:name)\tposition_0\t", bagpy_records),
     CsvLayout(
@@ -174,5 +178,5 @@ LAYOUTS = [
         rf"(?!(.*\t)?(?!({JOINT}|{POSITION}|{BESIDE_POSITION})\t)(?<![^\t])[^\t])",
         long_records,
     ),
-    CsvLayout("", "", plain_records),
+    CsvLayout("", "", plain_records, needs_header=False),
 ]

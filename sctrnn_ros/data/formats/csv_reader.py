@@ -40,6 +40,8 @@ def _read_clean(content: bytes) -> Table | None:
         return None
     first, second = start[1].decode(), start[2].decode()
     delimiter = next((mark for mark in ";\t," if mark in second), None)
+    if delimiter == ";" and not re.search(r"(?<!\d)0\.|\.(?!\d{3}\b)", second) and "." in second:
+        return None  # Its points may part thousands.
     names = [name.strip() for name in first.split(delimiter)]
     words = [name for name in names if number(name) is None and name.lower() not in MISSING]
     if not words and is_numbering(names, second.split(delimiter)):
@@ -125,8 +127,9 @@ def _fill(records: Iterable[Record], delimiter: str, episode: str | None) -> Tab
                 marked[mark].setdefault(name, f"line {line}: the {word} in {cell!r} is ambiguous")
                 if not thousands.fullmatch(cell):
                     decimal.add(mark)
-    # A mark that always has three digits after it may part thousands. Alone, a point does not.
-    if marked[","] and (delimiter != ";" or marked["."]):
+    # A mark that always has three digits after it may part thousands. The usual decimal mark is
+    # taken on trust if it is alone: a comma between semicolons, and otherwise a point.
+    if marked["." if delimiter == ";" else ","]:
         for mark in sorted(marked.keys() - decimal):
             faults = marked[mark] | faults
     return Table(

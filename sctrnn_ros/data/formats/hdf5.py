@@ -94,7 +94,7 @@ def _low_dimensional(group: h5py.Group, pattern: str) -> dict[str, h5py.Dataset]
 
 def _table(path: Path, arrays: dict[str, h5py.Dataset]) -> Table:
     """Name the columns `<array>_<index>`, but a hand's `<hand>_x` and so on."""
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name, array in arrays.items():
         check_size(path, array.size)
         if not _is_stored_here(array) or array.dtype.kind not in "fiub" or not array.size:

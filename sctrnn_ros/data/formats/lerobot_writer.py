@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.lerobot_reader import ACTION, STATE, UNSEEN
+from sctrnn_ros.data.labels import DEFAULT_SKILL
 from sctrnn_ros.data.recording import COMMAND_SUFFIX
 from sctrnn_ros.data.sources import LEROBOT_INFO
 from sctrnn_ros.errors import SctrnnError
@@ -23,14 +24,6 @@ ENVIRONMENT = "observation.environment_state"
 """A copy of the sensed channels. LeRobot's policies need it where there is no camera."""
 
 CHUNK = 1000
-DEFAULT_TASK = "default"
-TASK_AS_INDEX = {
-    "index_columns": ["task"],
-    "columns": [
-        {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
-    ],
-}
-"""What pandas needs to be told, so that it reads the wording of a task as the frame's index."""
 
 Columns = dict[str, np.ndarray]
 
@@ -41,7 +34,7 @@ def write_lerobot(folder: Path, demonstrations: Sequence[Demonstration], *, vers
     if first.rate is None:
         raise SctrnnError(f"{first.source} has no clock. Give the rate of its rows with --rate.")
     names = _names(first)
-    skills = [each.setup.get("skill", DEFAULT_TASK) for each in demonstrations]
+    skills = [each.setup.get("skill", DEFAULT_SKILL) for each in demonstrations]
     tasks = list(dict.fromkeys(skills))
     starts = np.cumsum([0, *(len(each.values) for each in demonstrations)]).tolist()
     episodes = [
@@ -159,7 +152,9 @@ def _write_v3(
         for summary, each in zip(summaries, episodes, strict=True)
     ]
     _write_table(folder / "meta/episodes/chunk-000/file-000.parquet", pa.Table.from_pylist(rows))
-    metadata = {"pandas": json.dumps(TASK_AS_INDEX)}
+    # This has pandas read the wording of a task as the index of its frame.
+    column = {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
+    metadata = {"pandas": json.dumps({"index_columns": ["task"], "columns": [column]})}
     _write_table(folder / "meta/tasks.parquet", pa.Table.from_pylist(tasks, metadata=metadata))
     _write_json(folder / "meta/stats.json", [_statistics(frames)], indent=4)
     return {"data_files_size_in_mb": 100, "video_files_size_in_mb": 200}

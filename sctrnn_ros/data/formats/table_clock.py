@@ -35,12 +35,6 @@ EPISODE = re.compile(
     r"(?:[ _]?(?:index|idx|id|no|nr|num|number|name))?",
     re.IGNORECASE,
 )
-IDENTIFIER = re.compile(r"(.*[./_])?(header[./_].*|stamp([./_]secs?)?)|task_index")
-FRACTION = re.compile(r"(.*?)(?:nanosecs?|nsecs?)", re.IGNORECASE)
-
-EPOCH_SECONDS = (1e9, 4e9)
-LONGEST_PERIOD = 4.0
-"""Seconds. No motion is recorded as slowly, so a clock with longer steps counts smaller units."""
 
 
 def bookkeeping(table: Table) -> list[str]:
@@ -50,7 +44,7 @@ def bookkeeping(table: Table) -> list[str]:
         name
         for name, column in table.columns.items()
         if TIME.fullmatch(name)
-        or IDENTIFIER.fullmatch(name)
+        or re.fullmatch(r"(.*[./_])?(header[./_].*|stamp([./_]secs?)?)|task_index", name)
         or _whole_seconds(table, name)
         or name in wholes
         or (CLOCK.fullmatch(name) and _rises(column))
@@ -66,7 +60,8 @@ def name_first_column(table: Table, channels: Sequence[str]) -> None:
     if first in channels or not others or not _ticks(values):
         return
     name = "index" if (np.diff(values) == 1).all() else "time"
-    for by_name in (table.columns, table.faults, table.rows):
+    entries: list[dict] = [table.columns, table.faults, table.rows]
+    for by_name in entries:
         if first in by_name:
             by_name[name] = by_name.pop(first)
     table.notes.append(
@@ -107,7 +102,7 @@ def read_clock(path: Path, table: Table, names: list[str]) -> np.ndarray | None:
 
 def _whole_seconds(table: Table, name: str) -> str | None:
     """Return the column of seconds to which this one adds nanoseconds, if there is one."""
-    if not (fraction := FRACTION.fullmatch(name)):
+    if not (fraction := re.fullmatch(r"(.*?)(?:nanosecs?|nsecs?)", name, re.IGNORECASE)):
         return None
     names = (f"{fraction[1]}sec", f"{fraction[1]}secs")
     return next((each for each in table.columns if each.lower() in map(str.lower, names)), None)
@@ -118,7 +113,7 @@ def _ticks(values: np.ndarray) -> bool:
     steps = np.diff(values)
     if len(steps) < 4 or not (steps > 0).all() or not 0 <= values[0] < values[-1] < 1e30:
         return False
-    if values[0] > EPOCH_SECONDS[0]:
+    if values[0] > 1e9:
         return True
     period = float(np.median(steps))
     errors = np.abs(steps / period - 1)
@@ -164,11 +159,12 @@ def _seconds_in(name: str, values: np.ndarray, notes: list[str]) -> float:
         if re.search(rf"(^|[\W_]|time|stamp)({spelling})[\s)\]]*$", name, re.IGNORECASE):
             return seconds
     period = _period(values)
+    longest_period = 4.0  # No motion is recorded as slowly, so longer steps are in smaller units.
     for seconds in UNITS:
-        is_date = EPOCH_SECONDS[0] < values[0] * seconds < EPOCH_SECONDS[1]
-        if is_date and period * seconds < LONGEST_PERIOD:
+        is_date = 1e9 < values[0] * seconds < 4e9
+        if is_date and period * seconds < longest_period:
             return seconds
-    if period < LONGEST_PERIOD:
+    if period < longest_period:
         return 1.0
     seconds, unit = (1e-3, "ms") if period < 1e3 else (1e-6, "us") if period < 1e6 else (1e-9, "ns")
     notes.append(

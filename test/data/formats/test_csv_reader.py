@@ -74,6 +74,7 @@ def test_a_single_column_may_have_decimal_commas(read):
         ("x,y\n1,5,2,5\n3,5,4,5\n", "decimal commas need semicolons"),
         ("x\ty\n1,234\t2\n3\t4\n", "line 2: the comma in '1,234' is ambiguous"),
         ("x;y\n1.234;2,5\n3;4\n", "ambiguous"),
+        ("x;y\n4.090;2.343\n12;2.350\n", "the point in '4.090' is ambiguous"),
         ("x,y\n1 rad,2\n3 rad,4\n", "'1 rad' is not a number"),
         ("x\n1\n1e300\n", "line 3: 'x' is over"),
         ("time,x\n0,1\n1,2\n0,3\n", "line 4: time jumps back"),
