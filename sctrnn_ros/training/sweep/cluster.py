@@ -46,9 +46,28 @@ def connect(scheduler: str | None, *, workers: int | None, runs: int) -> Iterato
 def run_all(
     client: Client, demonstrations: Sequence[Demonstration], runs: Sequence[Mapping[str, Any]]
 ) -> Iterator[tuple[Mapping[str, Any], dict[str, Any]]]:
-    """Yield the settings and the outcome of each run as it ends."""
+    """Yield the settings and the outcome of each run as it ends.
+
+    Dask blames a worker's death on every run that was waiting there too. So each run that it gives
+    up is tried again alone, and only one that kills its workers then has failed.
+    """
+    suspects = []
+    for settings, outcome in _run_together(client, demonstrations, runs):
+        if outcome is None:
+            suspects.append(settings)
+        else:
+            yield settings, outcome
+    for suspect in suspects:
+        ((settings, outcome),) = _run_together(client, demonstrations, [suspect])
+        died = {"error": "Every worker that took it died, perhaps for lack of memory."}
+        yield settings, outcome or died
+
+
+def _run_together(
+    client: Client, demonstrations: Sequence[Demonstration], runs: Sequence[Mapping[str, Any]]
+) -> Iterator[tuple[Mapping[str, Any], dict[str, Any] | None]]:
     # Unlike scattered data, the result of a task is made again if its worker dies.
-    data = client.submit(pickle.loads, pickle.dumps(demonstrations))
+    data = client.submit(pickle.loads, pickle.dumps(demonstrations), pure=False)
     pending = {
         client.submit(train_and_evaluate, data, settings, pure=False, priority=-order): settings
         for order, settings in enumerate(runs)
@@ -57,7 +76,7 @@ def run_all(
         try:
             outcome = future.result()
         except KilledWorker:
-            outcome = {"error": "Every worker that took it died, perhaps for lack of memory."}
+            outcome = None
         except Exception as error:
             raise SctrnnError(
                 f"the cluster failed ({type(error).__name__}: {error}). Check that it is up and "
