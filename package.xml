@@ -2,14 +2,18 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>sctrnn_ros</name>
-  <version>0.1.0</version>
-  <description>Teach a NAO by hand; a stochastic CTRNN learns the motion and how much it varies.</description>
+  <version>0.2.0</version>
+  <description>Guide a robot arm through a task a few times, and a stochastic CTRNN then does it alone. For any arm under ros2_control, and the NAO.</description>
   <maintainer email="sctrnn_ros@example.org">The sctrnn_ros project</maintainer>
   <license>Apache-2.0</license>
 
   <!-- Python libraries come from pip (see setup.py): several are absent from apt, or too old. -->
   <!-- naoqi_driver and webots_ros2_driver are needed only for robot:=nao and robot:=webots. -->
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
+  <exec_depend>controller_manager_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
@@ -22,7 +26,9 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-pytest</test_depend>
