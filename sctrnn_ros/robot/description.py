@@ -1,6 +1,7 @@
 """A robot file: what is driven and sensed, through which driver, and what stands around it."""
 
 import math
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.robot.lerobot import Conversion, Motor, from_lerobot
 from sctrnn_ros.robot.nao import joints as nao
 from sctrnn_ros.robot.sensor import Camera, Sensor
 from sctrnn_ros.robot.topic import Topic
@@ -113,6 +115,7 @@ class Robot(Section):
     workspace: Box | None = None
     hand: tuple[str, ...] = ()
     guiding_controller: GuidingController | None = None
+    lerobot: dict[str, dict[str, Motor]] = Field(default_factory=dict)
     teaching: Teaching = Teaching()
 
     @model_validator(mode="before")
@@ -149,7 +152,8 @@ class Robot(Section):
         if twice := [name for name in sensed if [*self.driven, *sensed].count(name) > 1]:
             raise ValueError(f"the sensed {twice[0]} has the name of another channel. Rename it")
         arms = nao.ARMS if self.driver == "naoqi" else self.driven
-        for names, valid in ((self.driven, arms), (self.taught, self.driven)):
+        mapped = [name for motors in self.lerobot.values() for name in motors]
+        for names, valid in ((self.driven, arms), ([*self.taught, *mapped], self.driven)):
             if unknown := [name for name in names if name not in valid]:
                 raise ValueError(str(UnknownNameError("joint", unknown[0], valid)))
         return self
@@ -174,6 +178,25 @@ class Robot(Section):
     def taught(self) -> tuple[str, ...]:
         """The joints that a teacher guides."""
         return self.teaching.joints or self.driven
+
+    def from_lerobot(self, channels: Collection[str], robot_type: str) -> Conversion | None:
+        """Return the conversion for a data set's channels, or None if they are not LeRobot's."""
+        keys = {motor.name for motors in self.lerobot.values() for motor in motors.values()}
+        if robot_type in self.lerobot:
+            return from_lerobot(self.lerobot[robot_type], robot=self.name)
+        if (keys - set(self.driven)).isdisjoint(channels):
+            return None
+        raise SctrnnError(
+            f"the robot {self.name} knows LeRobot's units for {', '.join(self.lerobot)}, and this "
+            f"is of {robot_type or 'no robot_type'}. Add that under 'lerobot' in the robot file."
+        )
+
+    def to_lerobot(self) -> Conversion:
+        """Return the conversion to the first robot type under `lerobot`."""
+        if not self.lerobot:
+            raise SctrnnError(f"the robot file of {self.name} has no 'lerobot'. Add that map.")
+        robot_type, motors = next(iter(self.lerobot.items()))
+        return from_lerobot(motors, robot=self.name).inverse(robot=robot_type)
 
     def stored_urdf(self) -> Urdf | None:
         """Return the URDF, or None if it has to come from `description_topic`."""
