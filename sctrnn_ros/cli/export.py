@@ -1,11 +1,17 @@
 """`sctrnn export`: write demonstrations as CSV or as a LeRobot data set."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sctrnn_ros.cli.arguments import add_reading, reading_options
 from sctrnn_ros.outputs import DEMONSTRATION, check_output
+
+if TYPE_CHECKING:
+    from sctrnn_ros.data.demonstration import Demonstration
 
 LEROBOT_VERSIONS = {"lerobot": "v3.0", "lerobot-v2.1": "v2.1"}
 
@@ -17,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--out", type=Path, required=True, help="a CSV file, or a folder for anything more")
     add("--format", choices=["csv", *LEROBOT_VERSIONS], default="csv", help="default: csv")
     add("--rate", type=float, metavar="HZ", help="default: the data's own")
+    add("--robot", metavar="ROBOT", help="convert by this robot's 'lerobot' (default: the bags')")
     add_reading(parser)
 
 
@@ -32,6 +39,7 @@ def run(args: Namespace) -> None:
     found = read_demonstrations(
         args.data, rate=args.rate, commands=commands, **reading_options(args)
     )
+    found = [_converted(each, args.robot, to_lerobot=bool(version)) for each in found]
     if version:
         export_lerobot(args.out, found, version=version)
     else:
@@ -42,3 +50,20 @@ def run(args: Namespace) -> None:
     several = f"{len(found)} demonstrations, " if len(found) > 1 else ""
     steps = sum(len(each.values) for each in found)
     print(f"Wrote {several}{steps} steps of {len(found[0].channels)} channel(s) to {args.out}.")
+
+
+def _converted(taught: Demonstration, robot: str | None, *, to_lerobot: bool) -> Demonstration:
+    """Give a data set LeRobot's names and units, and a CSV file the robot's, if they are mapped."""
+    from sctrnn_ros.robot.description import read_robot, shipped_robots
+
+    recorded_on = taught.setup.get("robot", "")
+    if not robot and not (to_lerobot and recorded_on in shipped_robots()):
+        return taught
+    described = read_robot(robot or recorded_on)
+    if not to_lerobot:
+        conversion = described.from_lerobot(taught.channels, recorded_on)
+    elif (robot or described.lerobot) and set(described.driven) <= set(taught.channels):
+        conversion = described.to_lerobot()
+    else:
+        conversion = None
+    return conversion.demonstration(taught) if conversion else taught

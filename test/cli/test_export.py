@@ -1,4 +1,9 @@
+import numpy as np
+
 from sctrnn_ros.cli.main import main
+from sctrnn_ros.data.formats.csv_file import write_csv
+from sctrnn_ros.data.reader import read_demonstrations
+from sctrnn_ros.robot.description import read_robot
 
 IDLE_THEN_MOVING = "time;a;b\n" + "".join(f"{t};{max(t - 20, 0)};0,5\n" for t in range(25))
 
@@ -52,3 +57,15 @@ def test_a_config_says_what_export_and_inspect_take_a_channel_for(tmp_path, monk
         assert (tmp_path / "out.csv").read_text().splitlines()[-1].startswith(f"3.0,{last}")
         assert main(["inspect", "in.csv", *options]) == 0
         assert span in capsys.readouterr().out
+
+
+def test_a_data_set_gets_lerobots_units_and_gives_back_the_robots(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    joints = read_robot("so101").driven
+    rows = np.linspace(0, [1, *[0.5] * len(joints)], 11)
+    write_csv("in.csv", ["time", *joints], rows.tolist())
+    assert main(["export", "in.csv", "-o", "set", "--format=lerobot", "--robot=so101"]) == 0
+    assert read_demonstrations("set")[0].values.max() > 10
+    assert main(["export", "set", "-o", "out.csv", "--robot=so101"]) == 0
+    (back,) = read_demonstrations("out.csv", channels=joints)
+    np.testing.assert_allclose(back.values, rows[:, 1:], atol=1e-5)

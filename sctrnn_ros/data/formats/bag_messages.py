@@ -87,6 +87,7 @@ def decode(messages: Iterable[StoredMessage]) -> tuple[list[JointStream], Counte
             buffer.stamps += stamp
             buffer.positions += packed
             buffer.arrivals.append(arrival)
+            # The library's array is a view of the message, which tells where the positions are.
             first = angles.ctypes.data - np.frombuffer(data, np.uint8).ctypes.data
             is_plain = names == buffer.names and data[4:12] == stamp and not suffix
             if (
@@ -108,9 +109,7 @@ def deserialize(stored: StoredMessage) -> Any:
     read = store.deserialize_ros1 if stored.is_ros1 else store.deserialize_cdr
     for spare in range(0, 20, 4):
         with suppress(SerdeError):
-            return read(
-                stored.data[: len(stored.data) - spare] if spare else stored.data, stored.type
-            )
+            return read(memoryview(stored.data)[: len(stored.data) - spare], stored.type)
     return None
 
 

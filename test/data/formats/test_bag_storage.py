@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from mcap.writer import Writer
 
-from sctrnn_ros.data.formats import bag_reader
+from sctrnn_ros.data.formats import bag_messages, bag_reader
 from sctrnn_ros.data.formats.bag_storage import stored_messages
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
@@ -151,6 +151,14 @@ def test_memory_does_not_grow_with_camera_images(bags, storage):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 201 * 230_400 / 5
+
+
+@pytest.mark.parametrize("storage", ["sqlite3", "mcap", "ros1"])
+def test_only_the_first_of_like_messages_is_decoded(bags, storage, monkeypatch):
+    decoded, decode = [], bag_messages.deserialize
+    monkeypatch.setattr(bag_messages, "deserialize", lambda x: decoded.append(x) or decode(x))
+    assert_whole(bags, bags.write(bags.motion(), storage=storage))
+    assert len(decoded) == 1
 
 
 def test_a_bag_past_the_limit_is_refused(bags, monkeypatch):
