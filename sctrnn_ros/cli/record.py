@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--skill", metavar="NAME", help="a name for the motion, which is noted in the bags")
     add("--out", default="demonstrations", metavar="DIR", help="default: %(default)s")
     add("--camera", choices=("front", "bottom"), default="bottom", help="default: bottom")
+    add("--picture", metavar="FILE.jpg", help="keep this file showing what the detector sees")
     add("--viewer", action="store_true", help="teach the simulated robot yourself, in a window")
     add("--metronome", type=float, metavar="SECONDS", help="have the robot speak a beat")
     add = parser.add_argument_group("a NAO, whose driver is already running").add_argument
@@ -50,13 +51,14 @@ def run(args: argparse.Namespace) -> None:
     reaching = scripted and launch.outline.tracked
     simulator = {"viewer": args.viewer} | ({"image_width": 160} if reaching else {})
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}")
-    with Host(private=launch.simulated, lockstep=scripted) as host:
+    with Host(private=launch.simulated, lockstep=scripted, own_process=args.own_process) as host:
         recorder = host_nodes(host, launch, **{robot.simulator or "": simulator})["recorder"]
         host.spin()
-    print(f"Demonstrations added to {args.out}: {len(recorder.kept)}")
-    if recorder.kept:
-        model = shlex.quote(f"{args.skill or ('reach' if reaching else 'motion')}.safetensors")
-        print(f"Next: sctrnn train {shlex.quote(args.out)} -o {model}")
+        host.close_nodes()
+        print(f"Demonstrations added to {args.out}: {len(recorder.kept)}", flush=True)
+        if recorder.kept:
+            model = shlex.quote(f"{args.skill or ('reach' if reaching else 'motion')}.safetensors")
+            print(f"Next: sctrnn train {shlex.quote(args.out)} -o {model}", flush=True)
 
 
 def _check_options(args: argparse.Namespace, *, nao: bool, scripted: bool) -> None:

@@ -17,7 +17,8 @@ def argument(default: Any, description: str, *choices: str) -> Any:
 
 def from_options(kind: type[T], options: Mapping[str, Any], **more: Any) -> T:
     """Make a dataclass from those of a verb's options that it has, and that were given."""
-    given = {name: x for name, x in options.items() if hasattr(kind, name) and x is not None}
+    names = {entry.name for entry in fields(kind)}  # type: ignore[arg-type]
+    given = {name: x for name, x in options.items() if name in names and x is not None}
     return kind(**given | more)
 
 

@@ -6,14 +6,16 @@ from importlib import import_module
 from typing import Any
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.launching.plans import Launch
+from sctrnn_ros.launching.plans import Calibrate, Launch
 from sctrnn_ros.nodes.host import Host
 
 FIRST = ("controller", "recorder")
 """These may refuse what they are given, and should before a window opens."""
 
 
-def host_nodes(host: Host, launch: Launch, **changes: Mapping[str, Any] | None) -> dict[str, Any]:
+def host_nodes(
+    host: Host, launch: Launch | Calibrate, **changes: Mapping[str, Any] | None
+) -> dict[str, Any]:
     """Add the nodes to a host, which keeps the time, and return them by name.
 
     Args:

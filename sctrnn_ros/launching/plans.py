@@ -1,7 +1,7 @@
 """Which nodes run with which parameters: for the launch files, the verbs and the experiments."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,11 @@ Nodes = dict[str, dict[str, Any]]
 
 @dataclass(frozen=True, kw_only=True)
 class Launch:
-    """What teaching and generating share: the robot, and the tracker that turns a NAO's head."""
+    """What teaching and generating share: the robot, and the nodes that see for it."""
 
     robot: str = argument("sim", "What to move: sim, webots, nao, or the path of a robot file.")
     camera: str = argument("bottom", "The camera that watches the sphere.", "bottom", "front")
+    picture: str = argument("", "A JPEG file that is kept showing what the detector sees.")
     headless: bool = argument(False, "Open no window, even if there is a display.")
     scene: str = argument("", "A YAML file with the simulated NAO's bench and places.")
     position: int = argument(-1, "The sphere's place, from 0 at the right. Default: the middle.")
@@ -38,6 +39,8 @@ class Launch:
             raise SctrnnError("domain is for a simulation. For a robot, set ROS_DOMAIN_ID.")
         if self.scene and not (self.simulated and self.outline.naoqi):
             raise SctrnnError("a scene is for the simulated NAO. Leave it out.")
+        if self.picture and not self.outline.detected:
+            raise SctrnnError("a picture is for a robot that senses markers or colours. Add one.")
 
     @cached_property
     def outline(self) -> Outline:
@@ -64,7 +67,7 @@ class Launch:
         return {name: values | clock for name, values in self.parameters().items()}
 
     def _body(self) -> Nodes:
-        simulator, naoqi, _ = self.outline
+        simulator, naoqi = self.outline.simulator, self.outline.naoqi
         if not naoqi:
             return {simulator: {"viewer": self.window}} if simulator else {}
         if simulator:
@@ -78,9 +81,13 @@ class Launch:
     def _scene(self) -> dict[str, Any]:
         return {"scene": _path(self.scene)} if self.scene else {}
 
-    def _tracker(self, *, autostart: bool) -> Nodes:
-        tracker = {"camera": self.camera, "autostart": autostart}
-        return {"tracker": tracker} if self.outline.tracked else {}
+    def _vision(self, *, autostart: bool) -> Nodes:
+        nodes: Nodes = {}
+        if self.outline.tracked:
+            nodes["tracker"] = {"camera": self.camera, "autostart": autostart} | self.outline.target
+        if self.outline.detected:
+            nodes["detector"] = {"robot": self.robot, "picture": self.picture}
+        return nodes
 
     def _setup(self) -> dict[str, Any]:
         return {"robot": self.robot} | ({"camera": self.camera} if self.outline.tracked else {})
@@ -119,7 +126,7 @@ class Record(Launch):
         return nodes
 
     def _task(self) -> Nodes:
-        nodes = self._tracker(autostart=self.simulated)
+        nodes = self._vision(autostart=self.simulated)
         nodes["recorder"] = self._setup() | {"out": self.out, "skill": self.skill}
         if not self.scripted:
             return nodes | {"session": {"robot": self.robot, "metronome": self.metronome}}
@@ -168,9 +175,37 @@ class Generate(Launch):
             "seed": self.seed,
             **({"compliant": True} if self.compliant else {}),
         }
-        return self._tracker(autostart=False) | {
+        return self._vision(autostart=False) | {
             "controller": self._setup() | self._scene() | controller
         }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calibrate:
+    """Calibrating a camera. A simulated arm is guided by a scripted teacher."""
+
+    robot: str
+    square: float = 26.0
+    poses: int = 15
+    tolerance: float = 5.0
+    hand: str = ""
+    picture: str = ""
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the robot's simulator is among the nodes."""
+        return bool(outline(self.robot).simulator)
+
+    def parameters(self) -> Nodes:
+        """Return what to start."""
+        simulator = outline(self.robot).simulator
+        if simulator not in ("", "camera_bridge"):
+            raise SctrnnError("this simulator has no camera to calibrate. Use camera_bridge.")
+        return (
+            {simulator: {"calibrate": True, "image_rate": 4.0, "joint_rate": 20.0}}
+            if simulator
+            else {}
+        ) | {"calibrator": asdict(self)}
 
 
 def _path(text: str) -> str:

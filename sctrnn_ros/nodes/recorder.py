@@ -55,8 +55,8 @@ class RecorderNode(BaseNode):
         self.kept: list[Path] = []
         self._discarded: list[Path] = []
 
-        topic = robot.joint_states_topic
-        self.create_subscription(JointState, topic, self._on_state, QUEUE, raw=True)
+        for topic in robot.state_topics:
+            self.create_subscription(JointState, topic, self._on_state, QUEUE, raw=True)
         self._recording = self.create_publisher(Bool, "~/recording", 10)
         self._failures = self.create_publisher(String, "~/failure", 10)
         for action in (self.start, self.stop, self.discard, self.restore):
@@ -75,7 +75,6 @@ class RecorderNode(BaseNode):
             "joints": ",".join(self._robot.taught),
             "skill": self._skill,
             "hand": ",".join(self._robot.hand),
-            "urdf": self._locator.urdf.text if self._locator.urdf else "",
         }
         notes = self._setup | {key: value for key, value in notes.items() if value}
         try:
@@ -165,6 +164,8 @@ class RecorderNode(BaseNode):
         if self._bag:
             self._bag.custom_data.pop("note", None)
             self._bag.custom_data.update(self._sensed.notes())
+            if self._locator.urdf:
+                self._bag.custom_data["urdf"] = self._locator.urdf.text
             try:
                 self._bag.commit()
             except OSError as error:

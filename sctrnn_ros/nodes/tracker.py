@@ -1,6 +1,8 @@
-"""The tracker node: finds the red sphere in camera images and keeps the head on it."""
+"""The tracker node: finds a coloured sphere or a marker in images, and keeps the head on it."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,12 @@ from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds
 from sctrnn_ros.nodes.runtime.sensing import CHECKLIST, COVERED
 from sctrnn_ros.robot.nao.joints import HEAD, LEFT_ARM, RIGHT_ARM, head_margin
-from sctrnn_ros.robot.nao.kinematics import CAMERAS, FIELD_OF_VIEW
+from sctrnn_ros.robot.nao.kinematics import CAMERAS, FIELD_OF_VIEW, focal_length
+from sctrnn_ros.robot.sensor import FAMILIES, HUES, hue_range
 from sctrnn_ros.robot.teaching.checklist import FOLLOWING, IMAGES, OFF_LIMITS, SEEN
 from sctrnn_ros.vision.gaze import Gaze, Sight
 from sctrnn_ros.vision.image import annotate, to_rgb
-from sctrnn_ros.vision.sphere import find_circles
+from sctrnn_ros.vision.sphere import Circle, find_circles
 
 SILENCE = 2.0
 """Seconds without a message after which images or joint states count as missing."""
@@ -60,6 +63,7 @@ class TrackerNode(BaseNode):
                 bounds=(0, 3),
             ),
         )
+        self._target, self._find = self._finder()
         self._head = Head(self)
         self._image_at = self._joints_at = -math.inf
         self._complaint = self._logged = ""
@@ -70,6 +74,31 @@ class TrackerNode(BaseNode):
     def close(self) -> None:
         """Leave the head at rest."""
         self._head.halt()
+
+    def _finder(self) -> tuple[str, Callable[[np.ndarray], list[Circle]]]:
+        """Return the name of what is followed, and the function that finds it in an image."""
+        declare, gaze = self.parameter, self._gaze
+        colour = declare("colour", "red", "The sphere's colour, or its hue in degrees.")
+        family = declare("family", "4x4", "The marker's family.", choices=FAMILIES)
+        numbers = (-1, FAMILIES[family] - 1)
+        marker = declare("marker", -1, "A marker to follow instead, or -1.", bounds=numbers)
+        size = declare("size", 0.04, "The side of its black square (m).", bounds=(0.005, 0.5))
+        try:
+            hue_range(colour)
+        except ValueError as error:
+            raise SctrnnError(f"parameter colour is {colour!r}: {error}.") from None
+        if marker < 0:
+            name = f"{colour} sphere" if colour in HUES else f"sphere of hue {colour}"
+            return name, partial(find_circles, colour=colour)
+        from sctrnn_ros.vision.markers import MarkerFinder  # Only this needs OpenCV.
+
+        finder = MarkerFinder(family, [marker])
+
+        def find(rgb: np.ndarray) -> list[Circle]:
+            focal = focal_length(rgb.shape[1], gaze.field_of_view)
+            return finder.circles(rgb, size=size, focal=focal, diameter=gaze.diameter)
+
+        return f"marker {marker}", find
 
     def _connect(self) -> None:
         self._images = (
@@ -102,7 +131,7 @@ class TrackerNode(BaseNode):
             self._complaint = str(error)
             return
         self._complaint = ""
-        circles, sighting = find_circles(rgb), None
+        circles, sighting = self._find(rgb), None
         if abs(now - self._joints_at) <= SILENCE:
             stamp, size = to_seconds(image.header.stamp), (image.width, image.height)
             if not self._head.steering:
@@ -137,7 +166,7 @@ class TrackerNode(BaseNode):
     def _problems(self) -> dict[str, str]:
         """Return the tracker's lines of the teaching checklist."""
         idle = "Tap the head or press Space, and it will follow the sphere."
-        unseen = "the images show no red sphere. Put it in view, in good light."
+        unseen = f"the images show no {self._target}. Put it in view, in good light."
         pinned = "the head is at a limit. Move the sphere, or use the other camera."
         return {
             IMAGES: self._image_problem(),

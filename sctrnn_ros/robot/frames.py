@@ -21,7 +21,7 @@ class UnconnectedError(SctrnnError):
 
 
 class NoJointsError(SctrnnError):
-    """The joint states that place a link at that stamp have not come."""
+    """The joint states that place a link at that stamp have not come yet."""
 
 
 def to_matrix(pose: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -183,7 +183,7 @@ class Frames:
             if stamp - time <= slack + 1e-6:
                 return position
             break
-        raise NoJointsError(
+        raise (SctrnnError if later else NoJointsError)(
             f"No joint state gives {name} at its stamp. Start the driver, and have all computers' "
             "clocks agree."
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
@@ -13,14 +13,15 @@ CAMERAS = ("front", "bottom")
 POSITION, ORIENTATION = ("X", "Y", "Z"), ("Qx", "Qy", "Qz", "Qw")
 FAMILIES = {
     "4x4": 50,
+    "5x5": 250,
     "6x6": 250,
     "7x7": 250,
-    "aruco_original": 1024,
+    "aruco_original": 1023,  # Number 1023 looks the same upside down.
     "tag16h5": 30,
     "tag25h9": 35,
     "tag36h11": 587,
 }
-"""How many markers each family has. The 5x5 family is kept for the calibration board."""
+"""How many markers each family has."""
 HUES = {
     "red": (0, 15),
     "orange": (28, 12),
@@ -46,6 +47,12 @@ def hue_range(colour: str | float) -> tuple[float, float]:
 def _known_colour(colour: str | float) -> str | float:
     hue_range(colour)
     return colour
+
+
+def _known_family(family: str) -> str:
+    if family not in FAMILIES:
+        raise ValueError(f"give one of {', '.join(FAMILIES)}")
+    return family
 
 
 class Sensor(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
@@ -77,12 +84,12 @@ class Sensor(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     names: tuple[str, ...] = ()
     id: int | str | None = None
     frame: str = ""
-    marker: int | None = Field(None, ge=0, strict=True)
-    family: Literal["4x4", "6x6", "7x7", "aruco_original", "tag16h5", "tag25h9", "tag36h11"] = "4x4"
-    size: float = Field(0.04, ge=0.005, le=0.5)
+    marker: int | None = Field(default=None, ge=0, strict=True)
+    family: Annotated[str, AfterValidator(_known_family)] = "4x4"
+    size: float = 0.04
     colour: Annotated[str | float, AfterValidator(_known_colour)] | None = None
     height: float = 0.0
-    timeout: float = Field(1.0, gt=0, le=60)
+    timeout: float = Field(default=1.0, gt=0, le=60)
     gaze: tuple[str, ...] = ()
 
     @model_validator(mode="before")
@@ -115,6 +122,8 @@ class Sensor(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
             raise ValueError("a colour shows no orientation. Leave out 'type'")
         if self.marker is None and {"size", "family"} & self.model_fields_set:
             raise ValueError("'size' and 'family' belong to a marker. Leave them out")
+        if not 0.005 <= self.size <= 0.5:
+            raise ValueError("give the marker's size in metres, from 0.005 to 0.5")
         if (self.marker or 0) >= FAMILIES[self.family]:
             raise ValueError(f"give a {self.family} marker from 0 to {FAMILIES[self.family] - 1}")
         return self
@@ -168,7 +177,7 @@ class Camera(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     info_topic: Topic = ""
     device: int | Path = 0
     resolution: tuple[Annotated[int, Field(gt=0)], Annotated[int, Field(gt=0)]] = (640, 480)
-    delay: float = Field(0.05, ge=0, le=1)
+    delay: float = Field(default=0.05, ge=0, le=1)
     calibration: Path | None = None
 
     @model_validator(mode="after")

@@ -1,1 +1,1 @@
-"""Finding the red sphere in images, and keeping the head on it."""
+"""Finding markers and colours in images, calibrating a camera, and keeping a head on a thing."""

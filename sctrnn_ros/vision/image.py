@@ -27,7 +27,7 @@ def to_rgb(data: bytes, *, encoding: str, width: int, height: int, step: int) ->
 
 
 def annotate(rgb: np.ndarray, circles: Iterable[Circle], sphere: Circle | None) -> np.ndarray:
-    """Return a copy with the sphere ringed in green, other red things in yellow, and a cross."""
+    """Return a copy with the sphere ringed in green, others in yellow, and a cross."""
     height, width, _ = rgb.shape
     y, x = np.ogrid[:height, :width]
     marked = rgb.copy()

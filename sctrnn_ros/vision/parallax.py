@@ -1,4 +1,4 @@
-"""Telling the sphere from a larger red thing farther off, which one image cannot do.
+"""Telling the sphere from a larger thing farther off, which one image cannot do.
 
 The camera sits 5 cm in front of the neck, so a turn of the head moves it. The direction of a thing
 that is k times the sphere's size, and so k times as far as it seems, then changes 1/k as much.

@@ -18,7 +18,7 @@ WITHIN_REACH = (0.14, 0.32)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sighting:
-    """A red circle, on the assumption that it has the sphere's diameter.
+    """A circle, on the assumption that it has the sphere's diameter.
 
     Attributes:
         circle: What the image shows.

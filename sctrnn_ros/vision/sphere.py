@@ -1,8 +1,7 @@
-"""Finding red spheres in an image.
+"""Finding spheres of one colour in an image.
 
-Colour is judged by ratios, which dim light leaves alone. Each red patch then gets a circle fitted
-to its outline, because the centroid of a half-covered sphere is not the sphere's centre, and
-because the fit tells a sphere from other red things.
+Each patch of that colour gets a circle fitted to its outline, because the centroid of a
+half-covered sphere is not the sphere's centre, and because the fit tells it from other things.
 """
 
 from itertools import combinations
@@ -11,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import ConvexHull
+
+from sctrnn_ros.vision.colour import has_colour
 
 WORKING_WIDTH = 160
 """Wider images are averaged down to about this many pixels."""
@@ -23,7 +24,7 @@ _CORNERS = 10
 class Circle(NamedTuple):
     """A circle in pixels from the image's top left corner.
 
-    `rim` is the fraction of its circumference along which the red patch really ends.
+    `rim` is the fraction of its circumference along which the patch really ends.
     """
 
     x: float
@@ -32,10 +33,10 @@ class Circle(NamedTuple):
     rim: float
 
 
-def find_circles(rgb: np.ndarray) -> list[Circle]:
-    """Return the red patches that could be a sphere, whole or partly covered, largest first."""
+def find_circles(rgb: np.ndarray, colour: str | float = "red") -> list[Circle]:
+    """Return the patches that could be a sphere, whole or partly covered, largest first."""
     shrink = max(1, rgb.shape[1] // WORKING_WIDTH)
-    labels, _ = ndimage.label(_is_red(_average(rgb, shrink)))
+    labels, _ = ndimage.label(has_colour(_average(rgb, shrink), colour))
     areas = np.bincount(labels.ravel())[1:]
     boxes = ndimage.find_objects(labels)
     circles = []
@@ -57,16 +58,6 @@ def _average(rgb: np.ndarray, shrink: int) -> np.ndarray:
     for row, column in np.ndindex(shrink, shrink):
         planes += rgb[row::shrink, column::shrink][:height, :width].transpose(2, 0, 1)
     return ndimage.uniform_filter(planes, (1, 3, 3)) / shrink**2
-
-
-def _is_red(planes: np.ndarray) -> np.ndarray:
-    """Mark pixels of saturation over 0.5 whose hue is within 15 degrees of red.
-
-    The hue keeps out wood and skin, which warm light makes as saturated as the sphere.
-    """
-    red, green, blue = planes
-    larger, smaller = np.maximum(green, blue), np.minimum(green, blue)
-    return (red > 2 * larger) & (red - larger > 12) & (larger - smaller < (red - smaller) / 4)
 
 
 def _outline(patch: np.ndarray) -> np.ndarray:

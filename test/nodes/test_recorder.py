@@ -8,12 +8,15 @@ from geometry_msgs.msg import Point, PointStamped, Pose, PoseStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Header
 
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.nodes.arm_bridge import ArmBridgeNode
+from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.recorder import RecorderNode
 from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
+from sctrnn_ros.nodes.tracker import TrackerNode
 from sctrnn_ros.robot.nao.joints import URDF
 
 
@@ -152,6 +155,44 @@ def test_any_sensed_topic_becomes_channels(wall_host, tmp_path, out, sensor, mes
     (demonstration,) = read_demonstrations([out], channels=list(channels))
     assert demonstration.values[-1] == pytest.approx(list(channels.values()))
     assert set(channels) <= set(demonstration.setup["sensed"].split(","))
+
+
+def test_a_hidden_object_leaves_a_gap_and_no_flag(host, out):
+    bridge = host.add(ArmBridgeNode)
+    robot = out.parent / "arm.yaml"
+    robot.write_text(
+        "driver: ros2_control\ntrajectory_topic: /arm\njoints: [elbow]\nhand: grip\n"
+        "sensed: {Lid: {topic: /lid}, Key: {topic: /key}}"
+    )
+    host.add(RecorderNode, out=out, robot=robot)
+    lid = publisher(host, PointStamped, "/lid")
+    host.run_for(0.1)
+    host.call("/recorder/start")
+    for step in range(40):
+        if not 10 <= step < 30:
+            header = Header(stamp=to_stamp(bridge.time - 0.1), frame_id="turret")
+            lid.publish(PointStamped(header=header))
+        host.run_for(0.1)
+    assert host.call("/recorder/stop").message.endswith("demo_001: never saw the key")
+    (shown,) = read_demonstrations([out], channels=["elbow", "LidX", "LidY", "LidZ"], rate=10)
+    assert shown.values[:, 3] == pytest.approx(0.05)
+    assert shown.unseen[15:27, 1:].all()
+    assert not shown.unseen[3:8].any()
+    assert (shown.setup["hand"], shown.setup["frames"]) == ("grip", '{"Lid": "base"}')
+    assert '<robot name="desk_arm"' in shown.setup["urdf"]
+
+
+def test_a_gaze_also_gives_the_place_in_the_torsos_frame(host, out):
+    bridge = host.add(BridgeNode, joint_rate=10.0, image_width=160)
+    host.add(TrackerNode, autostart=True)
+    host.run_for(3)
+    host.add(RecorderNode, out=out, robot="sim")
+    host.call("/recorder/start")
+    host.run_for(1)
+    host.call("/recorder/stop")
+    (shown,) = read_demonstrations([out], channels=["HeadYaw", "SphereX", "SphereY", "SphereZ"])
+    assert shown.values[-1, 1:] == pytest.approx(bridge.body.sphere(), abs=0.005)
+    assert shown.setup["sensed"] == "HeadYaw,HeadPitch,SphereDistance"
 
 
 def test_a_demonstration_that_lost_the_sphere_is_flagged(wall_host, states, out):

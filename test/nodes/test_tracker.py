@@ -5,15 +5,18 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PointStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from pictures import paste, pose_of, table
 from rclpy.parameter import Parameter
 from reports import reports_of
 from sensor_msgs.msg import Image
 
+from sctrnn_ros.launching.plans import Record
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.tracker import TrackerNode
-from sctrnn_ros.robot.nao.kinematics import camera_pose, look_at
+from sctrnn_ros.robot.nao.kinematics import camera_pose, focal_length, look_at
 from sctrnn_ros.sim.mujoco_body import MujocoBody
 from sctrnn_ros.sim.scene import read_scene
+from sctrnn_ros.vision.lens import Lens
 
 
 class PoorView(MujocoBody):
@@ -24,6 +27,21 @@ class PoorView(MujocoBody):
         rgb[5:35, 5:65] = (220, 20, 20)
         noise = np.random.default_rng(0).normal(0, 6, rgb.shape)
         return (rgb * (0.4, 0.3, 0.18) + noise).clip(0, 255).astype(np.uint8)
+
+
+class BlueView(MujocoBody):
+    def image(self, camera):
+        return np.roll(super().image(camera), -1, axis=2)
+
+
+class MarkerView(MujocoBody):
+    """It shows nothing but a marker, where the sphere is."""
+
+    def image(self, camera):
+        position, axes = camera_pose(self.angles()[:2], camera)
+        lens = Lens(size=(160, 120), focal=[focal_length(160)] * 2, centre=(79.5, 59.5))
+        pose = pose_of(axes.T @ (self.sphere() - position))
+        return paste(table()[:120, :160], pose, number=5, size=0.03, lens=lens)
 
 
 def add_bridge(host, **parameters):
@@ -72,6 +90,24 @@ def test_poor_light_and_a_red_distractor_do_not_fool_it(host):
     host.add(TrackerNode, autostart=True)
     host.run_for(4)
     assert looks_at_sphere(bridge)
+
+
+@pytest.mark.parametrize(
+    ("view", "entry"),
+    [(BlueView, "colour: blue"), (MarkerView, "marker: 5, size: 0.03")],
+    ids=["colour", "marker"],
+)
+def test_the_head_follows_what_the_robot_file_names(host, listen, tmp_path, view, entry):
+    robot = tmp_path / "nao.yaml"
+    robot.write_text(f"driver: naoqi\nsensed: {{Toy: {{gaze: [HeadYaw, HeadPitch], {entry}}}}}")
+    body = view(read_scene(), image_width=160)
+    bridge = host.add(partial(BridgeNode, body=body), joint_rate=10.0, image_rate=5.0)
+    host.add(TrackerNode, **Record(robot=str(robot)).parameters()["tracker"] | {"autostart": True})
+    sightings = listen(host, PointStamped, "/tracker/sphere")
+    host.run_for(4)
+    assert looks_at_sphere(bridge)
+    eye, _ = camera_pose(body.angles()[:2], "bottom")
+    assert sightings[-1].point.z == pytest.approx(np.linalg.norm(body.sphere() - eye), abs=0.005)
 
 
 def test_no_images_is_told_from_no_sphere_and_the_head_searches(host, said):

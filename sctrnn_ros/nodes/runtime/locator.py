@@ -57,10 +57,9 @@ class Locator:
         """Listen to the joint states from now on."""
         if not self._hears_joints:
             self._hears_joints = True
-            topic = self._robot.joint_states_topic
-            self._node.create_subscription(
-                JointState, topic, self._on_joints, qos_profile_sensor_data
-            )
+            listen = partial(self._node.create_subscription, JointState)
+            for topic in self._robot.state_topics:
+                listen(topic, self._on_joints, qos_profile_sensor_data)
 
     def hear_tf(self) -> None:
         """Listen to /tf and /tf_static from now on."""

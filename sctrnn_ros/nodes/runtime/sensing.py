@@ -17,7 +17,7 @@ from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds
 from sctrnn_ros.nodes.runtime.locator import Locator
 from sctrnn_ros.robot.detections import find_entry
-from sctrnn_ros.robot.frames import to_matrix, to_pose
+from sctrnn_ros.robot.frames import NoJointsError, UnconnectedError, to_matrix, to_pose
 from sctrnn_ros.robot.sensor import Sensor
 
 COVERED = "tracker/covered"
@@ -79,7 +79,7 @@ class Sense:
         self._taught_in: str = json.loads(setup.get("frames", "{}")).get(name, "")
         # Bags that note no frames hold what came on the topic, in whatever frame that was.
         self._as_it_comes = "robot" in setup and "frames" not in setup and bool(sensor.topic)
-        self._waiting: deque[Reading] = deque(maxlen=100)
+        self._waiting: deque[Reading] = deque()
         self._first_frame: str | None = None
         self._last_stamp = math.nan
         locator.on_news.append(self._deliver)
@@ -157,7 +157,9 @@ class Sense:
             try:
                 pose = self._bring(reading, frame)
             except SctrnnError as error:
-                if abs(self._node.now() - reading.arrival) < PATIENCE and len(self._waiting) < 100:
+                may_come = isinstance(error, NoJointsError | UnconnectedError)
+                is_recent = abs(self._node.now() - reading.arrival) < PATIENCE
+                if may_come and is_recent and len(self._waiting) < 100:
                     return
                 self.problem = f"{self._name} comes in the frame {reading.frame}. {error}"
                 self._waiting.popleft()
@@ -193,10 +195,3 @@ def _message_type(sensor: Sensor) -> type:
             f"there is no message {sensor.type}. Source the detector's workspace, and copy the "
             f"type from 'ros2 topic type {sensor.topic}'."
         ) from None
-
-
-def subscribe(node: BaseNode, name: str, sensor: Sensor, **callbacks: Any) -> Sense:
-    """Make a `Sense` with a locator of its own, for the robot of the node's parameters."""
-    from sctrnn_ros.nodes.drivers.choice import robot_of
-
-    return Sense(node, name, sensor, Locator(node, robot_of(node)), **callbacks)
