@@ -1,32 +1,47 @@
 """The S-CTRNN, and the same network trained on squared error, as policies."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from benchmarks.compare.player import Policy
+import sctrnn_ros
+from benchmarks.compare.player import Player, Policy
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.rollout import Rollout
-from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.trainer import train
 
 LOSSES = {"S-CTRNN": "likelihood", "Squared error": "squared_error"}
 
 
 def networks(
     demonstrations: Sequence[Demonstration],
-    settings: Settings,
     *,
     rng: np.random.Generator,
     names: Sequence[str] = ("S-CTRNN",),
+    **settings: Any,
 ) -> Iterator[tuple[str, Policy]]:
     """Train those of LOSSES that are named, and run each with and without noise."""
     for name in names:
-        model = train(demonstrations, settings.model_copy(update={"loss": LOSSES[name]}), threads=1)
-        yield name, _policy(model, rng, noise=1.0)
-        yield f"{name}, no noise", _policy(model, rng, noise=0.0)
+        model = sctrnn_ros.train(demonstrations, **settings | {"loss": LOSSES[name]}, threads=1)
+        yield name, partial(_player, model, rng, noise=1.0)
+        yield f"{name}, no noise", partial(_player, model, rng, noise=0.0)
 
 
-def _policy(model: Model, rng: np.random.Generator, *, noise: float) -> Policy:
-    return lambda: Rollout(model, rng=rng, noise=noise).step
+def _player(model: Model, rng: np.random.Generator, *, noise: float) -> Player:
+    """Return a player with one of the model's policies for each run, begun at its first row."""
+    policies: list[Any] = []
+
+    def step(rows: np.ndarray) -> np.ndarray:
+        ahead = []
+        for run, row in enumerate(rows.tolist()):
+            values = dict(zip(model.channels, row, strict=True))
+            if run == len(policies):
+                start = {name: values[name] for name in model.driven}
+                seed = int(rng.integers(2**31))
+                policies.append(model.policy(noise=noise, seed=seed, start=start))
+            values |= policies[run].step({name: values[name] for name in model.sensed})
+            ahead.append(list(values.values()))
+        return np.array(ahead)
+
+    return step

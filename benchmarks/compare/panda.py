@@ -10,8 +10,6 @@ from benchmarks.compare.networks import networks
 from benchmarks.compare.player import Policy, best, roll_out
 from benchmarks.compare.rivals import RIVALS, Rival
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.motion import step_size
-from sctrnn_ros.training.settings import Settings
 
 TAUGHT = 6
 FOLDS = 3
@@ -48,7 +46,7 @@ def measure(policy: Policy, taught: np.ndarray, held_out: np.ndarray) -> Result:
     return Result(
         distance=_apart(runs, truth) / _apart(taught[:, None], held_out),
         end=_apart(runs[:, -1], taught[:, -1].mean(axis=0)),
-        speed=step_size(list(runs)) / step_size(list(held_out)),
+        speed=_apart(runs[:, 1:], runs[:, :-1]) / _apart(held_out[:, 1:], held_out[:, :-1]),
     )
 
 
@@ -65,7 +63,7 @@ def _policies(
     demonstrations = [
         Demonstration(source="panda", channels=("x", "y", "z"), values=rows) for rows in taught
     ]
-    yield from networks(demonstrations, Settings(seed=seed), rng=rng)
+    yield from networks(demonstrations, rng=rng, seed=seed)
     for name, candidates in RIVALS.items():
         rival = best(candidates, partial(_cross_validate, taught))
         yield name, rival.fit(list(taught), period=taught.shape[1] - 1)

@@ -8,8 +8,6 @@ from benchmarks.compare.networks import networks
 from benchmarks.compare.player import Policy, best
 from benchmarks.compare.rivals import RIVALS
 from benchmarks.tasks import pick
-from sctrnn_ros.data.alignment.regression import draw_places
-from sctrnn_ros.training.settings import Settings
 
 TUNING_PLACES, PLACES = 4, 30
 HEADER = ("Median miss (mm)", "95th percentile")
@@ -23,8 +21,10 @@ def contest(seed: int) -> dict[str, np.ndarray]:
     strokes = [each.values for each in shown]
     period = round(np.mean([len(rows) for rows in strokes]))
     misses = partial(_misses, np.mean([rows[0] for rows in strokes], axis=0), period)
-    tuning, test = (draw_places(cubes, count, rng) for count in (TUNING_PLACES, PLACES))
-    policies = dict(networks(shown, Settings(seed=seed, sensed=pick.SENSED), rng=rng))
+    corners = cubes[np.argsort(rng.random((TUNING_PLACES + PLACES, len(cubes))))[:, :3]]
+    between = np.einsum("pc,pcx->px", rng.dirichlet(np.ones(3), len(corners)), corners)
+    tuning, test = np.split(between, [TUNING_PLACES])
+    policies = dict(networks(shown, rng=rng, seed=seed, sensed=pick.SENSED))
     for name, candidates in RIVALS.items():
         fitted = (each.fit(strokes, period=period, sensed=len(pick.SENSED)) for each in candidates)
         policies[name] = best(fitted, lambda policy: misses(policy, tuning).mean())

@@ -42,8 +42,9 @@ def contest(bags: Path, seed: int) -> dict[str, Trial]:
     rng = np.random.default_rng(seed)
     first, *_, last = np.array(scene.taught)
     drawn = first + rng.random((RANDOM_PLACES, 1)) * (last - first)
+    chosen = settings.model_dump(exclude_unset=True) | {"seed": seed}
     policies = [
-        *networks(taught, settings.model_copy(update={"seed": seed}), rng=rng, names=list(LOSSES)),
+        *networks(taught, rng=rng, names=list(LOSSES), **chosen),
         *_rivals(bags, settings.joints, scene, start=start, rate=rate),
     ]
     return {
