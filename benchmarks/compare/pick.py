@@ -21,8 +21,8 @@ def contest(seed: int) -> dict[str, np.ndarray]:
     strokes = [each.values for each in shown]
     period = round(np.mean([len(rows) for rows in strokes]))
     misses = partial(_misses, np.mean([rows[0] for rows in strokes], axis=0), period)
-    corners = cubes[np.argsort(rng.random((TUNING_PLACES + PLACES, len(cubes))))[:, :3]]
-    between = np.einsum("pc,pcx->px", rng.dirichlet(np.ones(3), len(corners)), corners)
+    corners = cubes[rng.integers(len(cubes), size=(TUNING_PLACES + PLACES, 3))]
+    between = np.einsum("pc,pcx->px", rng.dirichlet(np.full(3, 0.7), len(corners)), corners)
     tuning, test = np.split(between, [TUNING_PLACES])
     policies = dict(networks(shown, rng=rng, seed=seed, sensed=pick.SENSED))
     for name, candidates in RIVALS.items():

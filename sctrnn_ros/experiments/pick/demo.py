@@ -1,6 +1,7 @@
 """`sctrnn demo --task pick`: four demonstrations close together, then picks anywhere in reach."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class PickDemo(Demo):
 
     Attributes:
         robot: The robot file, or a shipped one's name.
+        changes: Further parameters, by the node's name.
         reach: Where the cube and the pad may lie.
         picks: How many picks it makes alone and undisturbed.
         mishaps: What is done to the cube in a few more, which result.json lists apart.
@@ -27,6 +29,7 @@ class PickDemo(Demo):
     teaching = "A scripted teacher shows the desk arm four picks, within 12 cm of each other."
     performing = "The arm picks alone, with the cube and the pad anywhere in its reach."
     robot = "desk_arm"
+    changes: Mapping[str, Any] = {}
     reach = Reach()
     picks = 20
     mishaps: Sequence[str] = ("knocked", "moved")
@@ -42,13 +45,20 @@ class PickDemo(Demo):
 
     def teach(self) -> None:
         """See `Demo`."""
-        teach(self.bags, self.taught(), seed=self.seed, robot=self.robot)
+        teach(self.bags, self.taught(), seed=self.seed, robot=self.robot, **self.changes)
 
     def attempts(self, mishaps: Sequence[str]) -> list[Attempt]:
         """Pick once for each mishap, of which "" is none."""
         layouts = self.untaught(len(mishaps))
         return list(
-            perform(self.model_file, layouts, seed=self.seed, mishaps=mishaps, robot=self.robot)
+            perform(
+                self.model_file,
+                layouts,
+                seed=self.seed,
+                mishaps=mishaps,
+                robot=self.robot,
+                **self.changes,
+            )
         )
 
     def perform(self, model: Model) -> Results:

@@ -34,10 +34,12 @@ def open_desk(launch: Launch, *, seed: int, **changes: Any) -> Iterator["Desk"]:
         yield Desk(host, nodes, bridge=nodes[simulator], rng=np.random.default_rng([seed, 1]))
 
 
-def teach(folder: Path, layouts: Sequence[Layout], *, seed: int, robot: str = ROBOT.name) -> None:
+def teach(
+    folder: Path, layouts: Sequence[Layout], *, seed: int, robot: str = ROBOT.name, **changes: Any
+) -> None:
     """Record the scripted teacher's pick for each layout."""
     launch = Record(robot=robot, out=str(folder), seed=seed, demonstrations=1, headless=True)
-    with open_desk(launch, seed=seed) as desk:
+    with open_desk(launch, seed=seed, **changes) as desk:
         teacher = desk.nodes["arm_teacher"]
         teacher.layouts = list(layouts)
         for count in trange(len(layouts), unit="bag", leave=False, disable=None):
@@ -52,10 +54,12 @@ def perform(
     seed: int,
     mishaps: Sequence[str] = (),
     robot: str = ROBOT.name,
+    **changes: Any,
 ) -> Iterator[Attempt]:
     """Let the controller pick in one layout after another. The first ones have the `mishaps`."""
     launch = Generate(robot=robot, model=str(model), seed=seed, headless=True)
-    with open_desk(launch, seed=seed, controller={"autostart": False}) as desk:
+    changes["controller"] = {"autostart": False} | changes.get("controller", {})
+    with open_desk(launch, seed=seed, **changes) as desk:
         for index in trange(len(layouts), unit="pick", leave=False, disable=None):
             yield desk.pick(layouts[index], mishap=mishaps[index] if index < len(mishaps) else "")
 
