@@ -12,10 +12,12 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.drills import (
-    any_output,
+    combinations,
     endurance,
+    from_tests,
     holds,
     model_files,
+    motion,
     random_faults,
     recorder,
     starts,
@@ -28,8 +30,9 @@ def main() -> int:
     """Run the groups of drills that the command line names, or all of them."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.drills", description=__doc__)
     add = parser.add_argument
-    add("groups", nargs="*", help="holds, random, starts, outputs, models, recorder or hour")
-    add("--faults", type=int, default=100, help="how many random combinations of faults")
+    add("groups", nargs="*", help="which to run, such as holds or starts; by default all")
+    add("--faults", type=int, default=100, help="how many random faults on the simulated NAO")
+    add("--combinations", type=int, default=300, help="how many with a gripper, for each driver")
     add("--starts", type=int, default=300, help="how many random starts, for each robot")
     add("--minutes", type=float, default=10.0, help="the length of the group 'hour'")
     add("--seed", type=int, default=0, help="seeds all that is random")
@@ -37,8 +40,10 @@ def main() -> int:
     groups: dict[str, Callable[[Path], Iterator[Outcome]]] = {
         "holds": partial(holds.drills, seed=args.seed),
         "random": partial(random_faults.drills, count=args.faults, seed=args.seed),
+        "motion": motion.drills,
+        "combinations": partial(combinations.drills, count=args.combinations, seed=args.seed),
         "starts": partial(starts.drills, count=args.starts, seed=args.seed),
-        "outputs": any_output.drills,
+        "outputs": from_tests.drills,
         "models": model_files.drills,
         "recorder": recorder.drills,
         "hour": partial(endurance.drills, minutes=args.minutes, seed=args.seed),

@@ -94,6 +94,10 @@ class StandIn:
             state.feedback.positions = self.pose[: len(self._joints)].tolist()
             self._state.publish(state)
 
+    def drop_trajectory(self) -> None:
+        """Have the controller hold the arm where it is, as after a robot's own reflex."""
+        self._arm.rest(np.r_[self.pose[:-1], self.set_point[-1]][: len(self._joints)])
+
     def _cycle(self) -> None:
         pace = 1.0 if self.pace is None else self.pace
         self._lost_time += (1 - pace) * CYCLE

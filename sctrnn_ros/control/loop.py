@@ -1,10 +1,10 @@
 """The controller's state machine, between the sources of targets and the arm.
 
-    IDLE -> WAITING ---------------------> STIFFENING -> APPROACHING -> RUNNING -> FINISHED
-              ^ '-> RELEASING -> GUIDED -----^                             |
-              |                                                            | the next skill
-              |------------------------------------------------------------'
-              '- a start <- HOLDING <- a stop or a fault, in any state but IDLE and FINISHED
+    IDLE -> WAITING -> STIFFENING -> APPROACHING -> RUNNING -> FINISHED, or WAITING for a next skill
+
+    take-over:   WAITING -> RELEASING -> GUIDED -> STIFFENING
+    correction:  RUNNING -> RELEASING -> GUIDED -> TAKING_BACK -> WAITING
+    a stop or a fault:  any state but IDLE and FINISHED -> HOLDING, and with a start -> WAITING
 
 Every start, the first or a later one, takes the whole way. Only this class changes the state. What
 is under way lives in one `Run` and in the driver, and `_rest` ends both.
@@ -46,6 +46,7 @@ class State(Enum):
     WAITING = "waiting"
     RELEASING = "releasing"
     GUIDED = "guided"
+    TAKING_BACK = "taking back"
     STIFFENING = "stiffening"
     APPROACHING = "approaching"
     RUNNING = "running"
@@ -54,7 +55,7 @@ class State(Enum):
 
 
 MOVING = (State.APPROACHING, State.RUNNING)
-YIELDING = (State.RELEASING, State.GUIDED)
+YIELDING = (State.RELEASING, State.GUIDED, State.TAKING_BACK)
 AT_REST = (State.IDLE, State.HOLDING, State.FINISHED)
 
 
@@ -67,6 +68,7 @@ class Loop:
         autostart: Start unasked, wait as long as it takes, and resume when what is sensed is back.
         dry_run: Command nothing, and go on despite most faults.
         take_over: A start makes the arm limp, and a motion that a person begins is finished.
+        corrects: `hand_over` lets a person guide the arm through a part of the motion.
 
     Attributes:
         skill: The one in charge.
@@ -86,9 +88,21 @@ class Loop:
         autostart: bool = False,
         dry_run: bool = False,
         take_over: bool = False,
+        corrects: bool = False,
     ) -> None:
         self._repertoire, self._driver = repertoire, repertoire.driver
         self._autostart, self.dry_run, self._take_over = autostart, dry_run, take_over
+        self.corrects = corrects
+        if corrects and (take_over or dry_run or not repertoire.has_skills):
+            raise SctrnnError(
+                "only a model that moves the arm by itself can be corrected. Leave out "
+                "--take-over, --dry-run and --playback, or --correct."
+            )
+        if corrects and not self._driver.can_release:
+            raise SctrnnError(
+                "this robot's driver cannot hand the arm over, so it cannot be corrected. "
+                "Name a guiding_controller in the robot file."
+            )
         if take_over and not (dry_run or self._driver.can_release):
             raise SctrnnError(
                 "this robot's driver cannot make the arm limp and stiff, so it cannot take over. "
@@ -112,7 +126,7 @@ class Loop:
         self._phase: float | None = None  # How far the motion has come, if it is to be carried on.
         self._guided_at: float | None = None  # When a hand last moved an arm that is taken over.
         self._looked_at: float | None = None  # When the recogniser took its last step.
-        self._was_stopped = False
+        self._was_stopped = self._is_given_back = False
         self._now = self._start_by = math.inf
         self._driver.use(self.plan.joints)
 
@@ -144,9 +158,10 @@ class Loop:
     # What the user asks for.
 
     def start(self, now: float) -> None:
-        """Begin, or carry on after a hold, as soon as nothing is wrong."""
+        """Begin, or carry on after a hold or a correction, as soon as nothing is wrong."""
         self.read_clock(now)
         if self.state not in AT_REST:
+            self._is_given_back = self.corrects and self.state is State.GUIDED
             return
         if self._take_over:
             self._phase = None if self._was_stopped else self._phase
@@ -161,6 +176,17 @@ class Loop:
     def stop(self, reason: str) -> None:
         """Cancel all that is under way. Nothing happens after this until the next start."""
         self.hold(Fault(Cause.STOPPED, reason))
+
+    def hand_over(self, reason: str) -> None:
+        """Pause the motion for a correction, or end one. At any other time this is a stop."""
+        blocked = self.state is State.HOLDING and self._phase is not None and not self._was_stopped
+        if self.corrects and (self.state is State.RUNNING or blocked):
+            self._rest(State.RELEASING)
+            self._release(self.plan.joints)
+        elif self.corrects and self.state is State.GUIDED and not self._is_given_back:
+            self._is_given_back = True
+        else:
+            self.stop(reason)
 
     def hold(self, fault: Fault) -> None:
         """Stop where the arm is, for a reason."""
@@ -229,7 +255,7 @@ class Loop:
             if self.state not in AT_REST and self._check():
                 return self._advance()
         elif self._check():
-            self._release()
+            self._release(self._repertoire.joints(self._order))
         return None
 
     # The transitions.
@@ -238,6 +264,7 @@ class Loop:
         """End the run, and whatever the driver was asked to do."""
         if self._run and self.state in MOVING and state is not State.FINISHED and not self.dry_run:
             self.target = self._driver.hold(self._run.reading())
+            self._grips.note(self.plan.joints, self.target)
         if self._run and self.state is State.RUNNING:
             self._phase = None if state is State.FINISHED else self._run.phase
         self._driver.disengage()
@@ -251,9 +278,9 @@ class Loop:
     def _take_next(self) -> None:
         self.skill, self._phase = self._repertoire.open(self._queue.pop(0)), None
 
-    def _release(self) -> None:
-        self._driver.use(self._repertoire.joints(self._order))
-        self.state, self.fault, self._phase = State.RELEASING, None, None
+    def _release(self, joints: tuple[str, ...]) -> None:
+        self._driver.use(joints)
+        self.state, self.fault, self._is_given_back = State.RELEASING, None, False
         if not self.dry_run:
             self._driver.release()
 
@@ -377,19 +404,27 @@ class Loop:
         return run.proposal
 
     def _yield(self) -> None:
-        """Let the arm go limp, and then watch for a skill to take over."""
-        for fault in self._driver.faults():
-            if fault.cause is Cause.LIMP and not self.dry_run:
-                return self.hold(fault)
-        if self.state is State.GUIDED:
-            joints = self._repertoire.joints(self._order)
-            self.fault = self._attempt() or next(
-                self.watchdog.joints.faults(self._now, joints), None
-            )
-        elif self.dry_run or self._driver.released():
-            self.state, self._looked_at = State.GUIDED, None  # The arm's drop is nobody's motion.
-            self.is_stiff = None if self.dry_run else False
-        return None
+        """Let the arm go limp and be guided, until a skill is sure or the arm is given back."""
+        faults = {fault.cause: fault for fault in self._driver.faults()}
+        if Cause.LIMP in faults and not self.dry_run:
+            self.hold(faults[Cause.LIMP])
+        elif self.state is State.RELEASING:
+            if self.dry_run or self._driver.released():
+                self.state, self._looked_at = State.GUIDED, None  # Its drop is nobody's motion.
+                self.is_stiff = None if self.dry_run else False
+        elif self.state is State.TAKING_BACK:
+            if not self._driver.engaged():
+                self._guided_at = self._now
+            elif self._guided_at is None or self._now - self._guided_at >= LET_GO:
+                self.is_stiff, self._guided_at = True, None
+                self._wait()
+        elif self._is_given_back and Cause.STOPPED not in faults:  # The tap's pad has come up.
+            self.state, self.fault, self.is_stiff = State.TAKING_BACK, None, None
+            self._guided_at = self._now
+            self._driver.engage()
+        else:
+            stale = self.watchdog.joints.faults(self._now, self._repertoire.joints(self._order))
+            self.fault = (self._attempt() if self._take_over else None) or next(stale, None)
 
     def _attempt(self) -> Fault | None:
         """Take over a skill that is sure, or return why that cannot be done."""
@@ -415,7 +450,8 @@ class Loop:
     def _recognise(self) -> None:
         """Follow the arm while it is not the loop that moves it."""
         since, self._looked_at, self.recognition = self._looked_at, None, None
-        wanted = self.state is State.GUIDED or (self.is_watched and self._repertoire.has_skills)
+        wanted = self.is_watched and self._repertoire.has_skills
+        wanted |= self._take_over and self.state is State.GUIDED
         if not wanted or (self.state in MOVING and not self.dry_run):
             return
         recogniser, values = self._repertoire.recogniser, self.watchdog.measured

@@ -1,6 +1,7 @@
 """A recorded demonstration as the source of targets."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,8 @@ def open_playback(path: str, robot: Robot) -> "Playback":
     first, *others = read_demonstrations([path], max_rate=RATE)
     if others:
         raise SctrnnError(f"{path} holds several demonstrations. Name one: {first.source}")
+    if conversion := robot.from_lerobot(first.channels, first.setup.get("robot", "")):
+        first = replace(conversion.demonstration(first), setup=first.setup)
     return Playback(first, robot)
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import make_interp_spline
 
 WINDOW = 0.4
 """Seconds over which the commands are averaged."""
@@ -22,6 +21,7 @@ class SmoothPath:
 
     def __init__(self, now: float, pose: np.ndarray) -> None:
         self._times, self._poses = [now], [pose]
+        self._integrate()
 
     @property
     def brakes_at(self) -> float:
@@ -46,13 +46,24 @@ class SmoothPath:
         self._poses.append(target)
         while self._times[1] < now - DELAY - WINDOW:
             del self._times[0], self._poses[0]
+        self._integrate()
 
     def at(self, times: ArrayLike) -> np.ndarray:
         """Return the path's poses, shape (..., joints), from the time of the last command on."""
         ends = np.minimum(times, self.end) - DELAY - self._times[0]
+        ends = np.stack([ends, ends - WINDOW])
+        pieces = np.maximum(self._knots.searchsorted(ends) - 1, 0)
+        into = (ends - self._knots[pieces]).reshape(ends.shape + (1,) * self._poses[0].ndim)
+        area, pose, slope = self._pieces[:, pieces]
+        later, earlier = area + into * (pose + into * slope / 2)
+        return (later - earlier) / WINDOW
+
+    def _integrate(self) -> None:
+        """Note, for each straight piece of p, its integral so far, its first pose and its slope."""
         knots = np.subtract(self._times, self._times[0])
-        line = make_interp_spline(
-            [-1.0, *knots, knots[-1] + 1.0], [self._poses[0], *self._poses, self._poses[-1]], k=1
-        )
-        integral = line.antiderivative()
-        return (integral(ends) - integral(ends - WINDOW)) / WINDOW
+        self._knots = np.concatenate([[-1.0], knots, [knots[-1] + 1.0]])
+        poses = np.array([self._poses[0], *self._poses, self._poses[-1]])
+        lengths = np.diff(self._knots).reshape((-1,) + (1,) * self._poses[0].ndim)
+        areas = lengths * (poses[:-1] + poses[1:]) / 2
+        slopes = (poses[1:] - poses[:-1]) / lengths
+        self._pieces = np.stack([areas.cumsum(axis=0) - areas, poses[:-1], slopes])

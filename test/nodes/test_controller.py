@@ -1,15 +1,18 @@
 import subprocess
 import sys
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import PointStamped
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool
 
 from sctrnn_ros.control.loop import State
+from sctrnn_ros.control.source import Plan, Proposal
 from sctrnn_ros.data.formats.csv_file import write_csv
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.stepper import Stepper
@@ -151,6 +154,36 @@ def test_without_noise_the_mean_is_sent(host, listen):
     reach(host, noise=0)
     host.run_for(5)
     assert positions(targets)[-8:] == pytest.approx(positions(means)[-8:, 2:], abs=1e-4)
+
+
+class Watcher:
+    def __init__(self):
+        still = dict.fromkeys(("start", "low", "high"), np.zeros(1)) | {"poses": np.zeros((1, 1))}
+        setup = {"frames": '{"Cube": "base"}'}
+        self.plan = Plan(joints=("RWristYaw",), rate=5, sensed=("CubeX",), setup=setup, **still)
+        self.told = set()
+
+    def restart(self):
+        pass
+
+    def propose(self, sent, measured):
+        self.told.add(measured["CubeX"])
+        return Proposal(angles=sent)
+
+
+def test_a_marker_that_changes_to_an_unknown_frame_is_not_used_and_holds(host, tmp_path):
+    robot, watcher = tmp_path / "robot.yaml", Watcher()
+    robot.write_text("{driver: naoqi, physical: false, sensed: {Cube: {topic: /cube}}}")
+    add_bridge(host)
+    cube, publisher = PointStamped(), host.node.create_publisher(PointStamped, "/cube", 10)
+    cube.header.frame_id, cube.point.x = "base", 0.3
+    host.node.every(0.1, lambda: publisher.publish(cube))
+    loop = host.add(partial(ControllerNode, source=watcher), robot=robot).loop
+    assert host.run_until(lambda: loop.ticks, timeout=10)
+    cube.header.frame_id, cube.point.x = "camera", 0.41
+    host.run_for(2)
+    assert (loop.state, loop.fault.cause, watcher.told) == (State.HOLDING, Cause.FRAME, {0.3})
+    assert "camera" in loop.fault.message
 
 
 def test_the_controller_imports_neither_torch_nor_numba():

@@ -74,3 +74,12 @@ def test_an_arm_that_cannot_be_made_limp_refuses_to_take_over(host, tmp_path):
     replace(model, channels=names, tapping=tapping).save(tmp_path / "model")
     with pytest.raises(SctrnnError, match="cannot take over"):
         host.add(ControllerNode, robot="desk_arm", model=tmp_path / "model", take_over=True)
+
+
+def test_a_controller_that_ends_while_the_arm_is_limp_says_so(host, model):
+    host.add(BridgeNode, joint_rate=10.0)
+    controller = host.add(ControllerNode, robot="sim", model=model, take_over=True)
+    assert host.run_until(lambda: controller.loop.state is State.GUIDED, timeout=10)
+    host.remove(controller)
+    assert "is limp" in controller.loop.fault.message
+    assert "stiff" not in controller.loop.fault.message

@@ -22,7 +22,7 @@ class Probe(NamedTuple):
         commands: Those that close them.
         pose: Where the commands end.
         closing: The sign of closing for each gripper that is probed, and 0 for other joints.
-        halfway: A gripper that gets past this position is empty.
+        free_at: A gripper that gets to here, three quarters of its way, is empty.
         patience: Seconds that the fingers get after the last command.
     """
 
@@ -30,16 +30,16 @@ class Probe(NamedTuple):
     commands: deque[Command]
     pose: np.ndarray
     closing: np.ndarray
-    halfway: np.ndarray
+    free_at: np.ndarray
     patience: float = 1.5
 
     def is_empty(self, measured: np.ndarray) -> bool:
         """Return whether all the fingers have followed."""
-        return bool((self.closing * (measured - self.halfway) >= 0).all())
+        return bool((self.closing * (measured - self.free_at) >= 0).all())
 
     def fault(self, measured: np.ndarray) -> Fault:
         """Return the reason not to go on, for fingers that have not followed."""
-        name = self.joints[int(np.argmin(self.closing * (measured - self.halfway)))]
+        name = self.joints[int(np.argmin(self.closing * (measured - self.free_at)))]
         return Fault(
             Cause.GRIPPING,
             f"the gripper {name} holds something, which the way to the motion would drop. "
@@ -68,7 +68,7 @@ class Grips:
         self._tightest: dict[str, float] = {}  # The most closed reading since, times `_closing`.
 
     def note(self, joints: Sequence[str], target: np.ndarray) -> None:
-        """Take a command."""
+        """Take a command, or the pose in which the driver has stopped."""
         for name, position in zip(joints, target.tolist(), strict=True):
             if name in self._grippers:
                 self._sent[name], self._tightest[name] = position, -np.inf
@@ -101,7 +101,7 @@ class Grips:
         Fingers that are all but shut can close no further, and count as empty.
         """
         origin = self.at_rest(joints, measured)
-        pose, signs, halfway = origin.copy(), np.zeros(len(joints)), measured.copy()
+        pose, signs, free_at = origin.copy(), np.zeros(len(joints)), measured.copy()
         for index, name in enumerate(joints):
             if name not in self._grippers:
                 continue
@@ -112,11 +112,11 @@ class Grips:
             if min(opening, room / 2) > self._play * span:
                 tighter = max(closing * origin[index], closing * width + self._depth * span)
                 pose[index], signs[index] = closing * tighter, closing
-                halfway[index] += closing * min(self._depth * span + abs(squeeze), room) / 2
+                free_at[index] += 0.75 * closing * min(self._depth * span + abs(squeeze), room)
         if not signs.any():
             return None
         pose = limiter.within_limits(pose)
-        return Probe(joints, deque(limiter.approach(origin, pose)), pose, signs, halfway)
+        return Probe(joints, deque(limiter.approach(origin, pose)), pose, signs, free_at)
 
     def _span(self, name: str) -> float:
         joint = self._urdf.joints[name]

@@ -68,7 +68,8 @@ class StatusReporter:
         if state is State.RELEASING:
             return DiagnosticStatus.WARN, "releasing: the arm is about to go limp. Hold it."
         if state is State.GUIDED:
-            return DiagnosticStatus.OK, "guided: the arm is limp. Begin a motion."
+            then = "Guide it, and give it back." if self._loop.corrects else "Begin a motion."
+            return DiagnosticStatus.OK, f"guided: the arm is limp. {then}"
         if state is State.IDLE:
             return DiagnosticStatus.OK, "idle: nothing moves until /controller/start is called."
         return DiagnosticStatus.OK, state.value
