@@ -28,7 +28,7 @@ def launch_test(name):
 
 
 @needs_launch
-@pytest.mark.parametrize("name", ["record", "generate", "nao"])
+@pytest.mark.parametrize("name", ["record", "generate", "nao", "camera"])
 def test_the_launch_files_do_their_job(name):
     assert launch_test(name) == 0
 

@@ -76,3 +76,11 @@ def test_what_the_launch_files_import_needs_no_library():
     modules = "sctrnn_ros.launching.plans, sctrnn_ros.nodes.runtime.loopback"
     code = f"import {modules}, sctrnn_ros.sim.webots_installation"
     assert subprocess.call([sys.executable, "-S", "-c", code], cwd=share_path()) == 0
+
+
+@pytest.mark.parametrize("plan", [Record, Generate], ids=["record", "generate"])
+def test_a_marker_or_a_colour_starts_the_detector(plan, tmp_path):
+    robot = tmp_path / "arm.yaml"
+    for entry, is_started in {"marker: 0": True, "colour: red": True, "frame: tag": False}.items():
+        robot.write_text(f"driver: ros2_control\nsensed: {{Cube: {{{entry}}}}}")
+        assert ("detector" in plan(robot=str(robot)).nodes()) == is_started
