@@ -50,9 +50,10 @@ def detect_rotations(
         for names in triples:
             if free(columns := [channels.index(name) for name in names]):
                 take(columns, tell(names, [rows[:, columns] for rows in sequences]))
+    told = {name for names in named_rx_ry_rz(channels) for name in names}
     for columns in _leaping_triples(sequences):
-        if free(columns):
-            names = [channels[column] for column in columns]
+        names = [channels[column] for column in columns]
+        if free(columns) and told.isdisjoint(names):
             take(columns, _unnamed(names, [rows[:, columns] for rows in sequences]))
     return found
 
@@ -149,7 +150,10 @@ def _rx_ry_rz(names: list[str], triples: list[np.ndarray]) -> Kind | None:
     if re.search("vec|axis", names[0], re.IGNORECASE):
         return vector.kind
     flips = any(_is_euler_flip(values, vector) for values in triples)
-    fits = 2 * as_vector < as_angles if degrees else as_vector <= 2 * as_angles
+    # A vector that flips is never longer than half a turn, while three angles may be.
+    is_short = np.linalg.norm(np.concatenate(triples), axis=1).max() < 0.502 * vector.turn
+    may_be = not degrees and (not as_vector or (is_short and as_vector <= 2 * as_angles))
+    fits = may_be or 2 * as_vector < as_angles
     if fits and not flips:
         return vector.kind
     pitch = np.abs(np.concatenate(triples)[:, 1]) / vector.turn

@@ -34,11 +34,14 @@ def detect_period(name: str, signals: Sequence[np.ndarray]) -> Kind | None:
         if wraps_after(leaping, period_of(kind) or 0):
             return kind
     span = max(map(np.ptp, leaping))
+    sizes = np.abs(np.concatenate([np.diff(each) for each in leaping])) / span
+    if np.mean((sizes > 0.25) & (sizes < 0.7)) > 0.02:  # Among so many long steps, one is no jump.
+        return None
     crossings = np.concatenate([_crossings(each, span) for each in leaping])
     if not len(crossings) and not _lingers_at_seam(leaping, span):
         return None
     estimate = float(np.median(crossings)) if len(crossings) else span
-    tolerance = max(estimate - span, 0.005 * span)
+    tolerance = max(estimate - span, 0.01 * span)
     period = min(_round_numbers(estimate), key=lambda each: abs(each - estimate))
     if abs(period - estimate) <= tolerance and wraps_after(leaping, period):
         return f"period_{np.format_float_positional(period, trim='-')}"
@@ -86,20 +89,30 @@ def wraps_after(signals: Sequence[np.ndarray], period: float) -> bool:
         if np.ptp(signal) > 1.02 * period or not len(jumps):
             continue
         steps[jumps] = np.abs(period - steps[jumps])
+        is_gentle = np.mean(steps > period / 4) < 0.05  # Key poses may well be a turn apart.
         around = np.pad(steps, 3)[np.add.outer(jumps, [0, 1, 2, 4, 5, 6])].max(axis=1)
-        ordinary += list(steps[jumps] < np.clip(3 * around, 0.01 * period, period / 4))
+        ordinary += list(
+            is_gentle & (steps[jumps] < np.clip(3 * around, 0.01 * period, period / 4))
+        )
     return sum(ordinary) > 0.7 * len(ordinary)
 
 
 def _crossings(signal: np.ndarray, span: float) -> np.ndarray:
-    """Return the period implied by each jump that the motion runs through at a steady speed."""
-    steps = np.diff(signal)
-    jumps = np.flatnonzero(np.abs(steps[3:-3]) > 0.75 * span) + 3
-    forward = -np.sign(steps[jumps])[:, None]
-    around = steps[np.add.outer(jumps, [-3, -2, -1, 1, 2, 3])] * forward
-    speed = around.mean(axis=1)
-    steady = (around.min(axis=1) > speed / 3) & (speed > 0.001 * span) & (speed < span / 4)
-    return (np.abs(steps[jumps]) + around[:, 2:4].mean(axis=1))[steady]
+    """Return the period implied by each jump that the motion runs through at a steady speed.
+
+    In a quick recording that speed shows above the noise only over several steps at a time.
+    """
+    noise = np.median(np.abs(np.diff(signal, 2))) if len(signal) > 2 else 0
+    for stride in (1, 4, 16, 64):
+        steps = np.diff(signal[::stride])
+        jumps = np.flatnonzero(np.abs(steps[3:-3]) > 0.75 * span) + 3
+        forward = -np.sign(steps[jumps])[:, None]
+        around = steps[np.add.outer(jumps, [-3, -2, -1, 1, 2, 3])] * forward
+        speed = around.mean(axis=1)
+        is_clear = (speed > max(0.001 * span, 2 * noise)) & (speed < span / 4)
+        if (steady := is_clear & (around.min(axis=1) > speed / 3)).any():
+            return (np.abs(steps[jumps]) + around[:, 2:4].mean(axis=1))[steady]
+    return np.empty(0)
 
 
 def _lingers_at_seam(signals: Sequence[np.ndarray], span: float) -> bool:

@@ -132,3 +132,14 @@ def test_a_gripper_that_snaps_does_not_wrap(top, shape):
         "ramp and snap": np.minimum(2 * RISE, 1) * (RISE < 0.8),
     }[shape]
     np.testing.assert_array_equal(select(take("a", top * signal))[0].values[:, 0], top * signal)
+
+
+@pytest.mark.parametrize("size", [1, 3, 170, 2000])
+def test_babbling_and_far_key_poses_do_not_wrap(size):
+    values = size * np.random.default_rng(0).uniform(-1, 1, (40, 50))
+    np.testing.assert_array_equal(select(take("", values))[0].values, values)
+
+
+def test_whole_turns_of_a_quick_recording_are_unwrapped():
+    truth = np.round(np.linspace(300, 9000, 8000) + np.random.default_rng(0).normal(size=8000))
+    np.testing.assert_array_equal(select(take("a", truth % 4096))[0].values[:, 0], truth)

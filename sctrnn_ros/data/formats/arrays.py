@@ -49,8 +49,11 @@ def tables_of(path: Path, arrays: Mapping[str, Any], skipped: list[str]) -> list
             }
         elif array.dtype.kind in "US" and array.ndim == 1:
             names.append([str(each).strip() for each in np.asarray(array).astype(str)])
+        elif array.ndim == 4 and array.dtype.kind == "f" and (shape := _three_axes(array.shape)):
+            check_size(path, array.size)
+            numbers[name] = np.reshape(array, shape)
         elif array.dtype.kind not in "fiub" or not array.size > 0 or array.ndim > 3:
-            skipped.append(name)
+            skipped.append(name or f"one of {array.dtype} in the shape {array.shape}")
         elif array.size > 1:
             numbers[name] = array
         else:
@@ -94,6 +97,15 @@ def check_size(path: Path, values: int) -> None:
     """Refuse a file that would fill the memory, before it is loaded."""
     if values > MAX_VALUES:
         raise SctrnnError(f"{path} holds over {MAX_VALUES:,} values. Save it in parts.")
+
+
+def _three_axes(shape: tuple[int, ...]) -> tuple[int, int, int] | None:
+    """Return four axes as (demonstrations, steps, channels), unless they are those of a film."""
+    if 0 < shape[2] == shape[3] <= 4 < shape[1] and shape[0]:
+        return shape[0], shape[1], shape[2] ** 2
+    if 0 < shape[0] * shape[1] <= shape[2] > shape[3] > 0:
+        return shape[0] * shape[1], shape[2], shape[3]
+    return None
 
 
 def _episodes(arrays: dict[str, Any]) -> dict[str, dict[str, Any]]:

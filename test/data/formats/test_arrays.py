@@ -118,7 +118,8 @@ def test_numbered_arrays_are_demonstrations(tmp_path, name, content):
 def test_a_stack_of_arrays_is_several_demonstrations(tmp_path):
     stack = np.array([MOTION, MOTION + 1])
     pages = save(tmp_path / "set.mat", {"q": np.moveaxis(stack, 0, 2)})
-    for path in (save(tmp_path / "set.npy", stack), pages):
+    nested = save(tmp_path / "nested.npy", stack[None])
+    for path in (save(tmp_path / "set.npy", stack), pages, nested):
         np.testing.assert_array_equal([each.values for each in read_demonstrations(path)], stack)
 
 
