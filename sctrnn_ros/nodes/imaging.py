@@ -60,10 +60,13 @@ class Images:
         if camera.topic:
             newest = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
             raw_topic = camera.topic.removesuffix("/compressed")
-            kind = Image if raw_topic == camera.topic else CompressedImage
+            self._kind = Image if raw_topic == camera.topic else CompressedImage
             info_topic = camera.info_topic or f"{raw_topic.rpartition('/')[0]}/camera_info"
-            node.create_subscription(kind, camera.topic, self._on_image, newest)
             node.create_subscription(CameraInfo, info_topic, self._on_info, newest)
+            self._images = node.create_subscription(
+                self._kind, camera.topic, self._on_image, newest
+            )
+            node.every(0.5, self._match_reliability)
 
     def problem(self) -> str:
         """Return what to do if no images come, or nothing."""
@@ -86,6 +89,18 @@ class Images:
         """Let go of the webcam."""
         if self._webcam:
             self._webcam.close()
+
+    def _match_reliability(self) -> None:
+        """Be reliable if the driver is. At best effort, Fast DDS loses most images of this size."""
+        node, topic = self._node, self._camera.topic
+        offers = {each.qos_profile.reliability for each in node.get_publishers_info_by_topic(topic)}
+        wanted = ReliabilityPolicy.BEST_EFFORT
+        if offers == {ReliabilityPolicy.RELIABLE}:
+            wanted = ReliabilityPolicy.RELIABLE
+        if wanted != self._images.qos_profile.reliability:
+            node.destroy_subscription(self._images)
+            newest = QoSProfile(depth=1, reliability=wanted)
+            self._images = node.create_subscription(self._kind, topic, self._on_image, newest)
 
     def _hand_over(self, shot: Shot) -> None:
         self._heard_at = self._node.now()

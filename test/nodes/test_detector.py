@@ -7,6 +7,7 @@ import pytest
 from diagnostic_msgs.msg import KeyValue
 from geometry_msgs.msg import PoseStamped
 from pictures import LENS, paste, pose_of, table
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
 
 from sctrnn_ros.errors import SctrnnError
@@ -99,6 +100,18 @@ def test_a_camera_info_and_a_frame_need_no_calibration(wall_host, listen, robot)
     send_until(wall_host, lambda: poses, camera_info=info, **images)
     assert (poses[0].header.frame_id, to_seconds(poses[0].header.stamp)) == ("eye", 7)
     assert position(poses[0]) == pytest.approx([0.03, -0.02, 0.4], abs=0.002)
+
+
+def test_images_are_taken_as_reliably_as_they_are_offered(wall_host, robot):
+    node = wall_host.add(DetectorNode, robot=robot("{topic: /cam/image}"))
+
+    def asked():
+        return [x.qos_profile.reliability for x in node.subscriptions if x.msg_type is Image]
+
+    for offered in (ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT):
+        profile = QoSProfile(depth=1, reliability=offered)
+        wall_host.node.create_publisher(Image, "/cam/image", profile)
+        assert wall_host.run_until(lambda offered=offered: asked() == [offered], timeout=30)
 
 
 @pytest.mark.parametrize("fault", ["has moved", "are 320 x 200"])
