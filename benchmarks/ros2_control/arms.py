@@ -28,6 +28,11 @@ class Arm(NamedTuple):
     home: dict[str, float]
     hand: Hand | None = None
 
+    @property
+    def pose(self) -> dict[str, float]:
+        """The starting pose, with the gripper last."""
+        return self.home | ({self.hand.joint: self.hand.open} if self.hand else {})
+
     def robot_file(self) -> dict[str, Any]:
         """Return the three lines, and the gripper's if there is one."""
         keys = {"driver": "ros2_control", "trajectory_topic": TOPIC, "joints": list(self.home)}
@@ -41,19 +46,18 @@ class Arm(NamedTuple):
 
     def description(self, robots: Path) -> str:
         """Return the URDF with mock hardware."""
-        pose = self.home | ({self.hand.joint: self.hand.open} if self.hand else {})
         joints = "".join(
             f'<joint name="{name}"><command_interface name="position"/>'
             f'<state_interface name="position"><param name="initial_value">{position}</param>'
             '</state_interface><state_interface name="velocity"/></joint>'
-            for name, position in pose.items()
+            for name, position in self.pose.items()
         )
         hardware = "<hardware><plugin>mock_components/GenericSystem</plugin></hardware>"
         tag = f'<ros2_control name="mock" type="system">{hardware}{joints}</ros2_control>'
         return (robots / self.urdf).read_text().replace("</robot>", f"{tag}</robot>")
 
     def controllers(self) -> dict[str, tuple[str, dict[str, Any]]]:
-        """Return each controller's type and parameters."""
+        """Return each controller's type and parameters. One with no type is not loaded."""
         position = {"command_interfaces": ["position"], "state_interfaces": ["position"]}
         controllers: dict[str, tuple[str, Any]] = {
             "joint_state_broadcaster": ("joint_state_broadcaster/JointStateBroadcaster", {}),

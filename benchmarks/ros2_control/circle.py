@@ -15,6 +15,7 @@ from benchmarks.ros2_control.cell import Cell
 from sctrnn_ros.nodes.drivers.ros2_control.grippers import open_gripper
 from sctrnn_ros.nodes.drivers.ros2_control.trajectories import trajectory
 from sctrnn_ros.robot.description import read_robot
+from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.urdf import Urdf
 
 RADIUS, PERIOD, LAPS, DEMONSTRATIONS = 0.3, 6.0, 4, 2
@@ -29,7 +30,7 @@ def teach(cell: Cell) -> None:
     if hand:
         joint = Urdf(cell.description, source="").joints[hand.joint]
         gripper = open_gripper(node, read_robot(cell.robot).grippers[0], joint)
-        cell.wait(lambda: not gripper.problem(), "gripper")
+        cell.wait(lambda: not gripper.problem(None), "gripper")
     seconds = np.arange(0.02, LAPS * PERIOD + 0.01, 0.02)
     angles = 2 * np.pi * seconds / PERIOD
     poses = np.tile(list(cell.arm.home.values()), (len(seconds), 1))
@@ -39,15 +40,18 @@ def teach(cell: Cell) -> None:
         cell.host.run_for(1.0)
         cell.host.call("/recorder/start")
         publisher.publish(trajectory(list(cell.arm.home), seconds, poses))
-        began = node.now()
+        began, before = node.now(), hand.open if hand else 0.0
+        if hand:
+            gripper.engage()
         while (elapsed := node.now() - began) < seconds[-1]:
             if hand:
                 position = np.interp(
-                    elapsed % PERIOD / PERIOD, (0.4, 0.5, 0.85, 0.95), (0, 1, 1, 0)
+                    elapsed % PERIOD / PERIOD, (0.33, 0.43, 0.78, 0.88), (0, 1, 1, 0)
                 )
                 position = hand.open + position * (hand.shut - hand.open)
-                gripper.expect(position)
-                gripper.follow(position)
+                gripper.extend(elapsed, Command(np.array(before), np.array(position), SAMPLE))
+                gripper.follow(elapsed, cell.states[-1][-1])
+                before = position
             cell.host.run_for(SAMPLE)
         cell.host.call("/recorder/stop")
     node.destroy_publisher(publisher)

@@ -3,15 +3,14 @@
 import signal
 import subprocess
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import yaml
 from control_msgs.msg import SpeedScalingFactor
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header
-from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
 from benchmarks.drills.outcome import Outcome
@@ -27,10 +26,9 @@ ARM, BROADCASTER = ["arm_controller"], ["joint_state_broadcaster"]
 
 def stop(cell: Cell) -> Outcome:
     """Call the stop service."""
-    client: Any = cell.host.node.create_client(Trigger, "/controller/stop")
-    cell.wait(client.service_is_ready, "stop service")
+    call = cell.client("/controller/stop")
     cell.host.run_for(0.5)
-    return _travel(cell, "Stop", lambda: client.call_async(Trigger.Request()), limit=0.05)
+    return _travel(cell, "Stop", call, limit=0.05)
 
 
 def drills(cell: Cell, controller: subprocess.Popen, model: Path) -> Iterator[Outcome]:
@@ -94,9 +92,10 @@ def _pendant(cell: Cell) -> Iterator[Outcome]:
     node.destroy_timer(timer)
 
 
-def _second_publisher(cell: Cell) -> Outcome:
+@contextmanager
+def false_joint_states(cell: Cell) -> Iterator[None]:
+    """Have a second node publish joint states that are 0.8 rad off."""
     node, pose = cell.host.node, [position + 0.8 for position in cell.states[-1][1:]]
-    _resume(cell)
     publisher = node.create_publisher(JointState, "/joint_states", 1)
 
     def lie() -> None:
@@ -104,10 +103,15 @@ def _second_publisher(cell: Cell) -> Outcome:
         publisher.publish(JointState(header=header, name=cell.names, position=pose))
 
     timer = node.every(0.02, lie)
-    outcome = _travel(cell, "False joint states", lambda: None, limit=0.1)
+    yield
     node.destroy_timer(timer)
     node.destroy_publisher(publisher)
-    return outcome
+
+
+def _second_publisher(cell: Cell) -> Outcome:
+    _resume(cell)
+    with false_joint_states(cell):
+        return _travel(cell, "False joint states", lambda: None, limit=0.1)
 
 
 def _rival(cell: Cell) -> Outcome:
