@@ -14,6 +14,7 @@ from std_msgs.msg import Float64, Float64MultiArray
 
 from benchmarks.ros2_control.arms import ARMS, GRIPPERS, TOPIC, Arm, Hand
 from benchmarks.ros2_control.cell import Cell
+from benchmarks.ros2_control.stand_in import CYCLE
 from sctrnn_ros.nodes.drivers.robot_description import LATCHED
 from sctrnn_ros.nodes.runtime.base import to_seconds
 
@@ -96,9 +97,9 @@ class Plant:
 
     def longest_slack(self, since: float) -> float:
         """Return the longest time for which under half of the squeeze was commanded."""
-        times, squeezes = np.array([row for row in self.squeezes if row[0] >= since]).T
-        firm = np.r_[times[0], times[squeezes >= SQUEEZE / 2], times[-1]]
-        return float(max(np.diff(firm).max() - np.median(np.diff(times)), 0.0))
+        is_firm = [squeeze >= SQUEEZE / 2 for time, squeeze in self.squeezes if time >= since]
+        firm = np.flatnonzero([True, *is_firm, True])
+        return float(CYCLE * (np.diff(firm).max() - 1))
 
     def _follow(self, state: JointState) -> None:
         positions = dict(zip(state.name, state.position, strict=True))

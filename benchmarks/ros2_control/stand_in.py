@@ -188,6 +188,7 @@ class StandIn:
         if reply.ok:
             self.controllers.update({on: "active", off: "inactive"})
             self.switches.append((self._node.now(), on))
-            if on == self._name:
+            self._arm.active = on == self._name
+            if self._arm.active:
                 self._arm.rest(self.pose[: len(self._joints)])
         return reply

@@ -18,12 +18,19 @@ class Command(NamedTuple):
     The origin is the target of the command before, or the measured pose for the first one after
     `engage`. Angles are unwrapped: the line is the way to go, also for a continuous joint.
     A driver that hurries a late arm keeps each joint under `max_speed`, in units a second.
+    If that is gentler than the robot needs, as on the way to the start, `hard_limit` is its own.
     """
 
     origin: np.ndarray
     target: np.ndarray
     duration: float
     max_speed: np.ndarray | float = np.inf
+    hard_limit: np.ndarray | None = None
+
+    @property
+    def limit(self) -> np.ndarray | float:
+        """The speed that no joint may ever pass."""
+        return self.max_speed if self.hard_limit is None else self.hard_limit
 
 
 class Driver(Protocol):

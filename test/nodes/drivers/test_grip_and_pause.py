@@ -242,7 +242,7 @@ def test_an_arm_yields_after_a_warning_and_comes_back_with_its_grip(host, listen
     lab.start()
     assert lab.travel_in(1) < 0.001
     assert [name for _, name in lab.arm.switches] == ["guide", "arm_controller"]
-    assert (enabled[-1].data, lab.arm.is_gripped, lab.arm.top_speed <= 1.0) == (False, True, True)
+    assert (enabled[-1].data, lab.arm.drops, lab.arm.top_speed <= 1.0) == (False, 0, True)
 
 
 @pytest.mark.parametrize("moment", ["warning", "switch"])
@@ -300,3 +300,30 @@ def test_commands_are_heard_as_they_fall_due_until_they_are_replaced(host):
     host.drain()
     expected = [(1, 0.5), (2, 0.75), (4, 1), (5, 1.2), (6, 2)]
     assert np.subtract(heard, (0, began)) == pytest.approx(np.array(expected), abs=0.06)
+
+
+@pytest.mark.parametrize("pace", [0.0, 0.05])
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_pendant_that_slows_a_new_trajectory_does_not_delay_the_squeeze(host, steps, pace):
+    lab = Lab(host)
+    lab.arm.pace = 1.0
+    lab.carry()
+    lab.move([0.05 * steps, 0], 0.1 * steps)
+    lab.driver.send(Command(lab.sent, lab.sent, 0.1, LIMITS))
+    lab.arm.pace = pace
+    host.run_for(1)
+    assert lab.arm.drops == 0
+
+
+def test_a_guided_arm_whose_joint_states_died_is_not_taken_back_to_their_last_pose(host):
+    lab = Lab(host, guiding_controller=GUIDE)
+    lab.carry()
+    lab.hold()
+    lab.driver.release()
+    assert host.run_until(lab.driver.released, timeout=5)
+    lab.misread = lambda pose: pose * np.nan
+    lab.arm.pose[0] += 0.4
+    host.run_for(0.5)
+    lab.driver.engage()
+    assert lab.travel_in(1) < 0.001
+    assert (lab.arm.controllers["guide"], lab.arm.is_gripped) == ("inactive", True)

@@ -9,7 +9,7 @@ from std_msgs.msg import Float64
 
 from sctrnn_ros.nodes.drivers.robot_description import urdf_of
 from sctrnn_ros.nodes.drivers.ros2_control.controller import Controller
-from sctrnn_ros.nodes.drivers.ros2_control.grippers import GripperClient, open_gripper
+from sctrnn_ros.nodes.drivers.ros2_control.grippers import COARSE, GripperClient, open_gripper
 from sctrnn_ros.nodes.drivers.ros2_control.manager import Manager, open_switch
 from sctrnn_ros.nodes.drivers.ros2_control.readings import FRESH, Readings
 from sctrnn_ros.nodes.drivers.ros2_control.stream import PERIOD, TICK, Stream
@@ -49,10 +49,13 @@ class Ros2ControlDriver(Driver):
             grippers=np.isin(self._arm, list(self._squeezes)),
         )
         self._switch = None if dry_run else open_switch(node, robot, self._manager)
+        if self._switch:
+            self._switch.on_return = self._take_back
         self.can_release = bool(robot.guiding_controller)
         self._all_grippers: dict[str, GripperClient] = {}
         self._rest: dict[str, float] = {}
-        self._is_moving = self._was_guided = False
+        self._released: dict[str, float] = {}
+        self._is_moving = False
         self._same_clock_at = -math.inf
         self._is_scaled = "scaled" in robot.trajectory_topics[0]
         scaling = robot.speed_scaling_topic
@@ -72,7 +75,6 @@ class Ros2ControlDriver(Driver):
         """Take the arm back from its guiding controller, and ask anew how the others are."""
         self._advance()
         if self._switch:
-            self._was_guided = self._switch.is_guided or self._switch.has_the_arm
             self._switch.stiffen()
         self._stream.path, self._is_moving = None, False
         self._readings.believe_again()
@@ -87,9 +89,6 @@ class Ros2ControlDriver(Driver):
         """See `Driver`."""
         if any(self.faults()) or (self._switch and self._switch.is_busy):
             return False
-        if self._was_guided:
-            self._was_guided = False
-            self._stop_where_it_was_left()
         listing = self._manager.listing
         return self._stream.controller.has_answered and (not listing or listing.is_over)
 
@@ -104,7 +103,7 @@ class Ros2ControlDriver(Driver):
     def release(self) -> None:
         """See `Driver`."""
         self._stream.path, self._is_moving = None, False
-        self._rest = self._measured.copy()
+        self._released = self._measured.copy()
         if self._switch:
             self._switch.release()
 
@@ -119,9 +118,7 @@ class Ros2ControlDriver(Driver):
         if stream.path is None:
             self._rest = self._pose_at_rest()
         origin, target = self._squeezed(command.origin), self._squeezed(command.target)
-        speeds = dict(
-            zip(self._joints, np.broadcast_to(command.max_speed, len(origin)), strict=True)
-        )
+        speeds = dict(zip(self._joints, np.broadcast_to(command.limit, len(origin)), strict=True))
         usual = self._robot.max_speed * self._urdf.top_speeds(self._arm)
         stream.max_speed = np.array([speeds.get(*x) for x in zip(self._arm, usual, strict=True)])
         stream.extend(self._arm_of(origin), self._arm_of(target), command.duration)
@@ -220,15 +217,11 @@ class Ros2ControlDriver(Driver):
                 pose[name] = self._within_limits(name, guess if np.isnan(known) else known)
         return pose
 
-    def _stop_where_it_was_left(self) -> None:
-        """Renew the squeeze, which a controller that is activated drops, unless a hand undid it."""
-        for column, name in enumerate(self._arm):
-            moved = self._measured[name] - self._rest.get(name, math.nan)
-            joint = self._urdf.joints[name]
-            if name in self._squeezes and not abs(moved) < 0.03 * (joint.high - joint.low):
-                self._stream.set_point[column] = math.nan
+    def _take_back(self) -> None:
+        low, high = self._urdf.limits(self._arm)
+        moved = [self._measured.get(x, np.nan) - self._released.get(x, np.nan) for x in self._arm]
         self._advance()
-        self._stream.stop()
+        self._stream.take_back(undone=~(np.abs(moved) < COARSE * (high - low)))
 
     def _squeezed(self, pose: np.ndarray) -> dict[str, float]:
         pairs = zip(self._joints, pose, strict=True)
@@ -263,7 +256,7 @@ class Ros2ControlDriver(Driver):
 
     def _watch(self) -> None:
         self._advance()
-        if not (self._switch and (self._switch.is_guided or self._was_guided)):
+        if not (self._switch and self._switch.is_guided):
             self._stream.watch()
 
     def _advance(self) -> None:

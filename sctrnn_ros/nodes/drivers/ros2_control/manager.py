@@ -1,6 +1,7 @@
 """The controller manager: which controllers are active, and switching to hand-guiding and back."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from rcl_interfaces.srv import SetParameters
@@ -48,6 +49,7 @@ class Switch:
     Attributes:
         is_guided: Whether `release` has succeeded, and the arm has not been taken back since.
         problem: Why the last attempt failed, or nothing.
+        on_return: Is called as soon as the trajectory controller has the arm again.
     """
 
     def __init__(
@@ -72,6 +74,7 @@ class Switch:
         topic = guide.enable_topic
         self._enable = node.create_publisher(Bool, topic, 10) if topic else None
         self.is_guided, self.problem, self._declared = False, "", not guide.type
+        self.on_return: Callable[[], None] = lambda: None
         self._goal, self._arm = "", ""
         self._call: tuple[str, Future] | None = None
         self._yield_at = self._deadline = math.inf
@@ -185,6 +188,12 @@ class Switch:
             self._enable.publish(Bool(data=False))
         self.is_guided = False
         self._switch(self._arm, instead_of=self._guide.name)
+        if self._call:
+            self._call[1].add_done_callback(self._returned)
+
+    def _returned(self, call: Future) -> None:
+        if (reply := call.result()) and reply.ok:
+            self.on_return()
 
     def _switch(self, name: str, *, instead_of: str) -> None:
         strict = self._clients["switch"].srv_type.Request.STRICT

@@ -16,9 +16,10 @@ from sctrnn_ros.robot.smoothing import SmoothPath
 
 PERIOD, TICK = 0.19, 0.05
 """The usual time (s) between trajectories, and between two calls of `Stream.update`."""
-FIRST_POINT, SOONEST, SPACING = 0.12, 0.02, 0.04
-"""Seconds to the first point, over which uneven delivery is made up for; the least such time; and
-the seconds between the other points."""
+FIRST_POINT, SPACING = 0.12, 0.04
+"""Seconds to the first point, over which uneven delivery is made up for, and between the others."""
+WHILE_PRESSING = (0.02, 0.07)
+"""Seconds to the first point while a gripper presses: at rest, and at the speed limit."""
 SETTLING = 0.5
 """Seconds after a stop in which the arm is watched for going on, or for sagging."""
 
@@ -59,6 +60,8 @@ class Stream:
         self._unsent = self._lost_grip = self._may_overrun = False
         self._send_by = self._sent_at = self._settles_at = -math.inf
         self._mark = self.set_point, -math.inf  # Where and when a paused arm last moved.
+        self._sent_pace = 0.0
+        self._is_reckoned = False  # Whether the commands alone say that the arm is at `set_point`.
         self._haste = 0.0  # The share of its speed limit at which the arm moves.
 
     def advance(self, now: float, pace: float) -> None:
@@ -67,6 +70,7 @@ class Stream:
             self.time += self.pace * min(now - self._now, 1.0)
         if self.path and self.pace:
             self.set_point = self._resting = self.path.at(self.time)
+            self._is_reckoned = True
             if self.time > self.path.end + 1.0:
                 self.path = None
         if self.controller.rival_at > self._sent_at and not self.path:
@@ -75,6 +79,8 @@ class Stream:
             self._unsent, self._send_by = True, -math.inf
             self._readings.changed_at = now  # They had no reason to change in the pause.
         self._now, self.pace = now, pace
+        if pace < self._sent_pace / 2 and self._presses(self._seen().pose):
+            self._hurry_grip()
 
     def extend(self, origin: np.ndarray, target: np.ndarray, duration: float) -> None:
         """Add a command to the path. `origin` counts only if it is the first since a stop."""
@@ -82,6 +88,7 @@ class Stream:
             self.path, self._send_by = SmoothPath(self.time, origin), -math.inf
             self.set_point = np.where(np.isnan(self.set_point), origin, self.set_point)
             self._lost_grip = self._may_overrun = False
+            self._readings.changed_at = self._now  # An arm at rest gave them no reason to change.
         self.path.extend(self.time, target, duration)
         self._unsent = True
 
@@ -102,13 +109,23 @@ class Stream:
         if believed is not None and seconds[0] > first + 1e-3:  # The grip cannot wait for the arm.
             on_the_way = begins + (poses[0] - begins) * first / seconds[0]
             seconds, poses = np.r_[first, seconds], np.vstack([on_the_way, poses])
-        self._sent_at = self._now
+        self._sent_at, self._sent_pace = self._now, self.pace
         self.controller.send(seconds, poses, stamp=self._now * stamped)
 
     def stop(self) -> None:
         """Stop the arm where it is, and leave each gripper at its set point."""
         self._keep_here()
         self.path, self._may_overrun = None, True
+
+    def take_back(self, *, undone: np.ndarray) -> None:
+        """Renew the grips of an arm that was guided, as a controller that is activated drops them.
+
+        `undone` is true for each gripper that the hand has opened or closed.
+        """
+        self._readings.changed_at, self._is_reckoned, self._may_overrun = self._now, False, False
+        kept = self._grippers & ~undone
+        self.set_point = np.where(kept, self.set_point, self._seen().pose)
+        self._keep_here()
 
     def watch(self) -> None:
         """Repeat a stop that was lost, and keep a paused controller's set point on the arm."""
@@ -125,6 +142,14 @@ class Stream:
             self._may_overrun = False  # Only once more: each stop lets a sagging arm sink further.
         elif not self.pace:
             self._follow_hand(self._with_grips(pose), gap)
+
+    def _hurry_grip(self) -> None:
+        """A first point that was due soon is now due late, or never. So send a new one."""
+        if self.path and self.pace:
+            self._unsent, self._send_by = True, -math.inf
+            self.send(stamped=False)
+        else:
+            self._keep_here()
 
     def _follow_hand(self, pose: np.ndarray, gap: float) -> None:
         """Follow in coarse steps while the arm moves, and exactly once it rests.
@@ -148,9 +173,9 @@ class Stream:
         seen = self._seen()
         presses = self._presses(seen.pose)
         pose = self._believed(seen) if presses or (seen.is_certain and not self.pace) else None
-        self._lost_grip = presses and pose is None
+        self._lost_grip, self._is_reckoned = presses and pose is None, pose is not None
         self.set_point = self._resting = self._with_grips(seen.pose if pose is None else pose)
-        self._sent_at = self._now
+        self._sent_at, self._sent_pace = self._now, self.pace
         if pose is None:
             self.controller.send([NEVER], np.nan_to_num(self.set_point).clip(*self._limits)[None])
         else:
@@ -166,7 +191,8 @@ class Stream:
 
     def _believed(self, seen: Sighting) -> np.ndarray | None:
         seen = seen._replace(pose=self._with_grips(seen.pose))
-        pose = self._readings.believed(self._now, seen, self.set_point, paused=not self.pace)
+        reckoned = np.where(self._is_reckoned, self.set_point, np.nan)
+        pose = self._readings.believed(self._now, seen, reckoned, paused=not self.pace)
         return pose if pose is not None and np.isfinite(pose).all() else None
 
     def _with_grips(self, pose: np.ndarray) -> np.ndarray:
@@ -180,7 +206,7 @@ class Stream:
         """Return when a first point may be due: the faster the arm, the more a delay would jolt."""
         if self.path:
             before, after = self.path.at([self.time, self.time + TICK])
-            self._haste = min((np.abs(after - before) / TICK / self.max_speed).max(), 1.0)
+            self._haste = (np.abs(after - before) / TICK / self.max_speed)[~self._grippers].max()
         elif not self._may_overrun:
             self._haste = 0.0
-        return self.pace * (SOONEST + self._haste * (FIRST_POINT - SOONEST))
+        return self.pace * float(np.interp(self._haste, (0, 1), WHILE_PRESSING))
