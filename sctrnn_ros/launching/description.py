@@ -1,7 +1,8 @@
-"""Turn a `Launch` into a launch description."""
+"""Turn a `Launch` into a launch description, which lasts as long as all of its processes."""
 
 import os
 import shlex
+import signal
 import sys
 from contextlib import ExitStack
 from dataclasses import fields
@@ -10,18 +11,27 @@ from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, RegisterEventHandler
-from launch.event_handlers import OnShutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    EmitEvent,
+    ExecuteProcess,
+    LogInfo,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
+from launch.event_handlers import OnProcessExit, OnShutdown
+from launch.events import matches_action
+from launch.events.process import ProcessExited, SignalProcess
 from launch_ros.actions import Node
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.launching import outlive
 from sctrnn_ros.launching.arguments import parse
-from sctrnn_ros.launching.ending import end_last, end_launch
 from sctrnn_ros.launching.plans import Launch
-from sctrnn_ros.launching.webots import webots_actions
 from sctrnn_ros.nodes.runtime.loopback import private_domain
 from sctrnn_ros.resources import share_path
+from sctrnn_ros.sim.webots_installation import missing_for_webots
 
 
 def describe(kind: type[Launch]) -> LaunchDescription:
@@ -106,3 +116,47 @@ def installed(package: str, executable: str) -> bool:
     """Return whether `ros2 run` would find an executable."""
     prefixes = get_packages_with_prefixes() if os.environ.get("AMENT_PREFIX_PATH") else {}
     return package in prefixes and Path(prefixes[package], "lib", package, executable).is_file()
+
+
+def end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
+    """Shut down because a process has ended. Only an exception makes `ros2 launch` fail."""
+    if context.is_shutdown:
+        return []
+    if event.returncode:
+        raise SctrnnError(f"{event.process_name} failed. Its last line above says why.")
+    return [Shutdown(reason=f"{event.process_name} has finished")]
+
+
+def end_last(driver: ExecuteProcess, *, after: list[ExecuteProcess]) -> list[Action]:
+    """Return the actions that run them all, and terminate the driver once the others have ended."""
+    running = set(after)
+
+    def on_exit(event: ProcessExited, _: LaunchContext) -> list[Action]:
+        running.discard(event.action)
+        end = SignalProcess(signal_number=signal.SIGTERM, process_matcher=matches_action(driver))
+        return [] if running or event.action is driver else [EmitEvent(event=end)]
+
+    return [RegisterEventHandler(OnProcessExit(on_exit=on_exit)), driver, *after]
+
+
+def webots_actions(parameters: dict[str, Any], *, window: bool, then: list[Action]) -> list[Action]:
+    """Return Webots with a bridge that has these parameters. `then` starts once it is connected."""
+    if problem := missing_for_webots(headless=not window):
+        raise SctrnnError(problem)
+    from webots_ros2_driver.wait_for_controller_connection import WaitForControllerConnection
+    from webots_ros2_driver.webots_controller import WebotsController
+    from webots_ros2_driver.webots_launcher import WebotsLauncher
+
+    if not window:
+        os.environ["WEBOTS_OFFSCREEN"] = "1"
+    # One port for each domain, so that the driver never joins another simulation's Webots.
+    port = str(1234 + int(os.environ["ROS_DOMAIN_ID"]))
+    world, robot = (str(share_path("resource", "webots", f)) for f in ("bench.wbt", "nao.urdf"))
+    webots = WebotsLauncher(world=world, gui=window, port=port, on_exit=end_launch)
+    driver = WebotsController(
+        robot_name="NAO",
+        port=port,
+        parameters=[parameters | {"robot_description": robot}],
+        on_exit=end_launch,
+    )
+    return [WaitForControllerConnection(target_driver=driver, nodes_to_start=then), webots, driver]

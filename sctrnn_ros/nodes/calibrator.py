@@ -20,7 +20,7 @@ from sctrnn_ros.nodes.runtime.locator import Locator
 from sctrnn_ros.robot.frames import Links, to_pose
 from sctrnn_ros.robot.teaching.guiding import Guiding
 from sctrnn_ros.vision.board import Board
-from sctrnn_ros.vision.calibration import Calibration, write_calibration
+from sctrnn_ros.vision.calibration import Calibration, check_replaceable, write_calibration
 from sctrnn_ros.vision.detector import draw_board
 from sctrnn_ros.vision.hand_eye import Fit
 from sctrnn_ros.vision.landmarks import Landmarks
@@ -47,6 +47,8 @@ class CalibratorNode(BaseNode):
         poses = declare("poses", 15, "How many poses are needed at least.", bounds=(8, 50))
         tolerance = declare("tolerance", 5.0, "The largest error to accept (mm).", bounds=(0.5, 50))
         self._hand = declare("hand", "", "The link that holds the board or the camera.")
+        self._path = Path(str(robot.camera.calibration))
+        check_replaceable(self._path)
         self._board = Board(square / 1000)
         self.survey = Survey(self._board, poses=poses, tolerance=tolerance / 1000)
         self.calibration: Calibration | None = None
@@ -132,13 +134,13 @@ class CalibratorNode(BaseNode):
         return link
 
     def _finish(self, fit: Fit) -> None:
-        links, path = self._locator.frames.links, self._robot.camera.calibration
+        links, path = self._locator.frames.links, self._path
         assert links
         link = self._link(links) if fit.on_hand else links.root
         pose: Any = to_pose(fit.camera)
         view = self.survey.background()
         self.calibration = Calibration(link=link, pose=pose, lens=fit.lens, error=fit.error)
-        write_calibration(Path(str(path)), self.calibration, view)
+        write_calibration(path, self.calibration, view)
         x, y, z = pose[:3]
         lines = [
             f"The camera is {'carried by' if fit.on_hand else 'fixed to'} {link}, at "

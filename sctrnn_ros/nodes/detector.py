@@ -69,6 +69,7 @@ class DetectorNode(BaseNode):
     def close(self) -> None:
         """Let go of the camera, and finish the image in hand."""
         self._images.close()
+        self._next = None
         self._worker.shutdown()
 
     def _on_shot(self, shot: Shot) -> None:
@@ -126,7 +127,7 @@ class DetectorNode(BaseNode):
         (shot, work), self._work = self._work, None
         try:
             self.seen, self._complaint = work.result(), ""
-        except (SctrnnError, OSError) as error:
+        except (SctrnnError, OSError, cv2.error) as error:
             self.seen, self._complaint = Detections(), str(error)
         frame, mount = self._mount(shot)
         header = Header(stamp=to_stamp(shot.stamp), frame_id=frame)

@@ -19,9 +19,9 @@ from sctrnn_ros.data.formats.bag_writer import COMMAND_TYPE, BagWriter, serialis
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.drivers.choice import driver_module, robot_of
 from sctrnn_ros.nodes.host import run_node
-from sctrnn_ros.nodes.recording.sensed import STATE_TYPE, SensedLog
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.runtime.locator import Locator
+from sctrnn_ros.nodes.sensed_log import STATE_TYPE, SensedLog
 from sctrnn_ros.robot.sensor import CAMERAS, gaze_joints
 
 STATES, COMMANDS = "/joint_states", "/joint_commands"  # The bag's topics, whatever the robot's are.

@@ -22,8 +22,8 @@ from sctrnn_ros.robot.nao.kinematics import CAMERAS, FIELD_OF_VIEW, focal_length
 from sctrnn_ros.robot.sensor import FAMILIES, HUES, hue_range
 from sctrnn_ros.robot.teaching.checklist import FOLLOWING, IMAGES, OFF_LIMITS, SEEN
 from sctrnn_ros.vision.gaze import Gaze, Sight
-from sctrnn_ros.vision.image import annotate, to_rgb
-from sctrnn_ros.vision.sphere import Circle, find_circles
+from sctrnn_ros.vision.image import to_rgb
+from sctrnn_ros.vision.sphere import Circle, annotate, find_circles
 
 SILENCE = 2.0
 """Seconds without a message after which images or joint states count as missing."""

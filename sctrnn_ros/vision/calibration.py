@@ -10,6 +10,7 @@ from pydantic import BaseModel, field_validator
 from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.files import write_atomically
+from sctrnn_ros.outputs import FileKind, check_output
 from sctrnn_ros.vision.lens import Lens
 
 
@@ -34,6 +35,13 @@ class Calibration(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
         if abs(np.linalg.norm(pose[3:]) - 1) > 0.01:
             raise ValueError("its last four numbers are no unit quaternion. Run sctrnn calibrate")
         return pose
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a place for a calibration if writing one there would lose another kind of file."""
+    check_output(path, FileKind("a calibration", rb"(?ms)(?=.*^link:)(?=.*^lens:)"))
+    if not path.exists() and path.with_suffix(".png").exists():
+        check_output(path.with_suffix(".png"), FileKind("a grey view", rb"(?s)\x89PNG.{21}\x00"))
 
 
 def write_calibration(path: Path, calibration: Calibration, view: np.ndarray) -> None:

@@ -1,11 +1,11 @@
-"""The pixels of a sensor_msgs/Image as an RGB array, and the tracker's marks on them."""
+"""The pixels of a sensor_msgs/Image as an RGB array, and their colours, with no OpenCV."""
 
-from collections.abc import Iterable
+import math
 
 import numpy as np
 
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
-from sctrnn_ros.vision.sphere import Circle
+from sctrnn_ros.robot.sensor import hue_range
 
 _LAYOUTS = {"rgb8": "rgb", "bgr8": "bgr", "rgba8": "rgba", "bgra8": "bgra"}
 GREEN, YELLOW, WHITE = (0, 255, 0), (255, 255, 0), (255, 255, 255)
@@ -26,14 +26,21 @@ def to_rgb(data: bytes, *, encoding: str, width: int, height: int, step: int) ->
     return rows[:, :row].reshape(height, width, -1)[..., [layout.index(c) for c in "rgb"]]
 
 
-def annotate(rgb: np.ndarray, circles: Iterable[Circle], sphere: Circle | None) -> np.ndarray:
-    """Return a copy with the sphere ringed in green, others in yellow, and a cross."""
-    height, width, _ = rgb.shape
-    y, x = np.ogrid[:height, :width]
-    marked = rgb.copy()
-    for circle in circles:
-        distance = np.hypot(x + 0.5 - circle.x, y + 0.5 - circle.y)
-        marked[np.abs(distance - circle.radius) < 1] = GREEN if circle == sphere else YELLOW
-    across, down = np.abs(x - width // 2), np.abs(y - height // 2)
-    marked[(across * down == 0) & (across + down < 5)] = WHITE
-    return marked
+def has_colour(planes: np.ndarray, colour: str | float) -> np.ndarray:
+    """Mark the pixels whose hue is within the colour's range, and whose saturation is over 0.5.
+
+    At the ends of the range it must be 0.67. These are ratios, which dim light leaves alone. The
+    hue keeps out wood and skin, which warm light makes as saturated as a red ball.
+
+    Args:
+        planes: Red, green and blue from 0 to 255, as floats of shape (3, height, width).
+        colour: A colour's name, or a hue in degrees.
+    """
+    hue, reach = map(math.radians, hue_range(colour))
+    primaries = np.radians([0, 120, 240]) - hue
+    axes = np.array([np.cos(primaries), np.sin(primaries)], planes.dtype)
+    along, across = np.tensordot(axes, planes, 1)
+    offset = np.abs(across) / np.maximum(math.tan(reach) * along, 1e-3)  # 1 at the range's ends.
+    value = planes.max(axis=0)
+    chroma = (value - planes.min(axis=0)) * (1 - offset / 4)
+    return (along > 0) & (offset < 1) & (chroma > np.maximum(value / 2, 12))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from sctrnn_ros.vision.colour import has_colour
+from sctrnn_ros.vision.image import has_colour
 from sctrnn_ros.vision.lens import Lens
 
 

@@ -4,6 +4,7 @@ Each patch of that colour gets a circle fitted to its outline, because the centr
 half-covered sphere is not the sphere's centre, and because the fit tells it from other things.
 """
 
+from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import ConvexHull
 
-from sctrnn_ros.vision.colour import has_colour
+from sctrnn_ros.vision.image import GREEN, WHITE, YELLOW, has_colour
 
 WORKING_WIDTH = 160
 """Wider images are averaged down to about this many pixels."""
@@ -49,6 +50,19 @@ def find_circles(rgb: np.ndarray, colour: str | float = "red") -> list[Circle]:
             x, y = columns.start + circle.x, rows.start + circle.y
             circles.append(Circle(shrink * x, shrink * y, shrink * circle.radius, circle.rim))
     return circles
+
+
+def annotate(rgb: np.ndarray, circles: Iterable[Circle], sphere: Circle | None) -> np.ndarray:
+    """Return a copy with the sphere ringed in green, others in yellow, and a cross."""
+    height, width, _ = rgb.shape
+    y, x = np.ogrid[:height, :width]
+    marked = rgb.copy()
+    for circle in circles:
+        distance = np.hypot(x + 0.5 - circle.x, y + 0.5 - circle.y)
+        marked[np.abs(distance - circle.radius) < 1] = GREEN if circle == sphere else YELLOW
+    across, down = np.abs(x - width // 2), np.abs(y - height // 2)
+    marked[(across * down == 0) & (across + down < 5)] = WHITE
+    return marked
 
 
 def _average(rgb: np.ndarray, shrink: int) -> np.ndarray:

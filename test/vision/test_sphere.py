@@ -3,8 +3,8 @@ import pytest
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.vision.gaze import PART_RIM, WHOLE_RIM
-from sctrnn_ros.vision.image import GREEN, annotate, to_rgb
-from sctrnn_ros.vision.sphere import find_circles
+from sctrnn_ros.vision.image import GREEN, to_rgb
+from sctrnn_ros.vision.sphere import annotate, find_circles
 
 Y, X = np.mgrid[:240, :320] + 0.5
 RED, WOOD, SKIN, ORANGE = (205, 35, 40), (160, 115, 75), (230, 160, 130), (240, 110, 10)

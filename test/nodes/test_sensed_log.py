@@ -1,6 +1,6 @@
 import pytest
 
-from sctrnn_ros.robot.teaching.loss import Loss
+from sctrnn_ros.nodes.sensed_log import Loss
 
 
 @pytest.mark.parametrize(

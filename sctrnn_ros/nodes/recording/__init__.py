@@ -1,1 +1,0 @@
-"""The recorder node's parts."""
