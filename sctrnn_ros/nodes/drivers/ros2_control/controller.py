@@ -1,7 +1,7 @@
 """One trajectory controller. It answers no command, so how it fares has to be found out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -40,6 +40,7 @@ class Controller:
     Attributes:
         rival_at: When another node last commanded it.
         stated_at: When it last published its state, which it does only while it is active.
+        on_state: Is called each time that it does.
     """
 
     def __init__(self, node: BaseNode, topic: str, joints: Sequence[str], *, dry_run: bool) -> None:
@@ -49,6 +50,7 @@ class Controller:
         self._inquiries: dict[str, Inquiry] = {}
         self._state: Any = None
         self.rival_at = self.stated_at = -math.inf
+        self.on_state: Callable[[], None] = lambda: None
         self._has_goal = False
         self.forget_motion()
         if not dry_run:
@@ -139,3 +141,4 @@ class Controller:
 
     def _on_state(self, message: Any) -> None:
         self._state, self.stated_at = message, self._node.now()
+        self.on_state()

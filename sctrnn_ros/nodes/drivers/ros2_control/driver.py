@@ -42,6 +42,8 @@ class Ros2ControlDriver(Driver):
         self._controllers = [
             Controller(node, topic, self._arm, dry_run=dry_run) for topic in robot.trajectory_topics
         ]
+        for controller in self._controllers:
+            controller.on_state = self._on_reading
         self._stream = Stream(
             self._controllers[0],
             self._readings,
@@ -149,8 +151,7 @@ class Ros2ControlDriver(Driver):
             self._same_clock_at = stamp
         self._measured.update({name: x for name, x in positions.items() if math.isfinite(x)})
         self._readings.read(now, positions, stamp=stamp)
-        if not (self._is_moving and self.pace):
-            self._watch()
+        self._on_reading()
 
     def faults(self) -> Iterator[Fault]:
         """See `Driver`."""
@@ -254,8 +255,14 @@ class Ros2ControlDriver(Driver):
         for name, gripper in self._all_grippers.items():
             gripper.follow(stream.time, self._measured.get(name, math.nan))
 
+    def _on_reading(self) -> None:
+        if not (self._is_moving and self.pace):
+            self._watch()
+
     def _watch(self) -> None:
         self._advance()
+        if self._switch:
+            self._switch.poll()
         if not (self._switch and self._switch.is_guided):
             self._stream.watch()
 

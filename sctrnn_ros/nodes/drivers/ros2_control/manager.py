@@ -110,6 +110,11 @@ class Switch:
                 self._switch_back()
         self.problem = ""
 
+    def poll(self) -> None:
+        """Take the manager's reply, if it has come. Its own timer does so ten times a second."""
+        if self._call and self._call[1].done():
+            self._take_reply(*self._call)
+
     def _begin(self, goal: str) -> None:
         self._goal, self.problem, self._yield_at = goal, "", math.inf
         self._deadline = self._node.now() + self._notice + self._patience
@@ -122,8 +127,7 @@ class Switch:
         self._goal, self.problem = "", problem
 
     def _tick(self) -> None:
-        if self._call and self._call[1].done():
-            self._take_reply(*self._call)
+        self.poll()
         if self._goal and self._node.now() > self._deadline:
             self._call = None
             self._end(f"{self._manager.name} does not answer. Start the arm's own launch file.")
@@ -145,6 +149,8 @@ class Switch:
         elif verb == "switch" and self._goal == "guided":
             self.is_guided = True
             self._end()
+        elif verb == "switch":
+            self.on_return()
 
     def _go_on(self, states: dict[str, str]) -> None:
         """Take the next step toward the goal, from the controllers' states."""
@@ -188,12 +194,6 @@ class Switch:
             self._enable.publish(Bool(data=False))
         self.is_guided = False
         self._switch(self._arm, instead_of=self._guide.name)
-        if self._call:
-            self._call[1].add_done_callback(self._returned)
-
-    def _returned(self, call: Future) -> None:
-        if (reply := call.result()) and reply.ok:
-            self.on_return()
 
     def _switch(self, name: str, *, instead_of: str) -> None:
         strict = self._clients["switch"].srv_type.Request.STRICT
