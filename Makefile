@@ -1,15 +1,15 @@
 PYTHON ?= python3
 # `make demo` installs none of these. torch, which only tests need, is several gigabytes.
-EXTRAS ?= vision,hdf5,lerobot,sweep,torch,compare,test,lint
+EXTRAS ?= hdf5,lerobot,sweep,torch,compare,test,lint
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 READY := .venv/ready-$(or $(ROS_DISTRO),wheels)
 ifdef ROS_DISTRO
   VENV_OPTIONS := --system-site-packages
-  BASE := system-site,nao
+  BASE := system-site,nao,vision
 else
-  BASE := ros,nao
+  BASE := ros,nao,vision
 endif
 
 # Inherited from another environment's Python, this mark would hide our ROS wheels' libraries.

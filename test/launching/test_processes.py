@@ -18,10 +18,7 @@ def start(plan, spawn):
 def interrupt(processes):
     for process in processes.values():
         process.send_signal(signal.SIGINT)
-    statuses = [process.wait(PATIENCE) for process in processes.values()]
-    if -signal.SIGALRM in statuses:  # Fast DDS may deadlock in one; see host.LEAVE_WITHIN.
-        statuses.remove(-signal.SIGALRM)
-    return set(statuses)
+    return {process.wait(PATIENCE) for process in processes.values()}
 
 
 def test_record_leaves_a_bag_for_each_position(spawn, tmp_path):

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from sctrnn_ros.cli.arguments import add_output
 from sctrnn_ros.cli.tapping.arguments import add_data, add_tapping, chosen_tapping, read_tapped_data
-from sctrnn_ros.data.outputs import SUPERVISED_SET
+from sctrnn_ros.outputs import SUPERVISED_SET
 from sctrnn_ros.tapping.supervised import apply_each, write_supervised
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sctrnn_ros.cli.arguments import add_output, at_least, names
 from sctrnn_ros.cli.tapping.arguments import add_data, read_data
-from sctrnn_ros.data.outputs import PICTURE, TAPPING
+from sctrnn_ros.outputs import PICTURE, TAPPING
 
 
 def add_arguments(parser: ArgumentParser) -> None:

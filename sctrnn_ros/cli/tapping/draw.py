@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_output, add_topic, at_least
 from sctrnn_ros.cli.tapping.arguments import add_tapping, chosen_tapping, is_model, read_data
-from sctrnn_ros.data.outputs import PICTURE
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.outputs import PICTURE
 from sctrnn_ros.tapping.grid import as_text
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from sctrnn_ros.cli.arguments import add_output
 from sctrnn_ros.cli.tapping.arguments import add_preset_options, chosen_preset
-from sctrnn_ros.data.outputs import TAPPING
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.outputs import TAPPING
 from sctrnn_ros.tapping.presets import catalogue
 
 
