@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     Trained: TypeAlias = Model | Any  # Or Skills, which every caller would else have to rule out.
 
-__all__ = ["Demonstration", "SctrnnError", "load", "read", "recognise", "train"]
+__all__ = ["Demonstration", "SctrnnError", "analyse", "load", "read", "recognise", "train"]
 
 
 def read(
@@ -72,7 +72,7 @@ def train(
         threads: How many cores to use, which changes nothing in the result. Default: all.
         progress: Whether to show a progress bar, and what is left out, on standard error.
         skill: A name for the one skill to learn. Default: each label in the data.
-        **settings: Any key of a training config, such as `joints`, `sensed`, `rate` or `units`.
+        **settings: Any key of a training config, such as `sensed`, `urdf`, `hand` or `rate`.
     """
     from dataclasses import replace
 
@@ -113,6 +113,13 @@ def recognise(model: Model | Skills, demonstration: Demonstration) -> list[Recog
     from sctrnn_ros.control.recognition.recogniser import Recogniser
 
     return Recogniser(model).follow(demonstration)
+
+
+def analyse(model: Model, demonstrations: Sequence[Demonstration] = (), **options: Any) -> Any:
+    """Return what `sctrnn analyse` finds: the exponents, the attractors and the initial states."""
+    from sctrnn_ros.analysis.survey import analyse
+
+    return analyse(model, demonstrations, **options)
 
 
 if not TYPE_CHECKING:  # A type checker would accept any name.

@@ -20,7 +20,7 @@ from benchmarks.markdown import print_markdown
 from benchmarks.skills.neighbour import nearest_skills
 from benchmarks.tasks.recorded import demonstrations, read_task
 from sctrnn_ros.control.recognition.recogniser import Recogniser
-from sctrnn_ros.data.alignment.template import resample
+from sctrnn_ros.motion.phase import resample
 from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.skills import Skills
 

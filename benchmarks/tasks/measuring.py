@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.tasks import pick, reach
-from sctrnn_ros.data.alignment.regression import draw_places
+from sctrnn_ros.motion.template import draw_places
 from sctrnn_ros.network.generation import Trace, sample
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.sim.teacher import PERIOD

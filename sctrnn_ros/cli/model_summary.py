@@ -6,7 +6,7 @@ from sctrnn_ros.cli.tables import print_table
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.skills import Skills
 
-KINDS = {"once": "one-shot", "cyclic": "cyclic", None: "not stated"}
+KINDS = {"once": "one-shot", "cyclic": "cyclic"}
 
 
 def print_model(path: Path) -> None:
@@ -20,6 +20,7 @@ def print_model(path: Path) -> None:
         print(f"{model.skill}: {model.verdict.summary}")
         lines = {
             "Drives": ", ".join(model.driven),
+            "Objects": ", ".join(model.objects),
             "Senses": ", ".join(model.sensed),
             "Set-up": ", ".join(setup),
             "Taught from": ", ".join(model.sources) or "not stated",
@@ -29,11 +30,11 @@ def print_model(path: Path) -> None:
 
 
 def _row(model: Model) -> list[str]:
-    steps, rate = model.template.steps if model.template else None, model.rate
+    steps, rate = model.learned.steps, model.rate
     return [
         model.skill,
         KINDS[model.motion],
-        "" if not steps else f"{steps / rate:.1f} s" if rate else f"{steps:.0f} steps",
+        f"{steps / rate:.1f} s" if rate else f"{steps:.0f} steps",
         f"{rate:g} Hz" if rate else "no clock",
         str(len(model.starts)),
         "passed" if model.verdict.passed else "failed",

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_output, add_sequence, add_skill, add_topic
-from sctrnn_ros.data.outputs import TRACE
+from sctrnn_ros.outputs import TRACE
 
 
 def add_arguments(parser: ArgumentParser) -> None:

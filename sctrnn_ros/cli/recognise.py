@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_output, add_topic
-from sctrnn_ros.data.outputs import FileKind
+from sctrnn_ros.outputs import FileKind
 
 PROBABILITIES = FileKind("a result of recognise", rb"source,step,skill,")
 SHOWN = 3

@@ -11,8 +11,8 @@ from sctrnn_ros.cli.arguments import (
     assignments,
     at_least,
 )
-from sctrnn_ros.data.outputs import TRACE
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
+from sctrnn_ros.outputs import TRACE
 
 MAX_VALUES = 10_000_000
 

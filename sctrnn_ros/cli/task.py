@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from sctrnn_ros.data.labels import DEFAULT_SKILL, label_for, sources_by_label
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.task import MAX_BAG_RATE, choose_settings, noted, validated
+from sctrnn_ros.training.task import MAX_BAG_RATE, choose_settings, validated
 
 
 class Task(NamedTuple):
@@ -40,22 +39,19 @@ def _read_task(args: Namespace, tapping: Tapping | None, sources: list[Path], la
     options = {key: vars(args).get(key) for key in Settings.model_fields}
     given |= {key: value for key, value in options.items() if value is not None}
     settings = validated(given)
-    read = partial(
-        read_demonstrations,
+    channels = settings.joints or (tapping.channels if tapping else None)
+    demonstrations = read_demonstrations(
         sources,
         skill=label,
+        channels=channels,
+        rate=settings.rate,
         max_rate=MAX_BAG_RATE,
         topics=args.topic,
         kinds=settings.kinds,
+        sensed=settings.sensed,
     )
-    channels = settings.joints or (tapping.channels if tapping else None)
-    demonstrations = read(channels=channels, rate=settings.rate)
-    if (
-        not (channels or args.config)
-        and (settings := choose_settings(demonstrations, given)).joints
-    ):
-        channels = tuple(dict.fromkeys([*settings.joints, *noted(demonstrations, "sensed")]))
-        demonstrations = read(channels=channels, rate=settings.rate)
+    if not (channels or args.config):
+        settings = choose_settings(demonstrations, given)
     _describe(demonstrations, settings, label)
     return Task(demonstrations, settings)
 
@@ -65,7 +61,9 @@ def _describe(demonstrations: list[Demonstration], settings: Settings, label: st
     first = demonstrations[0]
     channels = settings.joints or first.channels
     roles = [f"{name} (sensed)" if name in settings.sensed else name for name in channels]
-    steps = sum(len(each.values) for each in demonstrations)
-    rate = f" at {first.rate:g} Hz" if first.rate else ""
+    hertz = settings.rate or first.rate
+    share = settings.rate / first.rate if settings.rate and first.rate else 1
+    steps = sum(1 + int((len(each.values) - 1) * share) for each in demonstrations)
+    rate = f" at {hertz:g} Hz" if hertz else ""
     count = f"{len(demonstrations)} demonstration(s){f' of {label}' * (label != DEFAULT_SKILL)}"
     print(f"Read {count}, {steps} steps{rate}: {', '.join(roles)}.", file=sys.stderr)

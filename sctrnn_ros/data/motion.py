@@ -1,4 +1,4 @@
-"""What kind of motion a set of sequences shows. A sequence has shape (steps, channels)."""
+"""How large and how fast a motion is. A sequence has shape (steps, channels)."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,6 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 MAX_QUERIES = 4000
-SAME_WAY = {20: 0.75, 40: 1.2}
-"""How near a path must come to an earlier part of itself to retrace it, by its length, both in
-extents. A circle is 6 long. The longer a path, the less likely that it is one motion."""
-
-ADVANCE = 0.025
-"""A channel that moves on by this share of the busiest one's way to and fro is no mere drift."""
 
 
 def step_size(sequences: Sequence[np.ndarray], order: int = 1) -> float:
@@ -57,19 +51,6 @@ def activity(sequences: Sequence[np.ndarray]) -> np.ndarray:
     return speed / speed.max()
 
 
-def is_cyclic(sequences: Sequence[np.ndarray]) -> bool:
-    """Tell whether most of the data is in sequences whose last third retraces their own path.
-
-    Thirds are measured along the path, so pauses and pace do not count. Direction does, so the way
-    home does not retrace the way out. Every channel must move.
-    """
-    weights = activity(sequences) / np.concatenate(sequences).std(axis=0)
-    blur = time_scale(sequences) / 4
-    paths = [gaussian_filter1d(rows, blur, axis=0, mode="nearest") for rows in sequences]
-    repeats = [_retraces(path * weights) and not _advances(path) for path in paths]
-    return bool(np.average(repeats, weights=list(map(len, paths))) > 0.5)
-
-
 def path_length(rows: np.ndarray) -> np.ndarray:
     """Return the distance travelled up to each row."""
     return np.cumsum(np.linalg.norm(np.diff(rows, axis=0, prepend=rows[:1]), axis=1))
@@ -78,27 +59,3 @@ def path_length(rows: np.ndarray) -> np.ndarray:
 def _variogram(sequences: Sequence[np.ndarray], lag: int) -> np.ndarray:
     changes = np.concatenate([rows[lag:] - rows[:-lag] for rows in sequences])
     return np.square(changes).mean(axis=0) / 2
-
-
-def _advances(rows: np.ndarray) -> bool:
-    """Tell whether a channel leaves its first third's values far behind, as in a zigzag."""
-    first, _, last = np.array_split(rows, 3)
-    gaps = np.maximum(last.min(axis=0) - first.max(axis=0), first.min(axis=0) - last.max(axis=0))
-    return bool(gaps.max() > ADVANCE * np.abs(np.diff(rows, axis=0)).sum(axis=0).max())
-
-
-def _retraces(rows: np.ndarray) -> bool:
-    """Each point stands for the two extents of path that led to it."""
-    travelled = path_length(rows)
-    if not travelled[-1]:
-        return False
-    along = np.linspace(0, travelled[-1], max(100, 2 * len(rows)))
-
-    def behind(distance: float) -> np.ndarray:
-        return np.column_stack([np.interp(along - distance, travelled, each) for each in rows.T])
-
-    size, split = extent([behind(0)]), 2 * travelled[-1] / 3
-    points = np.hstack([behind(lag * size) for lag in range(3)]) / (size * np.sqrt(3))
-    apart = distances(points[along > split], points[along <= max(0, split - size)])
-    near = np.interp(travelled[-1] / size, list(SAME_WAY), list(SAME_WAY.values()))
-    return bool(np.quantile(apart, 0.7) < near)

@@ -54,6 +54,11 @@ class Scaling:
             half_range[four] *= np.copysign(1, max(centre[four], key=abs))
         return cls(centre=centre, half_range=half_range)
 
+    def most_central(self, rows: np.ndarray) -> int:
+        """Return which of some rows is nearest their mean, in the network's units."""
+        scaled = self.scale(rows)
+        return int(np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin())
+
     def scale(self, values: np.ndarray) -> np.ndarray:
         """Take (..., channels) values from the data's units to the network's."""
         return (values - self.centre) * (LIMIT / self.half_range)

@@ -1,118 +1,221 @@
 """What in the demonstrations themselves keeps a model from being right, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.linalg import orth
 from scipy.spatial.distance import cdist
 
-from sctrnn_ros.data.alignment.groups import Split, find_split
-from sctrnn_ros.data.alignment.regression import LENGTH, Fit, draw_places
-from sctrnn_ros.data.alignment.template import Template
 from sctrnn_ros.data.recording import listing
-from sctrnn_ros.evaluation.limits import ErrorLimits
-from sctrnn_ros.network.model import Model
-
-SAME_PLACE = 0.15
-"""In standard deviations of the taught places."""
-
-BENT, LEAST_WIDTH = 0.15, 0.1
-"""A straight fit that leaves this share of the goals' variance explains too little. What it leaves
-then counts from this share of the motion's size on."""
-
-UNSURE = 0.4
-"""The share of a limit that the regression's own standard deviation may take up."""
-
-CANDIDATES = 300
+from sctrnn_ros.evaluation.goals import Goal, find_goals, length
+from sctrnn_ros.evaluation.limits import ErrorLimits, limits_of
+from sctrnn_ros.motion.alignment import Alignment
+from sctrnn_ros.motion.groups import Split, find_split
+from sctrnn_ros.motion.phase import Line
+from sctrnn_ros.motion.regression import LENGTH
+from sctrnn_ros.motion.template import draw_places
 
 
-def split_among(
-    template: Template,
-    sequences: Sequence[np.ndarray],
-    aligned: Sequence[np.ndarray],
-    judged: np.ndarray,
-) -> Split | None:
-    """Return the two groups that the sequences form, if they do. `aligned` is their repetitions."""
-    motions = np.array([each.mean(axis=0) for each in aligned]) / template.sizes()
-    return find_split(motions * judged, _standard_places(template, sequences))
+def judged_coordinates(alignment: Alignment, loose: Sequence[str] = ()) -> np.ndarray:
+    """Return those that are driven, and neither switches nor `loose`, unless that leaves none."""
+    space = alignment.motions.space
+    judged = ~space.is_sensed & ~space.is_switch & ~np.isin(space.names, loose)
+    return judged if judged.any() else ~space.is_sensed
 
 
-def two_motions(split: Split, sources: Sequence[str], channels: Sequence[str]) -> str:
-    """Name the demonstrations of each group."""
-    fewer, more = (listing(np.array(sources)[split.minority == x].tolist()) for x in (True, False))
-    return (
-        f"The demonstrations show two motions or routes, which differ by {100 * split.gap:.0f} % "
-        f"of their size in {channels[split.channel]}: one in {fewer}, and another in {more}. "
-        "Train on one at a time."
-    )
+def find_strays(alignment: Alignment) -> dict[int, str]:
+    """Return the demonstrations that are unlike the rest, by their index, each with how.
 
-
-def unlike_switches(
-    model: Model, sequences: Sequence[np.ndarray], sources: Sequence[str], is_switch: np.ndarray
-) -> str | None:
-    """Name the demonstrations that leave a switch alone which others change."""
-    for column in np.flatnonzero(is_switch).tolist():
-        unused = np.array([not np.ptp(rows[:, column]) for rows in sequences])
-        if unused.any() and not unused.all():
-            return (
-                f"{model.channels[column]} never closes or opens in "
-                f"{listing(np.array(sources)[unused].tolist())}, but does in the others. "
-                "Record those again."
-            )
-    return None
-
-
-def different_goals(
-    model: Model,
-    template: Template,
-    limits: ErrorLimits,
-    sequences: Sequence[np.ndarray],
-    aligned: Sequence[np.ndarray],
-    sources: Sequence[str],
-) -> str | None:
-    """Name the two demonstrations whose goals differ most beyond what their places explain.
-
-    A regression can bend to fit any goals. So they are held against a straight one, unless that
-    explains nearly all of them, as it does of an arm's kinematics.
+    More than a tenth of them that agree with each other are a second motion, and no slip.
     """
-    places = _standard_places(template, sequences)
-    is_same = cdist(places, places) < SAME_PLACE
-    linear = orth(np.column_stack([np.ones(len(places)), places - places.mean(axis=0)]), rcond=1e-2)
-    apart = np.zeros(is_same.shape)
-    for goal in limits.goals:
-        poses, widths = np.array([x[:, goal].mean(axis=0) for x in aligned]), limits.widths[goal]
-        apart = np.maximum(apart, is_same * cdist(poses / widths, poses / widths, "chebyshev"))
-        poses /= np.maximum(widths, LEAST_WIDTH * template.sizes())
-        left = poses - linear @ linear.T @ poses
-        if left.var(axis=0).sum() > BENT * poses.var(axis=0).sum():
-            apart = np.maximum(apart, cdist(left, left, "chebyshev"))
-    if apart.max() < 2:
-        return None
-    first, second = divmod(int(apart.argmax()), len(apart))
-    within = np.mean([rows.std(axis=0) for rows in sequences], axis=0)
-    cues = np.std([rows.mean(axis=0) for rows in sequences], axis=0) > 3 * within + 1e-9
-    names = ",".join(np.array(model.channels)[cues & ~template.sensed])
-    cure = f"train with --sensed {names}" if names else "record what tells them apart, and sense it"
-    alike = "the same sensed values" if is_same[first, second] else "no sensed value that says why"
-    return (
-        f"{sources[first]} and {sources[second]} have different goals, but "
-        f"{alike if model.sensed else 'nothing is sensed'}. "
-        f"Leave one goal out, or {cure}."
+    motions, space = alignment.motions, alignment.motions.space
+    indices = np.array([each.index for each in motions.trajectories])
+    few = max(1, len(indices) / 10)
+    counts = np.array([len(each.switchings(space)) for each in motions.trajectories])
+    if isinstance(motions.phase, Line) and 0 < (odd := counts != np.median(counts)).sum() <= few:
+        names = ", ".join(np.array(space.names)[space.is_switch])
+        return dict.fromkeys(
+            indices[odd].tolist(), f"{names} does not open and close as often as in the others"
+        )
+    judged = judged_coordinates(alignment)
+    if (split := split_among(alignment, judged & motions.moving)) and split.minority.sum() <= few:
+        reason = (
+            f"it strays from the others, by {100 * split.gap:.0f} % of the motion's size in "
+            f"{space.names[split.channel]}"
+        )
+        return dict.fromkeys(indices[split.minority].tolist(), reason)
+    return _off_at_a_goal(alignment, limits_of(alignment.template, space, judged=judged))
+
+
+def split_among(alignment: Alignment, judged: np.ndarray) -> Split | None:
+    """Return the two groups that the demonstrations form, if they do."""
+    motions = np.array([each.mean(axis=0) for each in alignment.repetitions])
+    return find_split(motions / alignment.template.sizes * judged, _standard_places(alignment))
+
+
+def data_faults(alignment: Alignment, limits: ErrorLimits) -> Iterator[str]:
+    """Yield a sentence for each thing that is wrong with the demonstrations, with its cure."""
+    space, sources = (
+        alignment.motions.space,
+        np.array([x.source for x in alignment.motions.trajectories]),
     )
+    if split := split_among(alignment, np.isfinite(limits.widths[0])):
+        fewer, more = (listing(sources[split.minority == each].tolist()) for each in (True, False))
+        yield (
+            "The demonstrations show two motions or routes, which differ by "
+            f"{100 * split.gap:.0f} % of their size in {space.names[split.channel]}: one in "
+            f"{fewer}, and another in {more}. Train on one at a time."
+        )
+    for column in np.flatnonzero(space.is_switch):
+        used = np.array([np.ptp(values[:, column]) for values in alignment.sequences])
+        if (unused := used <= used.max() / 4).any() and used.any():
+            yield (
+                f"{space.names[column]} never closes or opens in "
+                f"{listing(sources[unused].tolist())}, but does in the others. Record those again."
+            )
+    if space.objects:
+        yield from _loose_goals(alignment, limits)
+    else:
+        yield from _different_goals(alignment, limits, sources)
 
 
 def least_known_place(
-    model: Model, fit: Fit, limits: ErrorLimits, rng: np.random.Generator
+    alignment: Alignment, limits: ErrorLimits, rng: np.random.Generator
 ) -> tuple[str, bool] | None:
-    """Return where to teach next, and whether the motion is too uncertain there to be trusted."""
-    if not fit.regression.inverse_lengths.any():
+    """Return where to teach next, and whether the motion is too uncertain there to be trusted.
+
+    It is, if the regression's standard deviation takes up 40 % of a limit.
+    """
+    fit, space = alignment.fit, alignment.motions.space
+    if not fit or not fit.regression.inverse_lengths.any():
         return None
-    places = draw_places(fit.regression.places, CANDIDATES, rng)
+    places = draw_places(fit.regression.places, 300, rng)
     doubts = np.sqrt(fit.unexplored(places)) * (np.sqrt(fit.amplitude) / limits.widths).max()
-    names = [name for name in model.channels if name in model.sensed]
-    values = zip(names, places[doubts.argmax()], strict=True)
-    return ", ".join(f"{name} {value:.3g}" for name, value in values), doubts.max() > UNSURE
+    values = np.zeros(len(space.names))
+    values[space.is_sensed] = places[doubts.argmax()]
+    first = alignment.motions.trajectories[0]
+    values = np.where(space.is_sensed, values, first.values[0])
+    row = dict(
+        zip(
+            space.channels,
+            space.decode(values, like=first.rows[0], posture=first.rows[0]),
+            strict=True,
+        )
+    )
+    in_objects = {name for body in space.objects for name in body.channels}
+    names = [name for name in space.channels if name in space.sensed and name not in in_objects]
+    return ", ".join(f"{name} {row[name]:.3g}" for name in names), doubts.max() > 0.4
 
 
-def _standard_places(template: Template, sequences: Sequence[np.ndarray]) -> np.ndarray:
-    return template.places(sequences) * template.regression.inverse_lengths * LENGTH
+def _loose_goals(alignment: Alignment, limits: ErrorLimits) -> Iterator[str]:
+    """A hand that scatters by 6 % of the size, or a quarter radian, aims at something unsensed."""
+    size, space = alignment.contacts.size, alignment.motions.space
+    for goal in find_goals(alignment, limits.goals):
+        miss, turn = (np.sqrt(np.square(each).mean()) for each in (goal.misses, goal.turns))
+        can_turn = not space.urdf or len(space.joints) >= 5 * len(space.hands)
+        share = 100 * alignment.template.grid[goal.point]
+        where = f"where {goal.hand.name} {goal.verb}, {share:.0f} % of the way through"
+        if miss > (0.06 if goal.verb != "comes" else 0.15) * size and _is_judged(
+            limits, goal.hand.position
+        ):
+            yield (
+                f"The demonstrations differ by {length(miss, size)} {where}, and no sensed "
+                "object says why. Sense what they aim at, or teach that place more exactly."
+            )
+        elif (
+            turn > 0.25
+            and goal.verb == "closes"
+            and can_turn
+            and _is_judged(limits, goal.hand.turn)
+        ):
+            yield (
+                f"The hand's turn differs by {np.degrees(turn):.0f} degrees {where}, and no sensed "
+                "object says why. Sense the object's orientation, or turn the hand alike each time."
+            )
+
+
+def _is_judged(limits: ErrorLimits, columns: list[int]) -> bool:
+    return bool(np.isfinite(limits.widths[0, columns]).all())
+
+
+def _off_at_a_goal(alignment: Alignment, limits: ErrorLimits) -> dict[int, str]:
+    """Name one that misses a goal by five times the others' scatter, and by 2 % of the size."""
+    template, trajectories = alignment.template, alignment.motions.trajectories
+    if len(trajectories) < 4 or template.regression.inverse_lengths.any():
+        return {}
+    goal: Goal
+    for goal in find_goals(alignment, limits.goals):
+        size = template.sizes[goal.hand.position].max()
+        places = np.array(
+            [x.mean(axis=0)[goal.point, goal.hand.position] for x in alignment.repetitions]
+        )
+        worst = int(goal.misses.argmax())
+        others = np.delete(places, worst, axis=0)
+        scatter = np.sqrt(others.var(axis=0, ddof=1).sum())
+        if goal.misses[worst] > max(5 * scatter, 0.02 * size):
+            apart = length(goal.misses[worst], size)
+            reason = f"{goal.hand.name} {goal.verb} {apart} from where it does in the others"
+            return {trajectories[worst].index: reason}
+    return {}
+
+
+def _different_goals(
+    alignment: Alignment, limits: ErrorLimits, sources: np.ndarray
+) -> Iterator[str]:
+    """Name the two demonstrations whose goals differ most beyond what their places explain.
+
+    A regression can bend to fit any goals. So they are held against a straight one, unless that
+    explains all but 15 % of their variance, as it does of an arm's kinematics.
+    """
+    space, sizes, places = (
+        alignment.motions.space,
+        alignment.template.sizes,
+        _standard_places(alignment),
+    )
+    is_same = cdist(places, places) < 0.15
+    linear = orth(np.column_stack([np.ones(len(places)), places - places.mean(axis=0)]), rcond=1e-2)
+    apart = np.zeros((*is_same.shape, len(sizes)))
+    poses = np.array([each.mean(axis=0) for each in alignment.repetitions])
+    for goal in limits.goals:
+        ratios = poses[:, goal] / limits.widths[goal]
+        apart = np.maximum(apart, is_same[..., None] * np.abs(ratios[:, None] - ratios))
+        ratios = poses[:, goal] / np.maximum(limits.widths[goal], 0.1 * sizes)
+        left = ratios - linear @ linear.T @ ratios
+        if left.var(axis=0).sum() > 0.15 * ratios.var(axis=0).sum():
+            apart = np.maximum(apart, np.abs(left[:, None] - left))
+    if apart.max() < 2:
+        return
+    first, second, column = np.unravel_index(apart.argmax(), apart.shape)
+    cues = _cues(alignment, poses[:, limits.goals, column])
+    cure = f"train with --sensed {cues}" if cues else "record what tells them apart, and sense it"
+    alike = "the same sensed values" if is_same[first, second] else "no sensed value that says why"
+    name = space.names[column]
+    yield (
+        f"{sources[first]} and {sources[second]} have different goals for {name}, but "
+        f"{alike if space.sensed else 'nothing is sensed'}. Leave one goal out, or {cure}."
+    )
+    if name in space.channels and not cues:
+        yield f"If {name} does not matter, add --loose {name}."
+
+
+def _cues(alignment: Alignment, goals: np.ndarray) -> str:
+    """Name the channels that rest in each demonstration, at values that explain the goals."""
+    motions, space = alignment.motions, alignment.motions.space
+    rests = np.array([each.values.mean(axis=0) for each in motions.trajectories])
+    goal = goals[:, goals.std(axis=0).argmax()]
+    cues = []
+    for column in np.flatnonzero(~motions.moving & ~space.is_sensed & (np.ptp(rests, axis=0) > 0)):
+        within = np.mean([each.values[:, column].std() for each in motions.trajectories])
+        explains = len(goal) > 2 and abs(np.corrcoef(rests[:, column], goal)[0, 1]) > 0.95
+        if (
+            explains
+            and rests[:, column].std() > 3 * within
+            and space.names[column] in space.channels
+        ):
+            cues.append(space.names[column])
+    return ",".join(cues)
+
+
+def _standard_places(alignment: Alignment) -> np.ndarray:
+    template = alignment.template
+    return template.places(alignment.sequences) * template.regression.inverse_lengths * LENGTH

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.open_loop import encode
 from sctrnn_ros.tapping.diagram import draw_panel, panel_inches
 from sctrnn_ros.tapping.grid import Grid
 from sctrnn_ros.tapping.supervised import apply_each
@@ -90,8 +91,11 @@ def _scaled(model: Model, demonstration: Demonstration) -> Demonstration:
         if name not in demonstration.channels:
             raise UnknownNameError("channel", name, demonstration.channels)
     columns = [demonstration.channels.index(name) for name in model.channels]
-    values = model.scaling.scale(demonstration.values[:, columns])
-    return Demonstration(source=demonstration.source, channels=model.channels, values=values)
+    read = encode(model, demonstration.values[:, columns]).read[:: model.learned.stride]
+    values = model.network.scaling.scale(read)
+    return Demonstration(
+        source=demonstration.source, channels=model.network.channels, values=values
+    )
 
 
 def _slopes(model: Model, state: np.ndarray, inputs: np.ndarray, ages: np.ndarray) -> np.ndarray:
@@ -100,5 +104,5 @@ def _slopes(model: Model, state: np.ndarray, inputs: np.ndarray, ages: np.ndarra
     for age, row in zip(reversed(range(len(inputs))), inputs, strict=True):
         nudged = row + nudges * (ages == age)
         state = model.weights.advance(state, nudged)
-    (raised, lowered), _ = model.read_out(state, nudged)
+    (raised, lowered), _ = model.network.read_out(state, nudged)
     return (raised - lowered) / (2 * NUDGE)

@@ -10,7 +10,7 @@ import numpy as np
 from sctrnn_ros.data.agreement import SHARED_SETUP
 from sctrnn_ros.data.channels import switch_mask, unwrap
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.preparation import Motions, isolate_motions
+from sctrnn_ros.data.idle import moving_channels
 from sctrnn_ros.data.recording import listing
 from sctrnn_ros.data.selection import select
 from sctrnn_ros.evaluation.measures import (
@@ -21,13 +21,14 @@ from sctrnn_ros.evaluation.measures import (
     negative_log_likelihood,
 )
 from sctrnn_ros.evaluation.verdict import Judgement, judge
+from sctrnn_ros.motion.alignment import Alignment, register
+from sctrnn_ros.motion.preparation import isolate_motions
+from sctrnn_ros.network.closed_loop import allowed_range
 from sctrnn_ros.network.generation import Trace, predict
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.rollout import allowed_range
+from sctrnn_ros.network.stepper import why_open
 
 MODEL, STAY_STILL, REPEAT_LAST_STEP = "model", "stay_still", "repeat_last_step"
-OUTSIDE = 0.05
-"""A place this far from the taught region, as a share of its width, gets a remark."""
 
 
 class OneStep(NamedTuple):
@@ -65,7 +66,7 @@ class Evaluation:
         predicted: Shape (C,): the channels that the model predicts.
         scored: Shape (C,): those of them that the overall figures cover. Channels that are sensed
             or at rest are trivial to predict, and a switch's one jump would drown the rest.
-        motions: The demonstrations without their idle ends, which the rollouts are judged by.
+        alignment: The demonstrations on the model's template, which the rollouts are judged by.
         closed_loop: The figures of the model and of each baseline. Empty if it cannot be run.
         remarks: What the reader must know to weigh the figures.
     """
@@ -76,7 +77,7 @@ class Evaluation:
     forecasts: dict[str, Forecast]
     predicted: np.ndarray
     scored: np.ndarray
-    motions: Motions
+    alignment: Alignment
     judgement: Judgement
     closed_loop: dict[str, ClosedLoop]
     remarks: list[str]
@@ -98,15 +99,23 @@ def evaluate(
     demonstrations = [
         replace(each, values=unwrap(each.values, model.channels, model.kinds, start=model.start))
         for each in select(
-            demonstrations, channels=model.channels, rate=model.rate, kinds=model.kinds
+            demonstrations,
+            channels=model.channels,
+            rate=model.rate,
+            kinds=model.kinds,
+            sensed=model.sensed,
         )
     ]
-    traces = [predict(model, each.values) for each in demonstrations]
+    traces = [
+        predict(model, each.values, sequence=_own_state(model, each)) for each in demonstrations
+    ]
     forecasts = _forecasts(model, demonstrations, traces)
     predicted = np.isfinite(forecasts[MODEL].errors).any(axis=0)
-    motions = isolate_motions(demonstrations, driven=model.driven, motion=model.motion)
-    smooth = motions.moving & ~switch_mask(model.channels, model.kinds)
-    judgement = judge(model, motions, rng=rng)
+    motions = isolate_motions(demonstrations, model.space, motion=model.motion)
+    alignment = register(motions.strided(model.learned.stride), model.learned)
+    moving = set(moving_channels(motions.demonstrations)) & set(model.driven)
+    smooth = np.isin(model.channels, list(moving)) & ~switch_mask(model.channels, model.kinds)
+    judgement = judge(model, alignment, rng=rng)
     return Evaluation(
         model=model,
         demonstrations=demonstrations,
@@ -114,11 +123,17 @@ def evaluate(
         forecasts=forecasts,
         predicted=predicted,
         scored=predicted & smooth if (predicted & smooth).any() else predicted,
-        motions=motions,
+        alignment=alignment,
         judgement=judgement,
-        closed_loop=_closed_loop(model, motions, judgement) if judgement.matches else {},
-        remarks=[*motions.falls, *_remarks(model, motions.demonstrations)],
+        closed_loop=_closed_loop(model, alignment, judgement) if judgement.matches else {},
+        remarks=[*motions.notes, *_remarks(model, motions.demonstrations)],
     )
+
+
+def _own_state(model: Model, demonstration: Demonstration) -> int | None:
+    """Return a taught demonstration's number, if each has an initial state of its own."""
+    same = np.flatnonzero((demonstration.values[0] == model.starts).all(axis=1))
+    return int(same[0]) if len(same) and model.default_sequence is not None else None
 
 
 def _forecasts(
@@ -130,7 +145,7 @@ def _forecasts(
     unpredicted = np.isnan(forecasts[MODEL].errors)
     steps = [np.diff(each.values, axis=0) for each in demonstrations]
     changes = [np.diff(each, axis=0, prepend=0) for each in steps]
-    least = model.scaling.unscale_variance(np.full(len(model.channels), LEAST_VARIANCE))
+    least = LEAST_VARIANCE * np.square(model.high - model.low) + np.finfo(float).tiny
     for name, parts in {STAY_STILL: steps, REPEAT_LAST_STEP: changes}.items():
         misses = np.concatenate(parts)
         variances = np.broadcast_to(np.square(misses).mean(axis=0) + least, misses.shape)
@@ -138,8 +153,8 @@ def _forecasts(
     return forecasts
 
 
-def _closed_loop(model: Model, motions: Motions, judgement: Judgement) -> dict[str, ClosedLoop]:
-    pairs = zip(judgement.matches, motions.demonstrations, strict=True)
+def _closed_loop(model: Model, alignment: Alignment, judgement: Judgement) -> dict[str, ClosedLoop]:
+    pairs = zip(judgement.matches, alignment.motions.trajectories, strict=True)
     runs, sources = zip(*((run, x.values) for match, x in pairs for run in match.runs), strict=True)
 
     def straight_on(speed: float) -> list[np.ndarray]:
@@ -147,10 +162,11 @@ def _closed_loop(model: Model, motions: Motions, judgement: Judgement) -> dict[s
             rows[0] + speed * np.outer(np.arange(len(run)), rows[1] - rows[0])
             for run, rows in zip(runs, sources, strict=True)
         ]
-        return [line.clip(*allowed_range(model)) if speed else line for line in lines]
+        bounds = [each[: model.network.coordinates] for each in allowed_range(model.network)]
+        return [line.clip(*bounds) if speed else line for line in lines]
 
     contenders = {MODEL: runs, STAY_STILL: straight_on(0), REPEAT_LAST_STEP: straight_on(1)}
-    return {name: compare(model, each, sources) for name, each in contenders.items()}
+    return {name: compare(model.network, each, sources) for name, each in contenders.items()}
 
 
 def _remarks(model: Model, motions: Sequence[Demonstration]) -> list[str]:
@@ -164,13 +180,12 @@ def _remarks(model: Model, motions: Sequence[Demonstration]) -> list[str]:
             f"{familiar} of {len(motions)} demonstration(s) start exactly as a taught one does. "
             "If the model learned from them, these figures flatter it."
         )
-    if outside := [each.source for each in motions if _is_outside(model, each.values)]:
-        remarks.append(f"What is sensed lies outside the taught region in {listing(outside)}.")
+    if outside := [each.source for each in motions if not _is_covered(model, each.values)]:
+        remarks.append(f"What is sensed lies outside what the model covers in {listing(outside)}.")
     return remarks
 
 
-def _is_outside(model: Model, rows: np.ndarray) -> bool:
-    place = dict(zip(model.channels, np.median(rows, axis=0), strict=True))
-    margins = dict(zip(model.channels, 2 * OUTSIDE * abs(model.scaling.half_range), strict=True))
-    offsets = model.region.offset(place, margins=margins) if model.sensed else {}
-    return any(abs(offset) > margins[name] for name, offset in offsets.items())
+def _is_covered(model: Model, rows: np.ndarray) -> bool:
+    is_open = why_open(model.tapping, model.network.channels, model.network.sensed)
+    place = {name: rows[0, model.channels.index(name)] for name in model.sensed}
+    return bool(is_open or not place or model.covers(place))

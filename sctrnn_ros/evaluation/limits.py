@@ -1,8 +1,10 @@
-"""How far rollouts may be from a demonstration, at each phase and on each channel.
+"""How far rollouts may be from a demonstration, at each phase and on each coordinate.
 
-The limit follows the teacher's own spread, so it is strictest where they were most exact. It has a
-ceiling, so that demonstrations which disagree cannot widen it until anything passes. The shares
-here are of the motion's size.
+    limit = (least + 6 spread / size) size
+
+It follows the teacher's own spread, so it is strictest where they were most exact. The least is 2 %
+at rest and 7 % on the way, where a step early or late is no fault. At the goals the limit has a
+ceiling, so that demonstrations which disagree cannot widen it until anything passes.
 """
 
 from typing import NamedTuple
@@ -10,58 +12,48 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from sctrnn_ros.data.alignment.template import Template
-
-AT_REST, ON_THE_WAY = 0.02, 0.07
-"""The least limit. On the way, a step early or late is no fault, and cannot be aligned away."""
-
-DEVIATIONS = 6
-"""The worst of many phases and channels counts, and few demonstrations show a spread badly."""
-
-BELIEVED = 0.1
-"""The ceiling grows by this with each one-shot demonstration, up to the motion's size. Among a few,
-looseness cannot be told from disagreement. A cyclic motion shows its own within each."""
-
-AT_A_SWITCH, AT_THE_FARTHEST = 0.15, 0.25
-"""The ceilings at the goals of a one-shot motion. A teacher who varies more there aims at something
-that the model does not sense. Less would refuse the play of an elbow that the task leaves free."""
-
-SLIP = 0.02
-"""The share of the motion by which alignment may misplace the moment of stopping."""
-
-SLOW = 0.3
-"""The share of its top speed from which a motion is fully on the way."""
+from sctrnn_ros.motion.phase import Circle
+from sctrnn_ros.motion.task_space import TaskSpace
+from sctrnn_ros.motion.template import Template
+from sctrnn_ros.motion.trajectory import switch_changes
 
 
 class ErrorLimits(NamedTuple):
     """The limits of one template.
 
     Attributes:
-        widths: Shape (N, C), in the data's units.
-        goals: The points of the template that the motion is about: where a switch changes, or else
-            the pose farthest from a one-shot motion's start, or a cycle's most exact pose.
+        widths: Shape (N, L), in the data's units. What is not judged has none: infinity.
+        goals: The points of the template that the motion is about: where a gripper changes with the
+            hand at rest, or else a one-shot motion's farthest pose, or a cycle's most exact one.
     """
 
     widths: np.ndarray
     goals: np.ndarray
 
 
-def limits_of(template: Template, *, judged: np.ndarray, is_switch: np.ndarray) -> ErrorLimits:
-    """Return the limits. Channels that are not `judged` have none."""
-    sizes, mean = template.sizes(), template.at(template.regression.places).mean(axis=0)
+def limits_of(template: Template, space: TaskSpace, *, judged: np.ndarray) -> ErrorLimits:
+    """Return the limits on the `judged` coordinates.
+
+    Among a few one-shot demonstrations with no objects, looseness cannot be told from disagreement,
+    so each widens the ceiling by a tenth of the size. At a gripper's change it is 15 %, and at the
+    farthest pose 25 %. Less would refuse the play of an elbow that the task leaves free.
+    """
+    sizes, mean = template.sizes, template.at(template.regression.places).mean(axis=0)
+    is_cyclic = isinstance(template.phase, Circle)
     poses = (mean / sizes)[:, judged]
     speeds = np.linalg.norm(np.gradient(poses, axis=0), axis=1)
-    speeds = maximum_filter1d(speeds, 1 + 2 * round(SLIP * len(speeds)), mode="nearest")
-    least = np.interp(speeds, (0, SLOW * speeds.max()), (AT_REST, ON_THE_WAY))
-    ceiling = 1 if template.cyclic else min(1, BELIEVED * len(template.regression.places))
-    shares = np.minimum(least[:, None] + DEVIATIONS * template.spread / sizes, ceiling)
+    blurred = maximum_filter1d(speeds, 1 + 2 * round(0.02 * len(speeds)), mode="nearest")
+    least = np.interp(blurred, (0, 0.3 * speeds.max()), (0.02, 0.07))
+    shares = least[:, None] + 6 * template.spread / sizes
+    if not (is_cyclic or space.objects):
+        shares = shares.clip(max=0.1 * len(template.regression.places))
 
-    states = (mean > (mean.min(axis=0) + mean.max(axis=0)) / 2)[:, is_switch]
-    goals = np.flatnonzero(np.diff(states, axis=0).any(axis=1))
-    at_goals = AT_A_SWITCH if len(goals) else AT_THE_FARTHEST
+    goals = np.flatnonzero(switch_changes(mean[:, space.is_switch]).any(axis=1))
+    goals = goals[speeds[goals] <= 0.3 * speeds.max()]
+    ceiling = 0.15 if len(goals) else 0.25
     if not len(goals):
         farthest = np.linalg.norm(poses - poses[0], axis=1).argmax()
-        goals = np.array([shares[:, judged].sum(axis=1).argmin() if template.cyclic else farthest])
-    if not template.cyclic:
-        shares[goals] = np.minimum(shares[goals], at_goals)
-    return ErrorLimits(np.where(judged, shares * sizes, np.inf), goals)
+        goals = np.array([shares[:, judged].sum(axis=1).argmin() if is_cyclic else farthest])
+    if not is_cyclic:
+        shares[goals] = shares[goals].clip(max=ceiling)
+    return ErrorLimits(np.where(judged, shares.clip(max=1) * sizes, np.inf), goals)

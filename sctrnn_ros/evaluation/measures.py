@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.data.motion import distances, extent, step_size
-from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.network import Network
 
 Z95 = 1.959964
 """A Gaussian lies within this many standard deviations of its mean 95 % of the time."""
@@ -48,10 +48,10 @@ def coverage(errors: np.ndarray, variances: np.ndarray) -> float:
 
 
 def compare(
-    model: Model, rollouts: Sequence[np.ndarray], sources: Sequence[np.ndarray]
+    network: Network, rollouts: Sequence[np.ndarray], sources: Sequence[np.ndarray]
 ) -> ClosedLoop:
     """Measure rollouts against the sequence that each set out from."""
-    rollouts, sources = (driven_poses(model, each) for each in (rollouts, sources))
+    rollouts, sources = (_driven_poses(network, each) for each in (rollouts, sources))
     pairs = list(zip(rollouts, sources, strict=True))
     size = extent(sources)
     ends = [np.array([rows[-1] for rows in each]) for each in (rollouts, sources)]
@@ -68,7 +68,7 @@ def compare(
     )
 
 
-def driven_poses(model: Model, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """Return the driven channels of each sequence, in scaled units."""
-    driven = np.isin(model.channels, model.driven)
-    return [model.scaling.scale(rows)[:, driven] for rows in sequences]
+def _driven_poses(network: Network, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Return the driven coordinates of each sequence, in scaled units."""
+    driven = np.flatnonzero(~network.is_sensed[: network.coordinates])
+    return [network.scaling.scale(network.with_phase(x, 0))[:, driven] for x in sequences]

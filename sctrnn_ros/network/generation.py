@@ -1,15 +1,18 @@
 """The two ways to run a model: open loop on data (equation 19a) and closed loop (19b and 32)."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.data.channels import unwrap
-from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import autoregress, variance_inflation
-from sctrnn_ros.network.rollout import Rollout
-from sctrnn_ros.tapping.tapping import Tapping
+from sctrnn_ros.data.channels import nearest, project
+from sctrnn_ros.network.closed_loop import ClosedLoop
+from sctrnn_ros.network.open_loop import forecast
+from sctrnn_ros.network.rollout import Rollout, Step, first_values
+
+if TYPE_CHECKING:
+    from sctrnn_ros.network.model import Model
 
 
 class Trace(NamedTuple):
@@ -26,47 +29,17 @@ class Trace(NamedTuple):
     done: np.ndarray
 
 
-def supervised_rows(
-    tapping: Tapping, values: np.ndarray, channels: Sequence[str]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return inputs and targets such that row n has its earliest target at step n + 1.
-
-    Steps before the first count as copies of it, as they do when a `Stepper` starts.
-    """
-    lead = tapping.targets[0].offset - tapping.window.start
-    return tapping.apply(np.concatenate([values[:1].repeat(lead, axis=0), values[1:]]), channels)
-
-
 def predict(model: Model, values: np.ndarray, *, sequence: int | None = None) -> Trace:
     """Predict each row of `values`, shape (T + 1, C), from the model's input taps.
 
     A channel that is a target at several offsets is given by the earliest. Where the tapping
     makes no prediction, the mean and the variance are NaN.
     """
-    tapping, steps = model.tapping, len(values) - 1
-    values = unwrap(values, model.channels, model.kinds, start=model.start)
-    # Later targets reach past the last row. Unlike inputs, they need not exist.
-    overhang = tapping.window[-1] - max(tapping.inputs[-1].offset, tapping.targets[0].offset)
-    scaled = np.pad(model.scaling.scale(values), ((0, overhang), (0, 0)), mode="edge")
-    inputs, targets = supervised_rows(tapping, scaled, model.channels)
-    states = model.weights.unroll(model.initial_state(sequence), inputs)
-    means, variances = model.read_out(states, inputs)
-    trends, variances = autoregress(model.readout, targets - means, variances)
-    means += trends
-
-    mean, variance = np.full((2, steps, len(model.channels)), np.nan)
-    for target, tap in reversed(list(enumerate(tapping.targets))):
-        delay = tap.offset - tapping.targets[0].offset
-        rows = np.arange(min(len(states), steps - delay))
-        channel = model.channels.index(tap.channel)
-        mean[rows + delay, channel] = means[rows, target]
-        variance[rows + delay, channel] = variances[rows, target]
-        if model.inflates_variance:
-            errors = (targets - means)[rows, target]
-            factors = variance_inflation(errors, variances[rows, target], delay)
-            variance[rows + delay, channel] *= factors
-    mean, variance = model.scaling.unscale(mean), model.scaling.unscale_variance(variance)
-    return Trace(values[1:], mean, variance, np.tanh(states), np.zeros(steps, bool))
+    rows, mean, variance, context = forecast(model, values, sequence=sequence)
+    trend, widened = model.intervals.filter(
+        np.nan_to_num(rows - mean), np.nan_to_num(variance, nan=1)
+    )
+    return Trace(rows, mean + trend, widened + 0 * mean, context, np.zeros(len(rows), bool))
 
 
 def sample(
@@ -81,6 +54,8 @@ def sample(
 ) -> Trace:
     """Feed the model its own noisy predictions. After a one-shot motion it is at rest.
 
+    The motion keeps its usual pace. It takes a `Policy` to wait, to slow down and to try again.
+
     Args:
         model: The model to run.
         steps: How many steps to generate.
@@ -91,18 +66,67 @@ def sample(
             they keep their value in `start`.
         sequence: Whose initial state to use, or one index for each run. Default: their mean.
     """
-    rollout = Rollout(model, rng=rng, noise=noise, sequence=sequence)
-    row = model.start if start is None else start
-    shape = (*row.shape[:-1], steps)
-    readings = np.broadcast_to(
-        row[..., None, :] if sensed is None else sensed, (*shape, row.shape[-1])
+    loop = ClosedLoop(model.network, rng=rng, noise=noise, sequence=sequence)
+    return run(model, loop, model.start if start is None else start, steps=steps, sensed=sensed)[0]
+
+
+def run(
+    model: Model,
+    loop: ClosedLoop,
+    start: np.ndarray,
+    *,
+    steps: int,
+    sensed: np.ndarray | None = None,
+    pace: float = 1.0,
+) -> tuple[Trace, Step]:
+    """Return a closed loop's run by channel, and by coordinate in its own scene. See `sample`."""
+    motion, space = model.learned, model.space
+    given = (
+        start[..., None, :]
+        if sensed is None
+        else np.concatenate(
+            [
+                start[..., None, :],
+                np.broadcast_to(sensed, (*start.shape[:-1], steps, start.shape[-1])),
+            ],
+            -2,
+        )
     )
-    is_sensed = np.isin(model.channels, model.sensed)
-    values, mean, variance = np.empty((3, *readings.shape))
-    context, done = np.empty((*shape, len(model.weights.tau)), np.float32), np.empty(shape, bool)
+    near = nearest(given, model.start, space.channels, space.kinds)
+    read, poses = space.encode(near), space.poses(near)
+    first = read[..., 0, :]
+    read = np.where(motion.held, first[..., None, :], read)
+    rollout = Rollout(
+        motion, model.network, loop, first_values(motion, model.network, first, poses[..., 0, :, :])
+    )
+    taken, contexts = [], []
     for step in range(steps):
-        row = np.where(is_sensed, readings[..., step, :], rollout.step(row))
-        values[..., step, :] = row
-        mean[..., step, :], variance[..., step, :], _ = rollout.prediction
-        context[..., step, :], done[..., step] = rollout.stepper.context, rollout.done
-    return Trace(values, mean, variance, context, done)
+        taken.append(rollout.advance(read[..., min(step, read.shape[-2] - 1), :], pace))
+        contexts.append(rollout.context.astype(np.float32))
+    values, mean, variance, phases, done = (
+        np.stack(x, start.ndim - 1) for x in zip(*taken, strict=True)
+    )
+
+    scenes = poses if sensed is None else motion.frames.frozen(poses[..., 1:, :, :], phases)
+    shift = motion.shift(phases, first[..., None, :], scenes)
+    placed = Step(values + shift, mean + shift, variance, phases, done)
+    rows = _rows(model, placed, near[..., 0, :])
+    mean, variance = space.to_channels(rows, placed.mean - placed.values, variance)
+    rows = project(rows, space.channels, space.kinds, levels=(model.low, model.high))
+    rows = np.where(np.isin(space.channels, space.sensed), given[..., -steps:, :], rows)
+    return Trace(rows, mean, variance, np.stack(contexts, start.ndim - 1), done), placed
+
+
+def _rows(model: Model, steps: Step, start: np.ndarray) -> np.ndarray:
+    """Return the rows of a run. Each rotation and joint angle is sought near the one before."""
+    motion, space = model.learned, model.space
+    if not any(body.coordinates for body in space.bodies):
+        return space.decode(steps.values, like=start[..., None, :], posture=start)
+    rows, postures = [start], motion.at(motion.posture, steps.phase)
+    for step in range(steps.done.shape[-1]):
+        values, posture = steps.values[..., step, :], postures[..., step, :]
+        row = rows[-1]
+        if not steps.done[..., step].all():
+            row = space.decode(values, like=row, posture=posture)
+        rows.append(row)
+    return np.stack(rows[1:], axis=-2)

@@ -1,92 +1,132 @@
-"""A trained model."""
+"""A trained model: one skill."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic import Field, JsonValue, StrictBool
 
-from sctrnn_ros.data.alignment.template import Template
-from sctrnn_ros.data.channels import Kinds
-from sctrnn_ros.data.labels import DEFAULT_SKILL
+from sctrnn_ros.data.channels import nearest
 from sctrnn_ros.data.region import Region
-from sctrnn_ros.data.scaling import Scaling
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
-from sctrnn_ros.network.readout import Readout
+from sctrnn_ros.motion.frames import START
+from sctrnn_ros.motion.motion import Motion
+from sctrnn_ros.motion.task_space import TaskSpace
+from sctrnn_ros.network.error_model import ErrorModel
+from sctrnn_ros.network.network import Network
+from sctrnn_ros.network.policy import Policy
+from sctrnn_ros.network.preview import Preview, preview
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.tapping.tapping import Tapping
-
-if TYPE_CHECKING:
-    from sctrnn_ros.network.policy import Policy
-
-REST = 0.25
-"""How long a one-shot motion is continued at rest in training, as a share of its duration."""
-
-PROGRESS = Scaling(centre=np.array((1 + REST) / 2), half_range=np.array((1 + REST) / 2))
 
 
 class Verdict(NamedTuple):
     """Whether rollouts do what the demonstrations show, and why in plain words."""
 
-    passed: bool
+    passed: StrictBool
     summary: str
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Model:
-    """Everything needed to predict, sample and drive a robot. Arrays are in the data's units.
+class Taught:
+    """Where the S demonstrations went, by the C channels, in the data's own units.
 
     Attributes:
-        skill: The name of the motion, by which it is told from others in the same file.
-        channels: The name of each column of a row.
-        sensed: The channels that are always read from the robot. The rest are driven.
-        rate: Steps a second, or None if the data had no clock.
-        progress_unit: For a one-shot motion, the weights and then the bias of one more output unit,
-            shape (M + 1,). See `progress`.
-        timing_noise: The standard deviation of a step's length, as a share of it. 0 draws each
-            channel's noise independently, as the paper does.
-        inflates_variance: Whether `predict` widens the variance after large errors (format 1).
-        template: The teacher's mean motion and spread, which rollouts are judged by. The network
-            does not use it, and a model of format 1 has none.
-        region: The sensed values that were taught.
-        sources: What each demonstration was read from.
-        notes: What training left out of them, and why.
-        starts: Each demonstration's first row, shape (S, C).
+        starts: Shape (S, C): each one's first row.
         start: The first row that runs begin at by default: a taught one, near the mean of all.
-        low: The least value taught on each channel.
+        low: The least value on each channel.
         high: The greatest.
-        setup: What the recorder noted about the demonstrations, such as `robot`.
-        settings: The training settings, seed included.
-        learning_curve: The training `loss` at each `step`, in nats for each scaled target, and the
-            `held_out` score at each `held_out_step`.
+        hands: Shape (P, hands, 3): some of the positions that the hands passed.
+        region: The values of the task parameters.
+        sequence: Whose initial state runs begin with by default, if not the mean of all.
     """
 
-    skill: str = DEFAULT_SKILL
-    channels: tuple[str, ...]
-    sensed: tuple[str, ...] = ()
-    kinds: Kinds = field(default_factory=dict)
-    rate: float | None = None
-    scaling: Scaling
-    tapping: Tapping
-    weights: Weights
-    readout: Readout
-    progress_unit: np.ndarray | None = None
-    timing_noise: float = 0.0
-    inflates_variance: bool = False
-    template: Template | None = None
-    region: Region
-    sources: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
     starts: np.ndarray
     start: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    setup: Mapping[str, str] = field(default_factory=dict)
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    learning_curve: Mapping[str, list[float]] = field(default_factory=dict)
+    hands: np.ndarray
+    region: Region
+    sequence: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class History:
+    """How a model was made.
+
+    Attributes:
+        sources: What each demonstration was read from.
+        notes: What training left out of them, and why.
+        settings: The training settings, seed included.
+        learning_curve: The training `loss` at each `step`, in nats for each scaled target.
+    """
+
+    sources: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    settings: dict[str, JsonValue] = field(default_factory=dict)
+    learning_curve: dict[str, list[float]] = field(default_factory=dict)
+
+
+class _Part:
+    """An attribute of a model that one of its parts holds."""
+
+    def __init__(self, part: str, name: str | None = None) -> None:
+        self._part, self._name = part, name
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = self._name or name
+
+    def __get__(self, model: "Model | None", owner: type) -> Any:
+        return self if model is None else getattr(getattr(model, self._part), str(self._name))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    """Everything needed to predict, sample and drive a robot.
+
+    Attributes:
+        skill: The name of the motion, by which it is told from others in the same file.
+        rate: Steps a second, or None if the data had no clock.
+        learned: The teacher's motion: its frames, mean, spread, waits and outcomes.
+        network: The S-CTRNN, which makes that motion in the mean scene.
+        intervals: The errors of `predict`, by channel, on demonstrations that it had not seen.
+        setup: What the recorder noted about the demonstrations, such as `robot`.
+    """
+
+    skill: str = "default"
+    rate: Annotated[float, Field(ge=1e-3, le=1e6)] | None = None
+    learned: Motion
+    network: Network
+    intervals: ErrorModel
+    taught: Taught
+    setup: dict[str, str] = field(default_factory=dict)
+    history: History = field(default_factory=History)
     verdict: Verdict = field(default=Verdict(passed=False, summary="It has not been judged."))
+
+    channels, sensed, kinds = _Part("space"), _Part("space"), _Part("space")
+    start, starts, region = _Part("taught"), _Part("taught"), _Part("taught")
+    low, high, default_sequence = _Part("taught"), _Part("taught"), _Part("taught", "sequence")
+    sources, notes, settings = _Part("history"), _Part("history"), _Part("history")
+
+    @property
+    def space(self) -> TaskSpace:
+        """What each channel stands for."""
+        return self.learned.space
+
+    @property
+    def weights(self) -> Weights:
+        """The network's."""
+        return self.network.weights
+
+    @property
+    def tapping(self) -> Tapping:
+        """What the network reads and predicts."""
+        return self.network.tapping
 
     @cached_property
     def driven(self) -> tuple[str, ...]:
@@ -94,43 +134,79 @@ class Model:
         return tuple(name for name in self.channels if name not in self.sensed)
 
     @property
-    def motion(self) -> str | None:
-        """`once` or `cyclic`, or None for a model of format 1, which does not say."""
-        return ("cyclic" if self.template.cyclic else "once") if self.template else None
+    def objects(self) -> dict[str, tuple[str, ...]]:
+        """The channels of each object. Any other sensed channel is a task parameter."""
+        return {body.name: body.channels for body in self.space.objects}
+
+    @property
+    def motion(self) -> str:
+        """`once` or `cyclic`."""
+        return self.learned.template.phase.name
+
+    @property
+    def starts_anywhere(self) -> bool:
+        """Whether the motion is meant to begin from any pose, and not from near a taught start."""
+        moves = self.learned.template.weights[: len(self.space.names)] > 0
+        ends_relative = self.learned.frames.weights[-1, moves, START].any()
+        return self.network.reads_phase and bool(self.objects or ends_relative)
 
     def taught_start(self, sequence: int | None) -> np.ndarray:
         """Return the first row of the demonstration `sequence`, or `start` for None."""
-        return self.start if sequence is None else self.starts[self._checked(sequence)]
+        return self.start if sequence is None else self.starts[self.network.checked(sequence)]
 
-    def initial_state(self, sequence: int | np.ndarray | None) -> np.ndarray:
-        """Return the initial state learned for the demonstration `sequence`, or the mean of all."""
-        if sequence is None:
-            return self.weights.initial_mean
-        return self.weights.initial_states[self._checked(sequence)]
+    def row(self, values: Mapping[str, float], *, like: np.ndarray | None = None) -> np.ndarray:
+        """Return a row that has some values by name, and is otherwise `like`, or the start."""
+        like = self.start if like is None else like
+        row = like.copy()
+        for name, value in values.items():
+            if name not in self.channels:
+                raise UnknownNameError("channel", str(name), self.channels)
+            if not (isinstance(value, Real) and math.isfinite(value)):
+                raise SctrnnError(f"{name} is {value!r}. Give a finite number.")
+            row[self.channels.index(name)] = value
+        return nearest(row, self.start, self.channels, self.kinds)
 
-    def read_out(self, state: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the targets' scaled mean and variance, from the state that `inputs` led to."""
-        return self.readout(inputs, *self.weights.read_out(state))
+    def policy(self, *, skill: str | None = None, **options: Any) -> Policy:
+        """Return a closed loop that is stepped by channel names.
 
-    def progress(self, context: np.ndarray) -> np.ndarray:
-        """Return the network's estimate of how far a one-shot motion has come, and else 0.
-
-        It is 0 at the start and 1 at the end, and counts on to 1 + REST while at rest.
+        Args:
+            skill: This model's name, if it is given.
+            **options: `noise` scales the variation: 1 is as learned, and 0 feeds back the mean.
+                `seed` draws it. `start` is the arm's pose, by channel. `sequence` is the number of
+                the demonstration whose start and initial state to begin with. After so many
+                `tries`, 3 by default, a motion has failed.
         """
-        if self.progress_unit is None:
-            return np.zeros(context.shape[:-1])
-        output = np.tanh(context @ self.progress_unit[:-1] + self.progress_unit[-1])
-        return PROGRESS.unscale(output)
-
-    def policy(
-        self, *, skill: str | None = None, noise: float = 1.0, seed: int | None = None
-    ) -> "Policy":
-        """Return a closed loop that is stepped by channel names. `noise` scales the variation."""
-        from sctrnn_ros.network.policy import Policy
-
         if skill not in (None, self.skill):
             raise UnknownNameError("skill", str(skill), [self.skill])
-        return Policy(self, noise=noise, seed=seed)
+        return Policy(self, **options)
+
+    def preview(
+        self,
+        place: Mapping[str, float],
+        start: Mapping[str, float] | None = None,
+        *,
+        margins: Mapping[str, float] | None = None,
+    ) -> Preview:
+        """Return what the model would do, and why it cannot be trusted to, if it cannot.
+
+        Args:
+            place: The sensed values. One that is left out is as at the taught start.
+            start: The arm's pose. Default: the taught one.
+            margins: How far each task parameter may be outside what was taught. Default: a tenth
+                of its range.
+        """
+        return preview(self, place, start, margins)
+
+    def covers(self, place: Mapping[str, float], start: Mapping[str, float] | None = None) -> bool:
+        """Tell whether the model can be trusted there: the arm can reach, and it is sure enough."""
+        return self.preview(place, start).refusal is None
+
+    def with_precision_offset(self, offset: float) -> "Model":
+        """Return the model with `offset` added to the log of every variance that it predicts."""
+        readout = self.network.readout
+        readout = replace(readout, errors=readout.errors.scaled(math.exp(offset)))
+        network = replace(self.network, readout=readout)
+        return replace(self, network=network, intervals=self.intervals.scaled(math.exp(offset)))
 
     def save(self, path: Path | str) -> None:
         """Write the model as one safetensors file, atomically, unless that loses other skills."""
@@ -144,15 +220,3 @@ class Model:
         from sctrnn_ros.network.skills import Skills
 
         return Skills.load(path).choose(skill)
-
-    def _checked(self, sequence: int | np.ndarray) -> int | np.ndarray:
-        last = len(self.starts) - 1
-        if not np.isin(sequence, range(last + 1)).all():
-            raise SctrnnError(f"the model has no sequence {sequence}. Choose from 0 to {last}.")
-        return sequence
-
-
-def central_row(rows: np.ndarray, scaling: Scaling) -> np.ndarray:
-    """Return the row that is nearest the mean of all."""
-    scaled = scaling.scale(rows)
-    return rows[np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin()]

@@ -1,116 +1,101 @@
-"""The noisy closed loop (equations 19b, 20 and 32), which every use of a model shares."""
+"""The closed loop at the robot's rate, and at any pace: a spline through the network's steps."""
+
+import math
+from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.data.channels import nearest, project, switch_mask
-from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.stepper import Prediction, Stepper
+from sctrnn_ros.motion.motion import Motion
+from sctrnn_ros.motion.phase import Circle
+from sctrnn_ros.network.closed_loop import ClosedLoop, allowed_range
+from sctrnn_ros.network.network import Network
 
-RANGE_MARGIN = 0.03
-"""How far past the taught range a drawn value may go, as a share of that range's width."""
 
-DONE = 1.1
-"""The progress at which a one-shot motion is done. It comes to rest at 1."""
+class Step(NamedTuple):
+    """One step in the mean scene. The first three have the shape (..., L). See `ClosedLoop`."""
 
-FADE = (0.9, 1.0)
-"""The progress over which the variation dies away, so that the motion settles on its goal."""
-
-TRUNCATION = 2.0
-"""A one-shot motion's variation is cut off at so many standard deviations. A rare large draw could
-throw the network out of the motion, and only a cyclic one comes round again."""
-
-MAX_NOISE = 10.0
+    values: np.ndarray
+    mean: np.ndarray
+    variance: np.ndarray
+    phase: np.ndarray
+    done: np.ndarray
 
 
 class Rollout:
-    """Draws each next row from the network's prediction. Rows may have leading axes.
-
-    A switch gets no noise. The network is fed its own soft value of it, which rises smoothly past
-    the midpoint; fed the rounded one, it would wait for ever for the switch to begin to move.
+    """Steps a closed loop whenever the spline needs another point. Values may have leading axes.
 
     Attributes:
-        prediction: What the last row was drawn from.
-        done: Whether a one-shot motion has ended, for each run. It then stays as it is.
+        now: The newest step.
+        history: The network's own last values, the newest last.
     """
-
-    prediction: Prediction
-    _shock: np.ndarray
 
     def __init__(
-        self,
-        model: Model,
-        *,
-        rng: np.random.Generator,
-        noise: float = 1.0,
-        sequence: int | np.ndarray | None = None,
+        self, motion: Motion, network: Network, loop: ClosedLoop, start: np.ndarray
     ) -> None:
-        """`noise` scales the variation: 1 is as learned, and 0 feeds back the mean."""
-        if not 0 <= noise <= MAX_NOISE:
-            raise SctrnnError(f"the noise is {noise:g}. Give 0 to {MAX_NOISE:g}; 1 is as learned.")
-        self._model, self._rng = model, rng
-        self.stepper = Stepper(model, sequence=sequence)
-        self._is_sensed = np.isin(model.channels, model.sensed)
-        self._is_switch = switch_mask(model.channels, model.kinds)
-        self._noise = noise * ~self._is_switch
-        self._truncation = TRUNCATION * max(1, noise) if model.motion == "once" else None
-        self._is_still = _still_channels(model)
-        self._range = allowed_range(model)
-        self._drawn: np.ndarray | None = None
-        self.done = np.array(False)
+        """`start` has the first values in the mean scene. See `first_values`."""
+        self._motion, self._loop, self._coordinates = motion, loop, slice(network.coordinates)
+        self._range = [bound[self._coordinates] for bound in allowed_range(network)]
+        self._is_kept = network.is_sensed[self._coordinates]
+        runs = start.shape[:-1]
+        self.now = Step(start, start, 0 * start, np.zeros(runs) + loop.phase, np.zeros(runs, bool))
+        self._knots, self._newest, self._time = deque([self.now], maxlen=4), 0, 0.0
+        self.history: deque[np.ndarray] = deque([start], maxlen=round(2 * network.steps) + 2)
+        self._is_guided = True
 
-    def step(self, row: np.ndarray, *, guided: bool | np.ndarray = False) -> np.ndarray:
-        """Take the newest row, shape (..., C), and return the next, with its sensed values kept.
+    @property
+    def context(self) -> np.ndarray:
+        """The context units' activations."""
+        return self._loop.stepper.context
 
-        Args:
-            row: The sensed channels as they are read, and the driven ones as they were sent.
-            guided: Whether a teacher made this row rather than the loop, for each run.
-        """
-        model, given = self._model, row
-        if self._drawn is None:
-            row = drawn = nearest(row, model.start, model.channels, model.kinds)
-            shock = None
-        else:
-            row = nearest(row, self._drawn, model.channels, model.kinds)
-            is_given = self._is_sensed | np.expand_dims(guided, -1)
-            drawn = np.where(is_given, row, self._drawn)
-            shock = np.where(is_given, row - self.stepper.prediction.mean, self._shock)
-        fed = np.where(self._is_switch, drawn.clip(*self._range), row)
-        mean, variance, shared = self.stepper.step(fed, drawn=drawn, shock=shock)
+    def advance(self, parameters: np.ndarray, pace: float = 1.0) -> Step:
+        """Go on by `pace` of the robot's steps. The task parameters are read from `parameters`."""
+        self._time += pace
+        position = self._time / self._motion.stride
+        below = math.floor(position + 1e-9)
+        share = position - below
+        while self._newest < below + 2 * (share > 1e-9):
+            fed = np.where(self._motion.space.is_sensed, parameters, self._knots[-1].values)
+            loop, values = self._loop, self._loop.step(fed, guided=self._is_guided)
+            self._knots.append(Step(values, loop.mean, loop.variance, loop.phase, loop.done))
+            self.history.append(values)
+            self._newest, self._is_guided = self._newest + 1, False
+        self.now = self._knot(below)
+        if share > 1e-9 and not self.now.done.all():
+            self.now = self._between([self._knot(below + offset) for offset in range(-1, 3)], share)
+        return self.now
 
-        noise = np.sqrt(variance - shared**2) * self._rng.standard_normal(mean.shape)
-        noise += shared * self._rng.standard_normal((*mean.shape[:-1], 1))
-        # The variance follows the noise before it is scaled, or more noise would feed on itself.
-        self._shock = np.where(self._noise, noise, np.sqrt(variance))
-        progress = model.progress(self.stepper.context)
-        fade = np.interp(progress, FADE, (1, 0))[..., None]
-        variation = self.stepper.trend + self._noise * noise
-        if self._truncation:
-            bound = self._truncation * self.stepper.spread
-            variation = variation.clip(-bound, bound)
-        self._drawn = mean - self.stepper.trend + fade * variation
-        self.done = self.done | (progress >= DONE)
-        self._drawn = np.where(self._is_still, row, self._drawn)
-        resting = self.done[..., None] | self._is_still
-        self.prediction = Prediction(np.where(resting, row, mean), variance, shared)
-        following = np.where(resting, row, self._drawn.clip(*self._range))
-        valid = project(following, model.channels, model.kinds, levels=(model.low, model.high))
-        return np.where(self._is_sensed, given, valid)
+    def feed_back(self, change: np.ndarray) -> None:
+        """Have the network read its newest step as so much changed, as a guard changed it."""
+        self._knots[-1] = self._knots[-1]._replace(values=self._knots[-1].values + change)
 
+    def _knot(self, number: int) -> Step:
+        return self._knots[max(number - self._newest - 1, -len(self._knots))]
 
-def allowed_range(model: Model) -> tuple[np.ndarray, np.ndarray]:
-    """Return the taught range of each channel, widened by RANGE_MARGIN."""
-    margin = RANGE_MARGIN * (model.high - model.low)
-    return model.low - margin, model.high + margin
+    def _between(self, knots: list[Step], share: float) -> Step:
+        """Return a point between the middle two of four steps, on a Catmull-Rom spline."""
+        weights = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]).T
+        weights = weights @ share ** np.arange(4) / 2
+        _, before, after, _ = knots
+        values = np.tensordot(weights, [each.values for each in knots], 1).clip(*self._range)
+        mean = np.tensordot(weights, [each.mean for each in knots], 1)
+        is_kept = self._is_kept | before.done[..., None]
+        return Step(
+            values=np.where(is_kept, before.values, values),
+            mean=np.where(is_kept, before.mean, mean),
+            variance=after.variance,
+            phase=before.phase + share * (after.phase - before.phase),
+            done=before.done,
+        )
 
 
-def _still_channels(model: Model) -> np.ndarray:
-    """Return the driven channels that no demonstration moves, unless the place may decide them.
+def first_values(
+    motion: Motion, network: Network, start: np.ndarray, scene: np.ndarray
+) -> np.ndarray:
+    """Return where in the mean scene a run begins whose first values are `start`.
 
-    They stay where they start. The network would draw them to the demonstrations' mean.
+    A cycle among objects begins as it was taught to, as the phase of another pose is not known.
     """
-    template = model.template
-    if not template or template.regression.inverse_lengths.any():
-        return np.zeros(len(model.channels), bool)
-    free = [model.kinds.get(name) != "quaternion" for name in model.channels]
-    return (template.weights[: len(free)] == 0) & ~template.sensed & free
+    if motion.space.objects and isinstance(network.phase, Circle):
+        return np.where(motion.space.is_sensed, start, network.start[: network.coordinates])
+    return start - motion.shift(0.0, start, scene)

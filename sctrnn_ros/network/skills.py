@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Container, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from sctrnn_ros.data.labels import DEFAULT_SKILL
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
@@ -52,11 +53,9 @@ class Skills(Mapping[str, Model]):
             words = words[name.count(",") + 1 :]
         return found
 
-    def policy(
-        self, *, skill: str | None = None, noise: float = 1.0, seed: int | None = None
-    ) -> Policy:
+    def policy(self, *, skill: str | None = None, **options: Any) -> Policy:
         """Return a closed loop of one skill. See `Model.policy`."""
-        return self.choose(skill).policy(noise=noise, seed=seed)
+        return self.choose(skill).policy(**options)
 
     def save(self, path: Path | str) -> None:
         """Write the skills as one file, atomically, unless that loses others."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import autoregression, garch_step, shared_deviation
+from sctrnn_ros.network.error_model import autoregression
+from sctrnn_ros.network.network import Network
 from sctrnn_ros.tapping.stream import Stream
 from sctrnn_ros.tapping.tapping import Tap, Tapping
 
@@ -44,16 +44,16 @@ class Stepper:
     _deviation: np.ndarray
     prediction: Prediction
 
-    def __init__(self, model: Model, *, sequence: int | np.ndarray | None = None) -> None:
+    def __init__(self, network: Network, *, sequence: int | np.ndarray | None = None) -> None:
         """Start from the initial state learned for `sequence`, or from the mean of all."""
-        self._model = model
-        self._stream = Stream(model.tapping, model.channels)
-        self._state = model.initial_state(sequence)
+        self._network = network
+        self._stream = Stream(network.tapping, network.channels)
+        self._state = network.initial_state(sequence)
         self.context = np.tanh(self._state)
-        self._channels, self._targets = _next_row(model.tapping, model.channels, model.sensed)
-        correlations = model.readout.correlations[:, self._targets]
+        self._channels, self._targets = next_row(network.tapping, network.channels, network.sensed)
+        correlations = network.readout.errors.correlations[:, self._targets]
         self._coefficients, self._factors = autoregression(correlations)
-        self._volatility = model.readout.volatility[self._targets]
+        self._volatility = network.readout.errors.volatility[self._targets]
         self._begun, self._garch = False, np.ones(len(self._targets))
         self._scores: deque[np.ndarray] = deque(maxlen=len(correlations))  # The newest first.
 
@@ -68,19 +68,19 @@ class Stepper:
                 noise is carried on, so that a correction is not mistaken for a trend.
             shock: The error that the variance is to follow, if not the row's own.
         """
-        model = self._model
-        mean = model.scaling.scale(row)
+        network = self._network
+        mean = network.scaling.scale(row)
         if self._begun:
-            outcome = mean if drawn is None else model.scaling.scale(drawn)
+            outcome = mean if drawn is None else network.scaling.scale(drawn)
             score = (outcome[..., self._channels] - self._mean) / self._deviation
             self._scores.appendleft(score)
             errors = (row - self.prediction.mean if shock is None else shock)[..., self._channels]
             squares = self._garch * errors**2 / self.prediction.variance[..., self._channels]
-            self._garch = garch_step(self._volatility, self._garch, squares)
+            self._garch = network.readout.errors.garch_step(self._volatility, self._garch, squares)
         inputs = self._stream.push(mean)
-        self._state = model.weights.advance(self._state, inputs)
+        self._state = network.weights.advance(self._state, inputs)
         self.context = np.tanh(self._state)
-        means, variances = model.read_out(self._state, inputs)
+        means, variances = network.read_out(self._state, inputs)
         self._mean, self._deviation = (
             means[..., self._targets],
             variances[..., self._targets] ** 0.5,
@@ -91,30 +91,41 @@ class Stepper:
         trend, marginal, variance = np.zeros((3, *mean.shape))
         trend[..., self._channels] = self._deviation * expected
         mean[..., self._channels] = self._mean
-        self.trend = model.scaling.unscale(trend) - model.scaling.centre
+        self.trend = network.scaling.unscale(trend) - network.scaling.centre
         marginal[..., self._channels] = self._factors[0] * self._deviation**2
-        self.spread = np.sqrt(model.scaling.unscale_variance(marginal))
+        self.spread = np.sqrt(network.scaling.unscale_variance(marginal))
         variance[..., self._channels] = self._factors[known] * self._garch * self._deviation**2
         mean, variance = (
-            model.scaling.unscale(mean + trend),
-            model.scaling.unscale_variance(variance),
+            network.scaling.unscale(mean + trend),
+            network.scaling.unscale_variance(variance),
         )
-        shared = shared_deviation(model.timing_noise, mean - row, variance)
+        shared = shared_deviation(network.timing_noise, mean - row, variance)
         self.prediction = Prediction(mean, variance, shared)
         return self.prediction
+
+
+def shared_deviation(timing_noise: float, step: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Return the part of each standard deviation that comes from being early or late.
+
+    A teacher's timing varies more than their path, and that error moves all channels at once, along
+    the predicted `step`. Drawn for each channel apart, it would throw a rollout off the path. It
+    accounts for 95 % of a standard deviation at most.
+    """
+    limit = 0.95 * np.sqrt(variance)
+    return np.clip(timing_noise * step, -limit, limit)
 
 
 def why_open(tapping: Tapping, channels: tuple[str, ...], sensed: tuple[str, ...]) -> str | None:
     """Return the reason that a tapping cannot run in closed loop, if there is one."""
     try:
         tapping.check_causal()
-        _next_row(tapping, channels, sensed)
+        next_row(tapping, channels, sensed)
     except SctrnnError as error:
         return str(error)
     return None
 
 
-def _next_row(
+def next_row(
     tapping: Tapping, channels: tuple[str, ...], sensed: tuple[str, ...]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the channels that are predicted for the next row, and the target that does each."""

@@ -6,22 +6,17 @@ from torch import Tensor
 from torch.distributions import Normal
 
 from sctrnn_ros.data.scaling import LIMIT
-from sctrnn_ros.network.generation import supervised_rows
+from sctrnn_ros.network.error_model import ErrorModel, autoregression
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.module import SCTRNN
-from sctrnn_ros.network.readout import (
-    INFLATION_ABOVE,
-    INFLATION_STEPS,
-    autoregression,
-    garch_step,
-)
+from sctrnn_ros.network.open_loop import encode, streams
 
 
 class TrainedSCTRNN(SCTRNN):
-    """The paper's network with the model's scaling, tapping, readout and autoregression round it.
+    """The paper's network with the model's frames, scaling, tapping and readout round it.
 
     Only the network's weights are parameters. To keep what you have learned, save
-    `dataclasses.replace(model, weights=module.weights())`.
+    `replace(model, network=replace(model.network, weights=module.weights()))`.
     """
 
     def __init__(self, model: Model) -> None:
@@ -31,45 +26,51 @@ class TrainedSCTRNN(SCTRNN):
     def predict(self, values: Tensor | np.ndarray, *, sequence: int | None = None) -> Normal:
         """Predict rows 1 to T of `values`, shape (T + 1, C), as `generation.predict` does.
 
-        The result has shape (T, D), in the data's units, with a column for each target of the
-        tapping. Angles that wrap must be unwrapped, as the reader leaves them.
+        The result has shape (T, D), in the data's units, with a column for each channel that the
+        tapping predicts one step ahead.
         """
-        model, values = self._model, torch.as_tensor(values, dtype=self.bias.dtype)
-        readout = {name: values.new_tensor(x) for name, x in vars(model.readout).items()}
-        centre = values.new_tensor(model.scaling.centre)
-        unit = values.new_tensor(model.scaling.half_range / LIMIT)
-        positions = np.arange(values.numel()).reshape(values.shape)
-        taps = supervised_rows(model.tapping, positions, model.channels)
-        inputs, targets = (((values - centre) / unit).flatten()[each.astype(int)] for each in taps)
-
+        model, network, space = self._model, self._model.network, self._model.space
+        tensor, steps = self.bias.new_tensor, len(values) - 1
+        rows, coordinates, shift, read = encode(model, torch.as_tensor(values).numpy(force=True))
+        inputs = tensor(streams(network, read, model.learned.stride))
         state, states = self.initial_mean if sequence is None else self.initial_states[sequence], []
         for row in inputs:
             state = self.advance(state, row)
             states.append(state)
-        units = self.read_out(torch.stack(states))
-        mean = inputs @ readout["carry"] + readout["span"] * units.mean
-        capped = torch.minimum(units.variance, readout["ceiling"])
-        variance = readout["gain"] * readout["span"] ** 2 * capped + readout["floor"]
-
-        order, scores = len(model.readout.correlations), (targets - mean) / variance.sqrt()
-        known = np.arange(len(mean)).clip(max=order)
-        coefficients, factor = (
-            values.new_tensor(each[known]) for each in autoregression(model.readout.correlations)
+        units, readout = self.read_out(torch.stack(states).flatten(0, 1)[:steps]), network.readout
+        mean = (
+            inputs.flatten(0, 1)[:steps] @ tensor(readout.carry) + tensor(readout.span) * units.mean
         )
-        past = torch.nn.functional.pad(scores, (0, 0, order, 0)).unfold(0, order, 1)[:-1].flip(2)
-        mean = mean + variance.sqrt() * torch.einsum("tpd,tdp->td", coefficients, past)
-        variance = variance * factor * (_inflation(scores) if model.inflates_variance else 1)
-        factors = [torch.ones_like(mean[0])]
-        for squares in ((targets - mean) ** 2 / variance)[:-1]:
-            factors.append(garch_step(readout["volatility"], factors[-1], squares))
-        variance = variance * torch.stack(factors)
-        columns = [model.channels.index(tap.channel) for tap in model.tapping.targets]
-        return Normal(mean * unit[columns] + centre[columns], variance.sqrt() * unit[columns].abs())
+        variance = tensor(readout.span**2) * torch.minimum(units.variance, tensor(readout.ceiling))
+
+        # From the scaled targets to the coordinates, and from those to the channels, both linearly.
+        now, unit = network.tapping.targets[0].offset, network.scaling.half_range / LIMIT
+        taps = [[tap == (name, now) for name in space.names] for tap in network.tapping.targets]
+        unscale = np.multiply(taps, unit[: network.coordinates])
+        offset = network.scaling.centre[: network.coordinates] + shift[1:] - coordinates[:-1]
+        change = (mean @ tensor(unscale) + tensor(offset)) * tensor(~model.learned.held)
+        slopes = tensor(space.slopes(rows[:-1]))
+        mean = tensor(rows[:-1]) + torch.einsum("tcl,tl->tc", slopes, change)
+        variance = torch.einsum("tcl,tl->tc", slopes**2, variance @ tensor(unscale**2))
+
+        mean, variance = _filter(model.intervals, tensor(rows[1:]), mean, variance)
+        unpredicted = np.array(space.names)[~np.any(taps, axis=0)]
+        kept = np.flatnonzero(~np.isin(space.channels, unpredicted))
+        return Normal(mean[:, kept], variance[:, kept].sqrt())
 
 
-def _inflation(scores: Tensor) -> Tensor:
-    """`readout.variance_inflation` for the next step."""
-    recent = [torch.ones_like(scores[0])]
-    for score in scores[:-1]:
-        recent.append(recent[-1] + (score**2 - recent[-1]) / INFLATION_STEPS)
-    return (torch.stack(recent) + 1 - INFLATION_ABOVE).clamp(min=1)
+def _filter(
+    errors: ErrorModel, rows: Tensor, mean: Tensor, variance: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Return the mean and the variance after `ErrorModel.filter`."""
+    tensor, order = rows.new_tensor, len(errors.correlations)
+    variance = tensor(errors.gain) * variance + tensor(errors.floor)
+    known = np.arange(len(mean)).clip(max=order)
+    coefficients, factor = (tensor(each[known]) for each in autoregression(errors.correlations))
+    scores = torch.nn.functional.pad((rows - mean) / variance.sqrt(), (0, 0, order, 0))
+    past = scores.unfold(0, order, 1)[:-1].flip(2)
+    mean = mean + variance.sqrt() * torch.einsum("tpd,tdp->td", coefficients, past)
+    factors = [torch.ones_like(mean[0])]
+    for squares in ((rows - mean) ** 2 / (variance * factor))[:-1]:
+        factors.append(errors.garch_step(tensor(errors.volatility), factors[-1], squares))
+    return mean, variance * factor * torch.stack(factors)

@@ -87,14 +87,10 @@ def draw_calibration(evaluation: Evaluation) -> Figure:
 
 
 def draw_learning_curve(model: Model) -> Figure:
-    """Draw the training loss, and the held-out score by which training chose among candidates."""
+    """Draw the training loss."""
     figure, (axes,) = make_panels(1, across=1, height=2.8)
-    curve = model.learning_curve
+    curve = model.history.learning_curve
     axes.plot(curve["step"], curve["loss"], color=BLUE, label="training loss")
-    if curve.get("held_out"):
-        axes.plot(
-            curve["held_out_step"], curve["held_out"], "o", color=DARK, label="held-out score"
-        )
     axes.set(xlabel="optimiser step", ylabel="lower is better")
     add_legend(figure)
     return figure

@@ -26,7 +26,7 @@ def write_report(path: Path, evaluation: Evaluation, *, model_name: str) -> None
     if evaluation.closed_loop:
         pictures["rollouts"] = draw_rollouts(evaluation)
         pictures["phase"] = draw_phase_plots(evaluation)
-    if model.learning_curve:
+    if model.history.learning_curve:
         pictures["learning"] = figures.draw_learning_curve(model)
     undrawn = None
     try:

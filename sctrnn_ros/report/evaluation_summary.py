@@ -84,7 +84,7 @@ def to_json(evaluation: Evaluation) -> dict[str, Any]:
     }
     matches = [
         {"source": each.source, "passed": not match.fault}
-        | {key: x for key, x in match._asdict().items() if key not in ("runs", "aligned", "excess")}
+        | {key: x for key, x in match._asdict().items() if key not in ("runs", "drawn", "excess")}
         for each, match in zip(evaluation.demonstrations, judgement.matches, strict=False)
     ]
     return {
@@ -93,9 +93,7 @@ def to_json(evaluation: Evaluation) -> dict[str, Any]:
         "steps": len(evaluation.forecasts[MODEL].errors),
         "scored_channels": list(compress(model.channels, evaluation.scored)),
         "one_step": {name: each._asdict() for name, each in evaluation.overall().items()},
-        "closed_loop": {"cyclic": evaluation.motions.cyclic, **closed_loop}
-        if closed_loop
-        else None,
+        "closed_loop": {"cyclic": model.motion == "cyclic", **closed_loop} if closed_loop else None,
         "by_demonstration": matches,
         "channels": {name: each._asdict() for name, each in evaluation.by_channel().items()},
         "findings": findings(evaluation),
@@ -105,7 +103,7 @@ def to_json(evaluation: Evaluation) -> dict[str, Any]:
 
 def _measures(evaluation: Evaluation) -> dict[str, str]:
     """A cyclic motion has no end to reach, and no timetable to keep."""
-    return ANY_MOTION if evaluation.motions.cyclic else ONE_SHOT
+    return ANY_MOTION if evaluation.model.motion == "cyclic" else ONE_SHOT
 
 
 def _match_cells(match: Match) -> tuple[str, ...]:

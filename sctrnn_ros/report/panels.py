@@ -39,6 +39,15 @@ def spaced(items: Sequence[Item], most: int) -> list[Item]:
 
 def shown_columns(evaluation: Evaluation) -> list[int]:
     """Return the channels that the figures show."""
-    return np.flatnonzero(evaluation.scored | evaluation.predicted & evaluation.motions.moving)[
+    model = evaluation.model
+    is_switch = [
+        model.kinds.get(name) == "switch" and name in model.driven for name in model.channels
+    ]
+    return np.flatnonzero(evaluation.scored | evaluation.predicted & is_switch)[
         :MAX_CHANNELS
     ].tolist()
+
+
+def shown_coordinates(evaluation: Evaluation) -> list[int]:
+    """Return the coordinates that the figures of rollouts show."""
+    return np.flatnonzero(evaluation.alignment.motions.moving)[:MAX_CHANNELS].tolist()

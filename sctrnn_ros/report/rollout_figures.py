@@ -10,7 +10,15 @@ from scipy.cluster.hierarchy import fclusterdata
 
 from sctrnn_ros.evaluation.evaluation import Evaluation
 from sctrnn_ros.report.page import plain
-from sctrnn_ros.report.panels import BLUE, DARK, RED, add_legend, make_panels, shown_columns, spaced
+from sctrnn_ros.report.panels import (
+    BLUE,
+    DARK,
+    RED,
+    add_legend,
+    make_panels,
+    shown_coordinates,
+    spaced,
+)
 
 MAX_PLACES = 4
 MAX_CURVES = 6
@@ -30,14 +38,18 @@ class _Place(NamedTuple):
 
 def draw_rollouts(evaluation: Evaluation) -> Figure:
     """Draw each channel against time."""
-    model, columns, places = evaluation.model, shown_columns(evaluation), _places(evaluation)
+    model, columns, places = evaluation.model, shown_coordinates(evaluation), _places(evaluation)
     figure, panels = make_panels(len(columns) * len(places), across=len(places), height=1.5)
     grid = np.reshape(np.array(panels), (len(columns), len(places)))
     for row, column in zip(grid, columns, strict=True):
         for axes, place in zip(row, places, strict=True):
             for rows, style in place.curves:
-                axes.plot(np.arange(len(rows)) / (model.rate or 1), rows[:, column], **style)
-        row[0].set_ylabel(plain(model.channels[column]))
+                axes.plot(
+                    model.learned.stride * np.arange(len(rows)) / (model.rate or 1),
+                    rows[:, column],
+                    **style,
+                )
+        row[0].set_ylabel(plain(model.space.names[column]))
     for axes in grid[-1]:
         axes.set_xlabel("seconds" if model.rate else "step")
     return _finish(figure, grid, places)
@@ -45,12 +57,12 @@ def draw_rollouts(evaluation: Evaluation) -> Figure:
 
 def draw_phase_plots(evaluation: Evaluation) -> Figure:
     """Draw the widest channels against each other, and the widest against its own step."""
-    names, places = evaluation.model.channels, _places(evaluation)
-    spread = np.concatenate([each.values for each in evaluation.demonstrations]).std(axis=0)
-    smooth = [
-        x for x in shown_columns(evaluation) if evaluation.model.kinds.get(names[x]) != "switch"
-    ]
-    widest = sorted(smooth or shown_columns(evaluation), key=spread.__getitem__)[::-1][:3]
+    names, places = evaluation.model.space.names, _places(evaluation)
+    spread = np.concatenate(
+        [each.values for each in evaluation.alignment.motions.trajectories]
+    ).std(axis=0)
+    smooth = [x for x in shown_coordinates(evaluation) if not evaluation.model.space.is_switch[x]]
+    widest = sorted(smooth or shown_coordinates(evaluation), key=spread.__getitem__)[::-1][:3]
     pairs = [*combinations(widest, 2), (widest[0], widest[0])]
     figure, panels = make_panels(len(pairs) * len(places), across=len(places), height=2.3)
     grid = np.reshape(np.array(panels), (len(pairs), len(places)))
@@ -83,18 +95,27 @@ def _places(evaluation: Evaluation) -> list[_Place]:
 
 
 def _each_place(evaluation: Evaluation) -> Iterator[_Place]:
-    model, (_, matches, template, _) = evaluation.model, evaluation.judgement
-    sequences = [each.values for each in evaluation.motions.demonstrations]
-    steps = round(CYCLES * template.steps) if template and template.cyclic else None
-    sensed = np.isin(model.channels, model.sensed)
+    model, matches, alignment = evaluation.model, evaluation.judgement.matches, evaluation.alignment
+    sequences = [each.values for each in alignment.motions.trajectories]
+    steps = round(CYCLES * alignment.template.steps) if model.motion == "cyclic" else None
+    sensed, sizes = model.space.is_sensed, alignment.template.sizes
     means = np.array([rows.mean(axis=0) for rows in sequences])
+    scaled = (
+        model.network.scaling.scale(model.network.with_phase(means, 0))[:, : len(sizes)] * sensed
+    )
+    scenes = (alignment.shifts / sizes).reshape(len(means), -1) * bool(model.objects)
+    places = np.hstack([scaled, np.sqrt(np.square(scenes).mean(axis=1, keepdims=True))])
     # The copy of the first lets a single demonstration be clustered too.
-    scaled = model.scaling.scale(np.vstack([means, means[0]])) * sensed
-    labels = fclusterdata(scaled, SAME_PLACE, criterion="distance", method="complete")[:-1]
+    labels = fclusterdata(
+        np.vstack([places, places[0]]),
+        SAME_PLACE / (1 + 99 * bool(model.objects)),
+        criterion="distance",
+        method="complete",
+    )[:-1]
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label).tolist()
         values = zip(
-            np.array(model.channels)[sensed], means[members].mean(axis=0)[sensed], strict=True
+            np.array(model.space.names)[sensed], means[members].mean(axis=0)[sensed], strict=True
         )
         failed = any(matches[index].fault for index in members)
         lines = [plain(f"{name} {value:.3g}") for name, value in values][:3] + ["fails"] * failed

@@ -114,29 +114,30 @@ def chain(urdf: Urdf, link: str) -> list[str]:
 
 
 def find_hands(urdf: Urdf, joints: Sequence[str]) -> list[str]:
-    """Return the link at the tip of each arm that these joints make up. Leave grippers out.
+    """Return the link at the tip of each arm that some joints make up.
 
-    That is the farthest link beyond an arm's last joint. Fingers do not count: they are the links
-    that move against a palm with other links on it.
+    That is the farthest link beyond an arm's last joint. Fingers do not count: they are the last
+    links of an arm that slide, or that move against a palm with other links on it.
     """
     parents = _parents(urdf)
     children = Counter(parent for _, parent in parents.values())
+    chains = {link: chain(urdf, link) for link in parents}
+    arms = [[name for name in names if name in joints] for names in chains.values()]
+    inner = {name for arm in arms for name in arm[:-1]}
     fingers = {
         joint
         for joint, parent in parents.values()
-        if urdf.joints[joint].kind in MOVABLE and children[parent] > 1
+        if urdf.joints[joint].kind in MOVABLE and joint not in inner
+        if children[parent] > 1 or urdf.joints[joint].kind == "prismatic"
     }
     tips: dict[tuple[str, ...], tuple[float, int, str]] = {}
-    for link in parents:
-        names = chain(urdf, link)
-        arm = tuple(name for name in names if name in joints)
-        if not arm or fingers & set(beyond := names[names.index(arm[-1]) + 1 :]):
-            continue
-        length = sum(math.hypot(*urdf.joints[name].offset) for name in beyond)
-        candidate = (length, len(beyond), link)
-        tips[arm] = max(tips.get(arm, candidate), candidate)
-    inner = {arm[:count] for arm in tips for count in range(len(arm))}
-    return [link for arm, (_, _, link) in tips.items() if arm not in inner]
+    for (link, names), arm in zip(chains.items(), arms, strict=True):
+        if arm and not fingers & set(names[names.index(arm[0]) + 1 :]):
+            beyond = names[names.index(arm[-1]) + 1 :]
+            tip = (sum(math.hypot(*urdf.joints[name].offset) for name in beyond), len(beyond), link)
+            tips[tuple(arm)] = max(tips.get(tuple(arm), tip), tip)
+    passed = {arm[:count] for arm in tips for count in range(len(arm))}
+    return [link for arm, (_, _, link) in tips.items() if arm not in passed]
 
 
 def skeleton(urdf: Urdf) -> ElementTree.Element:

@@ -1,180 +1,171 @@
-"""Fitting the predicted variance, and the smoothness of the noise, to the errors on real steps."""
+"""Fitting a model's two error models: the closed loop's noise, and the intervals of `predict`.
 
-from collections.abc import Sequence
+The noise is to be the teacher's own, and is fitted to all the demonstrations. The intervals are to
+hold on new ones, so they are widened by what demonstrations needed that the network had not seen.
+"""
+
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from sctrnn_ros.evaluation.measures import LEAST_VARIANCE, Z95
+from sctrnn_ros.data.scaling import LIMIT
+from sctrnn_ros.evaluation.measures import Z95
+from sctrnn_ros.motion.alignment import Alignment
+from sctrnn_ros.motion.phase import Circle
+from sctrnn_ros.network.error_model import MAX_ORDER, ErrorModel
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import MAX_ORDER, Readout, autoregress, garch, shared_deviation
+from sctrnn_ros.network.network import Network
+from sctrnn_ros.network.open_loop import forecast
 from sctrnn_ros.tapping.tapping import Tap
-from sctrnn_ros.training.cyclic_blending import WHITE
-from sctrnn_ros.training.training_set import TrainingSet
-
-CEILING_QUANTILE = 0.995
-"""Off the taught path exp(u) can grow without bound, so it is capped near the most seen on it."""
-
-FLOORS = np.geomspace(1e-2, 1e2, 9)
-"""The floors tried, relative to the typical predicted variance."""
-
-FREEDOM = 5
-"""The degrees of freedom of Student's t, under which a few jerks do not decide a fit."""
-
-TIMING_NOISES = (0.0, *np.geomspace(1e-4, 2, 25).tolist())
-
-VOLATILITIES = (0.0, 0.05, 0.1, 0.2)
-"""Those tried. With more, rollouts would come in jolts, and be rougher than the teacher."""
-
-STEPS_PER_LAG = 6
-"""The autoregression has a lag for so many steps of the motion's time scale, and two at least.
-With more, rollouts would vary more than the teacher."""
-
-LEAST_UNEXPLAINED = 1e-6
-"""Lags past the second may not leave less than this share of the variance. Data with no noise at
-all would get a filter so sharp that the least disturbance makes it ring."""
+from sctrnn_ros.training.augmentation import Piece
+from sctrnn_ros.training.error_fitting import Runs, fit_errors, fit_timing_noise, innovations
+from sctrnn_ros.training.fitting import tapped
+from sctrnn_ros.training.recipe import Recipe
 
 
-class _Run(NamedTuple):
-    """The network's own predictions of one sequence, in scaled units."""
+def hold_out(
+    alignment: Alignment, rng: np.random.Generator, *, share: float = 0.2
+) -> dict[int, int]:
+    """Return how many steps of each trajectory are left to train on. The rest are held out.
 
-    inputs: np.ndarray
-    outputs: np.ndarray
-    variance_units: np.ndarray
-    targets: np.ndarray
-
-
-def calibrate(model: Model, training_set: TrainingSet, *, blended: bool = False) -> Model:
-    """Return the model with the readout and the timing noise that fit the training set.
-
-    Each target gets the floor and the autoregression of greatest likelihood, and the gain at which
-    its 95 % intervals cover 95 % of the steps. It may get volatility too. But a network that was
-    not trained on `blended` rows, and whose errors are white, has the right variance as it is.
+    Whole demonstrations go: those that the others make up for best, such as a second one at the
+    same place. If none can be spared, a cyclic motion gives up its last cycles.
     """
-    runs = [_run(model, training_set, *each) for each in training_set.sequences.items()]
-    units = np.concatenate([run.variance_units for run in runs])
-    ones = np.ones(units.shape[1])
-    ceiling = np.quantile(units, CEILING_QUANTILE, axis=0)
-    bare = replace(model.readout, ceiling=ceiling, gain=ones, floor=0 * ones, volatility=0 * ones)
-    # A target's past errors are known only if the tapping reads that target's past.
-    now = model.tapping.targets[0].offset
-    reads_own_past = [
-        tap.offset == now and Tap(tap.channel, now - 1) in model.tapping.inputs
-        for tap in model.tapping.targets
-    ]
+    regression = alignment.template.regression
+    kept = dict(enumerate(map(len, alignment.sequences)))
+    if len(kept) > (3 if regression.inverse_lengths.any() else 1):
+        used = regression.places * regression.inverse_lengths
+        centred = (used - used.mean(axis=0)) / (used.std(axis=0) + np.finfo(float).tiny)
+        for _ in range(max(1, round(share * len(kept)))):
+            similarity = (1 + centred[list(kept)] @ centred[list(kept)].T) ** 2
+            leverage = 1 - np.diag(np.linalg.inv(np.eye(len(kept)) + similarity))
+            del kept[list(kept)[(leverage + 1e-3 * rng.random(len(kept))).argmin()]]
+    elif isinstance(alignment.template.phase, Circle):
+        kept = {index: round(steps * (1 - share)) for index, steps in kept.items()}
+    return kept
 
-    readout = replace(bare, floor=_fit_floor(bare, runs))
-    predictions = [(run.targets, *readout(*run[:3])) for run in runs]
-    scores = [(targets - mean) / np.sqrt(variance) for targets, mean, variance in predictions]
-    order = int(
-        np.clip(min(training_set.time_scale, max(map(len, scores))) / STEPS_PER_LAG, 2, MAX_ORDER)
+
+def widening(model: Model, alignment: Alignment, recipe: Recipe, kept: Mapping[int, int]) -> float:
+    """Return the factor on the variance that makes 95 % intervals cover 95 % of held-out steps.
+
+    Args:
+        model: Its network has learned only what was `kept`.
+        alignment: All the demonstrations.
+        recipe: How it learned them.
+        kept: See `hold_out`.
+    """
+    model = replace(model, network=_with_ceiling(model.network, alignment))
+    runs, stride = _channel_runs(model, alignment), alignment.motions.stride
+    cuts = [stride * kept.get(index, 0) for index in range(len(runs))]
+    seen = [(x[:cut], v[:cut]) for (x, v), cut in zip(runs, cuts, strict=True) if cut]
+    intervals = _fit_intervals(model, alignment, recipe, seen)
+    is_unseen = np.concatenate(
+        [np.arange(len(x)) >= cut for (x, _), cut in zip(runs, cuts, strict=True)]
     )
-    correlations = _burg(scores, [variance for *_, variance in predictions], order)
-    readout = replace(readout, correlations=correlations * reads_own_past)
-    errors, variances = _errors(replace(model, readout=readout), runs)
-    allowed = reads_own_past & (blended | (readout.correlations[0] > WHITE))
-    volatility, gain = _fit_garch((errors**2 + LEAST_VARIANCE) / variances, allowed=allowed)
-    readout = replace(readout, volatility=volatility, gain=gain, floor=gain * readout.floor)
-    model = replace(model, readout=readout)
-    return replace(model, timing_noise=_timing_noise(model, runs))
+    space = model.space
+    is_scored = [
+        name in model.driven and space.kinds.get(name) != "switch" for name in space.channels
+    ]
+    factor = 1.0
+    for _ in range(4 if is_unseen.any() and any(is_scored) else 0):
+        errors, variances = innovations(intervals.scaled(factor), runs)[:, is_unseen][
+            ..., is_scored
+        ]
+        factor = max(1, factor * np.quantile(errors**2 / variances, 0.95) / Z95**2)
+    return float(factor)
 
 
-def _run(model: Model, training_set: TrainingSet, sequence: int, rows: np.ndarray) -> _Run:
-    inputs, targets = training_set.supervised(rows)
-    states = model.weights.unroll(model.initial_state(sequence), inputs)
-    return _Run(inputs, *model.weights.read_out(states), targets)
+def calibrate(model: Model, alignment: Alignment, recipe: Recipe, *, widened: float = 1.0) -> Model:
+    """Return the model with both error models. Its intervals are `widened` by that factor."""
+    network = _with_noise(_with_ceiling(model.network, alignment), alignment, recipe)
+    model = replace(model, network=network)
+    intervals = _fit_intervals(model, alignment, recipe, _channel_runs(model, alignment))
+    floor = intervals.floor * _units(model) ** 2
+    return replace(model, intervals=replace(intervals, floor=floor).scaled(widened))
 
 
-def _errors(model: Model, runs: Sequence[_Run]) -> np.ndarray:
-    """Return the errors and the variances of `predict`, with the runs end to end."""
-    parts = []
-    for run in runs:
-        mean, variance = model.readout(*run[:3])
-        trend, variance = autoregress(model.readout, run.targets - mean, variance)
-        parts.append([run.targets - mean - trend, variance])
-    return np.concatenate(parts, axis=1)
-
-
-def _fit_floor(bare: Readout, runs: Sequence[_Run]) -> np.ndarray:
-    """Return each target's floor of greatest likelihood, before the autoregression.
-
-    What that leaves of a fast recording's errors is the encoder's rounding, which is the same
-    everywhere. A floor that was fitted to it would keep rollouts loose where the teacher was exact.
-    """
-    inputs, outputs, units, targets = map(np.concatenate, zip(*runs, strict=True))
-    mean, variances = bare(inputs, outputs, units)
-    squares = (targets - mean) ** 2 + LEAST_VARIANCE
-    floors = FLOORS[:, None] * np.exp(np.log(variances + LEAST_VARIANCE).mean(axis=0))
-    costs = [_student_cost(squares, variances + floor) for floor in floors]
-    return np.choose(np.argmin(costs, axis=0), floors)
-
-
-def _burg(
-    sequences: Sequence[np.ndarray], variances: Sequence[np.ndarray], order: int
-) -> np.ndarray:
-    """Return each column's partial autocorrelations by Burg's method, with Student's weights.
-
-    Steps count by their variance. Where there is next to none, the errors are the network's own
-    small bias, which says nothing about the teacher's noise.
-    """
-    pairs, found, tiny = [(rows, rows) for rows in sequences], [], np.finfo(float).tiny
-    for lag in range(1, order + 1):
-        pairs = [(forward[1:], backward[:-1]) for forward, backward in pairs]
-        forward, backward = map(np.concatenate, zip(*pairs, strict=True))
-        energy = forward**2 + backward**2
-        weights = np.concatenate([each[lag:] for each in variances])
-        weights /= 1 + energy / (FREEDOM * np.median(energy, axis=0) + LEAST_VARIANCE)
-        total = (weights * energy).sum(axis=0) * (1 + 1e-9) + tiny
-        found.append(share := 2 * (weights * forward * backward).sum(axis=0) / total)
-        pairs = [(f - share * b, b - share * f) for f, b in pairs]
-    kept = np.cumprod(1 - np.square(found), axis=0) > LEAST_UNEXPLAINED
-    kept[:2] = True
-    return found * kept
-
-
-def _fit_garch(squares: np.ndarray, *, allowed: np.ndarray) -> np.ndarray:
-    """Return each column's volatility by the Bayesian information criterion, and its gain."""
-    fits = []
-    for volatility in np.outer(VOLATILITIES, allowed):
-        factors = np.ones_like(squares)
-        for _ in range(7 if volatility.any() else 1):
-            gain = np.quantile(squares / factors, 0.95, axis=0) / Z95**2
-            factors = garch(volatility, squares / gain)
-        cost = _student_cost(squares, factors)
-        penalty = (volatility > 0) * np.log(len(squares)) / len(squares)
-        fits.append([cost + penalty, volatility, gain])
-    table = np.array(fits)
-    return table[table[:, 0].argmin(axis=0), 1:, np.arange(len(allowed))].T
-
-
-def _student_cost(squares: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """Return twice the mean negative log-likelihood of each column, at its most likely gain."""
-    squares = squares / variances
-    scale = np.median(squares, axis=0)
-    for _ in range(10):
-        scale = np.mean(squares * (FREEDOM + 1) / (FREEDOM + squares / scale), axis=0)
-    surprise = (FREEDOM + 1) * np.log1p(squares / (FREEDOM * scale))
-    return np.mean(np.log(scale * variances) + surprise, axis=0)
-
-
-def _timing_noise(model: Model, runs: Sequence[_Run]) -> float:
-    """Return the timing noise under which the errors are most likely.
-
-    In standard deviations, they have the covariance diag(1 - s^2) + s s^T, with s the shared part.
-    """
-    errors, variance = _errors(model, runs)
-    steps = np.concatenate([np.diff(run.targets, axis=0, prepend=run.targets[:1]) for run in runs])
-    scores = errors / np.sqrt(variance)
-
-    def cost(timing_noise: float) -> float:
-        shared = shared_deviation(timing_noise, steps - errors, variance) / np.sqrt(variance)
-        own = 1 - shared**2
-        along = 1 + np.sum(shared**2 / own, axis=1)
-        squares = (
-            np.sum(scores**2 / own, axis=1) - np.sum(shared * scores / own, axis=1) ** 2 / along
+def _network_runs(network: Network, alignment: Alignment) -> list[tuple[np.ndarray, ...]]:
+    """Return the inputs, the two kinds of unit and the targets of each demonstration."""
+    runs = []
+    for number, each in enumerate(alignment.motions.trajectories):
+        inputs, targets = tapped(
+            network, Piece(alignment.sequences[number], alignment.phases[number])
         )
-        surprise = (FREEDOM + scores.shape[1]) * np.log1p(squares / FREEDOM)
-        return np.sum(np.log(own).sum(axis=1) + np.log(along) + surprise)
+        states = network.weights.unroll(network.initial_state(each.index), inputs)
+        runs.append((inputs, *network.weights.read_out(states), targets))
+    return runs
 
-    return min(TIMING_NOISES, key=cost)
+
+def _with_ceiling(network: Network, alignment: Alignment) -> Network:
+    """Off the taught path exp(u) can grow without bound, so cap it near the most seen on it."""
+    units = np.concatenate([run[2] for run in _network_runs(network, alignment)])
+    return replace(
+        network, readout=replace(network.readout, ceiling=np.quantile(units, 0.995, axis=0))
+    )
+
+
+def _with_noise(network: Network, alignment: Alignment, recipe: Recipe) -> Network:
+    """With more volatility or more lags, rollouts would be rougher or wider than the teacher."""
+    runs, steps = [], []
+    for inputs, outputs, units, targets in _network_runs(network, alignment):
+        mean, variance = network.readout.bare(inputs, outputs, units)
+        runs.append((targets - mean, variance))
+        steps.append(np.diff(targets, axis=0, prepend=targets[:1]))
+    now = network.tapping.targets[0].offset
+    has_past = np.array(
+        [x.offset == now and _reads_past(network, x.channel) for x in network.tapping.targets]
+    )
+    errors = fit_errors(
+        runs,
+        order=2,
+        has_past=has_past,
+        volatilities=(0,) if recipe.reads_phase else (0, 0.05, 0.1, 0.2),
+        persistence=0.9,
+        is_volatile=recipe.drawn > 0,
+    )
+    timing_noise = 0.0
+    if not recipe.reads_phase and has_past.any():
+        left, variance = innovations(errors, runs)[..., has_past]
+        timing_noise = fit_timing_noise(left, variance, np.concatenate(steps)[:, has_past] - left)
+    return replace(
+        network, readout=replace(network.readout, errors=errors), timing_noise=timing_noise
+    )
+
+
+def _channel_runs(model: Model, alignment: Alignment) -> Runs:
+    """Return the errors of `forecast` on each demonstration, and its variances, scaled."""
+    runs, units = [], _units(model)
+    for each in alignment.motions.trajectories:
+        given = alignment.motions.demonstrations[each.index].values
+        rows, mean, variance, _ = forecast(model, given, sequence=each.index)
+        runs.append((np.nan_to_num(rows - mean) / units, np.nan_to_num(variance) / units**2))
+    return runs
+
+
+def _fit_intervals(model: Model, alignment: Alignment, recipe: Recipe, runs: Runs) -> ErrorModel:
+    """They always follow the last errors a little, as a new teacher may err more than the last."""
+    steps = min(
+        alignment.motions.time_scale * alignment.motions.stride, max(len(x) for x, _ in runs)
+    )
+    network = model.network
+    has_past = [x not in network.channels or _reads_past(network, x) for x in model.channels]
+    return fit_errors(
+        runs,
+        order=int(np.clip(steps / 6, 2, MAX_ORDER)),
+        has_past=np.array(has_past),
+        volatilities=(0.1, 0.2),
+        persistence=0.97,
+        is_volatile=recipe.drawn > 0,
+    )
+
+
+def _reads_past(network: Network, channel: str) -> bool:
+    """A channel's past errors are known only if the tapping reads and predicts its every step."""
+    tapping, now = network.tapping, network.tapping.targets[0].offset
+    return Tap(channel, now) in tapping.targets and Tap(channel, now - 1) in tapping.inputs
+
+
+def _units(model: Model) -> np.ndarray:
+    half_ranges = (model.high - model.low) / 2
+    return np.where(half_ranges > 0, half_ranges, 1) / LIMIT

@@ -5,6 +5,7 @@ outcome is stored here.
 """
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +13,10 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.files import write_atomically
-from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.training_set import TrainingSet
+from sctrnn_ros.network.model import Model
 
 
 class Snapshot(NamedTuple):
@@ -25,10 +26,10 @@ class Snapshot(NamedTuple):
     memory: list[np.ndarray]
 
 
-def fingerprint(training_set: TrainingSet, settings: Settings) -> str:
+def fingerprint(untrained: Model, demonstrations: Sequence[Demonstration]) -> str:
     """Return a digest of all that decides a training's result."""
-    digest = hashlib.sha256(f"{settings!r} {training_set.tapping.to_dict()}".encode())
-    for demonstration in training_set.demonstrations:
+    digest = hashlib.sha256(f"{untrained.settings} {untrained.tapping.to_dict()}".encode())
+    for demonstration in demonstrations:
         digest.update(demonstration.values.tobytes())
     return digest.hexdigest()
 

@@ -1,7 +1,6 @@
 """One round of gradient descent."""
 
 import math
-from typing import NamedTuple
 
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.fused.objective import Objective
@@ -17,13 +16,6 @@ HOPELESS_LOSS = 20.0
 """A round that ends above this has diverged: an untrained network scores less."""
 
 
-class Round(NamedTuple):
-    """How long to descend, and at what share of the learning rate."""
-
-    steps: int
-    rate_share: float = 1.0
-
-
 class Descent:
     """The optimiser's steps through one round.
 
@@ -31,8 +23,8 @@ class Descent:
         memory: Every array that changes. Restoring them all restores the descent exactly.
     """
 
-    def __init__(self, objective: Objective, settings: Settings, plan: Round, decay: float) -> None:
-        self.objective, self._settings, self._plan = objective, settings, plan
+    def __init__(self, objective: Objective, settings: Settings, steps: int, decay: float) -> None:
+        self.objective, self._settings, self._steps = objective, settings, steps
         arrays = objective.parameters, objective.gradient
         self._optimiser = (
             Soap(*arrays, targets=objective.targets, decay=decay)
@@ -44,7 +36,7 @@ class Descent:
     def step(self, number: int) -> float:
         """Take step `number`, counted from 1, and return the loss before it."""
         loss, rate = self.objective.evaluate(number), self._settings.learning_rate
-        steps = self._plan.steps
+        steps = self._steps
         if not math.isfinite(loss) or (number == steps and loss > HOPELESS_LOSS):
             raise SctrnnError(
                 f"training diverged: the loss is {loss:.3g} at step {number}, so no model was "
@@ -52,5 +44,5 @@ class Descent:
             )
         if self._settings.optimiser == "soap":
             rate *= min(1, number / WARM_UP_STEPS, (steps + 1 - number) / (steps * COOLING))
-        self._optimiser.step(number, rate * self._plan.rate_share)
+        self._optimiser.step(number, rate)
         return loss

@@ -34,6 +34,7 @@ def initial_weights(
         arrays["recurrent"] = rng.normal(0, 0.5 * units**-0.5, shapes["recurrent"])
         arrays["bias"] = rng.normal(0, 0.1, units)
         arrays["output_bias"][targets:] = -3
+    arrays["output_bias"][targets:] += settings.precision_offset
     if settings.loss == "squared_error":
         # Silent variance units leave the floor as a constant variance, and get no gradient.
         arrays["output_bias"][targets:] = -2 * LOG_VARIANCE_LIMIT

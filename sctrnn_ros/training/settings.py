@@ -1,8 +1,9 @@
 """What a user may set about training."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from sctrnn_ros.data.channels import Kind
 
@@ -25,6 +26,11 @@ class Settings(BaseModel):
     kinds: dict[str, Kind] = {}
     rate: float | None = Field(default=None, gt=0)
 
+    urdf: str | Path | None = None
+    hand: tuple[str, ...] = ()
+    objects: dict[str, tuple[str, ...]] | None = None
+    loose: tuple[str, ...] = ()
+
     motion: Literal["once", "cyclic"] | None = None
     blend: bool = True
 
@@ -32,6 +38,7 @@ class Settings(BaseModel):
     tau: TimeConstant | tuple[TimeConstant, ...] | Groups | None = None
     learn_tau: bool = False
     initial_variance: float = Field(default=0.001, gt=0)
+    precision_offset: float = Field(default=0.0, ge=-20, le=20)
 
     epochs: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0)
@@ -43,6 +50,11 @@ class Settings(BaseModel):
     sensed_carry: float = Field(default=1.0, ge=0, le=1)
     input_noise: float | None = Field(default=None, ge=0)
     weight_decay: float | None = Field(default=None, ge=0)
+
+    @field_validator("hand", mode="before")
+    @classmethod
+    def _split_the_hands(cls, given: Any) -> Any:
+        return tuple(filter(None, given.split(","))) if isinstance(given, str) else given or ()
 
     @model_validator(mode="before")
     @classmethod

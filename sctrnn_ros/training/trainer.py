@@ -1,8 +1,8 @@
-"""From demonstrations to a judged model."""
+"""From demonstrations to a judged model: read, align, augment, fit, calibrate, judge."""
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,25 +11,22 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.data.region import Region
 from sctrnn_ros.data.selection import as_list
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.verdict import judge
+from sctrnn_ros.motion.alignment import Alignment, refit
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.stepper import why_open
 from sctrnn_ros.tapping.tapping import Tapping
-from sctrnn_ros.training.batches import make_batches
-from sctrnn_ros.training.blank import taught_region, untrained
-from sctrnn_ros.training.calibration import calibrate
-from sctrnn_ros.training.candidate import Candidate
+from sctrnn_ros.training.augmentation import augment
+from sctrnn_ros.training.calibration import calibrate, hold_out, widening
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
-from sctrnn_ros.training.decimation import REFINEMENT, choose_stride, decimate, refine
-from sctrnn_ros.training.descent import Round
-from sctrnn_ros.training.regularisation import kind_of_data
-from sctrnn_ros.training.rounds import Rounds
+from sctrnn_ros.training.fitting import ABREAST, Fitter, with_span
+from sctrnn_ros.training.reading import prepare
+from sctrnn_ros.training.recipe import choose_recipe, is_as_taught
 from sctrnn_ros.training.screening import screen
-from sctrnn_ros.training.selection import REFITS, planned_steps, select
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.training_set import TrainingSet, prepare
+from sctrnn_ros.training.untrained import untrained
 
 
 def train(
@@ -58,70 +55,66 @@ def train(
         raise SctrnnError("give the settings as a Settings, such as Settings(units=30).")
     # BLAS's own threads would only compete with the kernel's.
     with threadpool_limits(1), np.errstate(over="ignore", invalid="ignore"):
-        training_set = prepare(demonstrations, settings, tapping)
-        training_set = screen(training_set, strays=not settings.own_states)
-        digest = fingerprint(training_set, settings)
-        snapshots = read_checkpoint(checkpoint, digest) if checkpoint and resume else {}
+        motions = prepare(demonstrations, settings, tapping)
+        can_close = not (tapping and why_open(tapping, motions.space.channels, settings.sensed))
+        use_frames = can_close and not is_as_taught(settings, len(demonstrations))
+        alignment = screen(motions, strays=not settings.own_states, use_frames=use_frames)
+        recipe = choose_recipe(alignment, settings, can_close=can_close)
+        model = untrained(demonstrations, alignment, recipe, settings, tapping)
+        if progress:
+            _print_notes(demonstrations, alignment, model)
+
+        digest = fingerprint(model, motions.demonstrations)
+        fitter = Fitter(
+            settings=settings,
+            recipe=recipe,
+            time_scale=motions.time_scale,
+            threads=threads or len(os.sched_getaffinity(0)),
+            snapshots=read_checkpoint(checkpoint, digest) if checkpoint and resume else {},
+            progress=tqdm(
+                desc="Training", total=sum(recipe.steps), unit="step", disable=not progress or None
+            ),
+        )
         try:
-            if progress:
-                _print_notes(demonstrations, training_set)
-            with tqdm(desc="Training", unit="step", disable=not progress or None) as bar:
-                rounds = Rounds(
-                    training_set=training_set,
-                    settings=settings,
-                    threads=threads or len(os.sched_getaffinity(0)),
-                    progress=bar,
-                    snapshots=snapshots,
-                )
-                return _fit(rounds, taught_region(demonstrations, training_set))
+            with fitter.progress:
+                model = _fit(model, alignment, fitter)
         except KeyboardInterrupt:
             if checkpoint:
-                write_checkpoint(checkpoint, snapshots, digest)
+                write_checkpoint(checkpoint, fitter.snapshots, digest)
             raise
-
-
-def _fit(rounds: Rounds, region: Region) -> Model:
-    """Calibrate and judge the best network. If it is the network that fails, try the runner-up."""
-    training_set, rng = rounds.training_set, np.random.default_rng(rounds.settings.seed)
-    for network in _networks(rounds, region, rng):
-        model = calibrate(network.model(), training_set, blended=network.blended)
-        judgement = judge(model, training_set.motions, rng=rng, fit=training_set.alignment.fit)
-        if not judgement.network_at_fault:
-            break
-    return replace(model, verdict=judgement.verdict)
-
-
-def _networks(rounds: Rounds, region: Region, rng: np.random.Generator) -> Iterator[Candidate]:
-    """Yield selection's winner and then its runner-up, each refitted to all the data."""
-    training_set, settings = rounds.training_set, rounds.settings
-    batches = make_batches(training_set, settings, rng)
-    finalists: Iterable[Candidate]
-    if settings.epochs:
-        finalists, last = (
-            untrained(training_set, settings, batches, region)[:1],
-            Round(settings.epochs),
+        judgement = judge(model, alignment, rng=np.random.default_rng(settings.seed))
+        return replace(model, verdict=judgement.verdict).with_precision_offset(
+            settings.precision_offset
         )
-    elif (stride := choose_stride(training_set, settings, batches)) > 1:
-        coarse = _networks(
-            replace(rounds, training_set=decimate(training_set, stride)), region, rng
-        )
-        finalists = (refine(each, stride, training_set, settings, batches) for each in coarse)
-        last = REFINEMENT
+
+
+def _fit(model: Model, alignment: Alignment, fitter: Fitter) -> Model:
+    """Learn without some demonstrations, try the intervals on those, and then learn all."""
+    recipe, rng = fitter.recipe, np.random.default_rng(fitter.settings.seed)
+    count = ABREAST * int(np.clip(400_000 // (ABREAST * max(recipe.pieces, 1)), 1, 32))
+    pieces = augment(alignment, recipe, count, rng)
+    network, widened = with_span(model.network, pieces), 1.0
+    first, last = recipe.steps
+    kept = hold_out(alignment, rng)
+    if first and recipe.pieces and sum(kept.values()) < sum(map(len, alignment.sequences)):
+        network = fitter.fit(network, augment(refit(alignment, kept), recipe, count, rng), first)
+        widened = widening(replace(model, network=network), alignment, recipe, kept)
     else:
-        candidates = untrained(training_set, settings, batches, region)
-        last = REFITS[kind_of_data(training_set, settings, batches)]
-        rounds.progress.total = planned_steps(len(candidates), last)
-        finalists = select(candidates, rounds, rng)[: 1 if settings.own_states else 2]
-    for finalist in finalists:
-        rounds.progress.total = rounds.progress.n + last.steps
-        yield rounds.run(finalist, batches, last)
+        last += first
+    network = fitter.fit(network, pieces, last)
+    model = replace(
+        model, network=network, history=replace(model.history, learning_curve=fitter.curve)
+    )
+    return calibrate(model, alignment, recipe, widened=widened)
 
 
-def _print_notes(given: Sequence[Demonstration], training_set: TrainingSet) -> None:
+def _print_notes(given: Sequence[Demonstration], alignment: Alignment, model: Model) -> None:
     known = {note for each in given for note in each.notes}
-    found = ((each.source, note) for each in training_set.demonstrations for note in each.notes)
-    trims = [f"{source}: {note}" for source, note in found if note not in known]
-    motion = "cyclic: it repeats until it is stopped" if training_set.cyclic else "one-shot"
-    other = "once" if training_set.cyclic else "cyclic"
-    kind = f"The motion is {motion}. If that is wrong, add --motion {other}."
-    print(*trims, *training_set.notes, kind, sep="\n", file=sys.stderr)
+    for each in alignment.motions.demonstrations:
+        for note in each.notes:
+            if note not in known:
+                print(f"{each.source}: {note}", file=sys.stderr)
+    kinds = {"cyclic": "cyclic: it repeats until it is stopped", "once": "one-shot"}
+    (other,) = kinds.keys() - {model.motion}
+    kind = f"The motion is {kinds[model.motion]}. If that is wrong, add --motion {other}."
+    print(*model.notes, kind, sep="\n", file=sys.stderr)

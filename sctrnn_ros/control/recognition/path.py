@@ -5,21 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from sctrnn_ros.data.alignment.regression import draw_places
-from sctrnn_ros.data.alignment.template import Template, at_phases
+from sctrnn_ros.motion.phase import Circle
+from sctrnn_ros.motion.template import Template, draw_places
+from sctrnn_ros.network.joining import least_spread
 
 POINTS = 50
 CHORD = 3
 """The direction at a point is that from so many points before it."""
 
-LEAST_SPREAD = (0.055, 0.14)
-"""With many demonstrations and with one, as a share of the motion's size."""
-
 FLOOR = 0.42
-"""The share of that which recognition adds. It weighs poses lightly, so it needs less."""
-
-CYCLES = 3
-"""A cyclic demonstration counts as so many."""
+"""The share of `least_spread` that recognition adds. It weighs poses lightly, so it needs less."""
 
 LEAST_SIZE, SAME_UNIT = 0.5, 0.1
 """A channel counts as at least half the size of the largest, or its drift would look like a turn.
@@ -56,21 +51,17 @@ class Path(NamedTuple):
     widening: np.ndarray
 
 
-def least_spread(template: Template) -> float:
-    """Return what to add to the teacher's spread, which a few demonstrations understate."""
-    many, one = LEAST_SPREAD
-    repetitions = len(template.regression.places) * (CYCLES if template.cyclic else 1)
-    return float(np.hypot(many, one / repetitions))
+def trace_path(template: Template, shift: np.ndarray | float = 0.0) -> Path:
+    """Return the path of a template, fitted over the places between the taught ones.
 
-
-def trace_path(template: Template) -> Path:
-    """Return the path of a template, fitted over the places between the taught ones."""
-    driven, cyclic, sizes = ~template.sensed, template.cyclic, template.sizes()
+    `shift`, of shape (N, L), is what the scene adds to it.
+    """
+    driven, cyclic, sizes = ~template.sensed, isinstance(template.phase, Circle), template.sizes
     largest = sizes[driven].max()
     sizes = np.where(sizes > SAME_UNIT * largest, sizes.clip(LEAST_SIZE * largest), sizes)
     places = template.regression.places
     places = np.vstack([places, draw_places(places, PLACES, np.random.default_rng(0))])
-    motions = template.at(places).swapaxes(0, 1)
+    motions = (template.at(places) + shift).swapaxes(0, 1)
 
     poses = (motions / sizes)[..., driven]
     poses = np.concatenate([poses, poses[:1]]) if cyclic else poses
@@ -79,12 +70,12 @@ def trace_path(template: Template) -> Path:
     even, spacing = np.linspace(0, travelled[-1], POINTS, endpoint=not cyclic, retstep=True)
     phases = np.interp(even, travelled, np.linspace(0, 1, len(travelled)))
 
-    rows = at_phases(motions.reshape(len(motions), -1), phases, cyclic=cyclic)
+    rows = template.phase.curve(motions.reshape(len(motions), -1), phases)
     rows = rows.reshape(POINTS, len(places), -1)
     poses, sensed = (rows / sizes)[..., driven], rows[..., ~driven]
     outputs = np.concatenate([poses, _directions(poses, cyclic=cyclic)], axis=2)
     lines, unexplained = _regress(sensed, outputs)
-    spread = at_phases((template.spread / sizes)[:, driven], phases, cyclic=cyclic)
+    spread = template.phase.curve((template.spread / sizes)[:, driven], phases)
     variance = gaussian_filter1d(spread**2, 2.0, axis=0, mode="wrap" if cyclic else "nearest")
     least = least_spread(template) * FLOOR
     deviation = np.sqrt(variance + (least / 4) ** 2)

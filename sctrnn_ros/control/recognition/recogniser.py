@@ -8,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sctrnn_ros.control.recognition.filter import Filter, stack
-from sctrnn_ros.control.recognition.path import trace_path
-from sctrnn_ros.control.recognition.templates import template_of
-from sctrnn_ros.data.channels import nearest
+from sctrnn_ros.control.recognition.path import Path, trace_path
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
@@ -47,20 +45,16 @@ class Recogniser:
 
     def __init__(self, skills: Model | Mapping[str, Model]) -> None:
         self._models = [skills] if isinstance(skills, Model) else list(skills.values())
-        templates = list(map(template_of, self._models))
-        self._paths, self._cyclic = list(map(trace_path, templates)), [x.cyclic for x in templates]
         self.driven = _union(model.driven for model in self._models)
         self.channels = _union([self.driven, *(model.sensed for model in self._models)])
-        self._driven = self._columns(model.driven for model in self._models)
-        self._sensed = self._columns(
-            [name for name in model.channels if name in model.sensed] for model in self._models
-        )
-        self._scales = stack([1 / path.sizes for path in self._paths])
-        self._filter = Filter(self._paths, self._cyclic)
+        self._views = [_View(model, self.channels) for model in self._models]
+        self._trace()
 
     def reset(self) -> None:
         """Forget the motion so far."""
         self._filter.reset()
+        for view in self._views:
+            view.scene = None
 
     def step(self, values: Mapping[str, float], *, seconds: float | None = None) -> Recognition:
         """Take the value of each driven channel, and of the sensed ones that are known.
@@ -73,15 +67,16 @@ class Recogniser:
             if not (isinstance(values.get(name), Real) and math.isfinite(values[name])):
                 raise SctrnnError(f"{name} is {values.get(name)!r}. Give a finite number.")
         row = np.array([values.get(name, math.nan) for name in self.channels], float)
-        poses, sensed = row[self._driven], row[self._sensed]
-        for model, pose, seen in zip(self._models, poses, sensed, strict=True):
-            if {*model.kinds.values()} - {"linear", "switch"}:
-                own = np.array([values.get(name, math.nan) for name in model.channels], float)
-                own = nearest(own, (model.low + model.high) / 2, model.channels, model.kinds)
-                is_sensed = np.isin(model.channels, model.sensed)
-                pose[: len(model.driven)], seen[: is_sensed.sum()] = own[~is_sensed], own[is_sensed]
+        coordinates = [view.encode(row) for view in self._views]
+        fits = self._filter.belief.sum(axis=1) * self._filter.followed
+        views = zip(self._views, fits, strict=True)
+        are_new = [view.place(row, is_begun=fit > 0.1) for view, fit in views]
+        if any(are_new):
+            self._trace()
+        poses, sensed = map(stack, zip(*coordinates, strict=True))
         elapsed = [seconds * x.rate if x.rate and seconds is not None else 1 for x in self._models]
-        self._filter.step(poses * self._scales, sensed, np.array(elapsed).clip(0))
+        strides = [model.learned.stride for model in self._models]
+        self._filter.step(poses * self._scales, sensed, np.divide(elapsed, strides).clip(0))
         return self._recognition()
 
     def follow(self, demonstration: Demonstration) -> list[Recognition]:
@@ -117,8 +112,50 @@ class Recogniser:
         is_sure = probabilities[best] >= SURE and weight * self._filter.followed[best] >= FOLLOWED
         return Recognition(names[best], named, float(phase), bool(is_sure))
 
-    def _columns(self, names: Iterable[Iterable[str]]) -> np.ndarray:
-        return stack([np.array([*map(self.channels.index, each)]) for each in names]).astype(int)
+    def _trace(self) -> None:
+        self._paths = [view.path for view in self._views]
+        self._scales = stack([1 / path.sizes for path in self._paths])
+        self._filter = Filter(self._paths, [model.motion == "cyclic" for model in self._models])
+
+
+class _View:
+    """One skill's coordinates of the readings, and its path in the scene that they show."""
+
+    def __init__(self, model: Model, channels: tuple[str, ...]) -> None:
+        self._model, self._columns = model, [channels.index(name) for name in model.channels]
+        self._is_plain = {*model.kinds.values()} <= {"linear", "switch"} and not model.space.urdf
+        self.path: Path = trace_path(model.learned.template)
+        self.scene: np.ndarray | None = None
+        self._last = model.start
+
+    def encode(self, readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the driven coordinates and the task parameters, which are NaN if not known."""
+        space, row = self._model.space, readings[self._columns]
+        values = row[space.plain]
+        if not self._is_plain:
+            is_unknown = np.isnan(values)
+            values = space.encode(self._filled(readings))
+            values[: len(is_unknown)][is_unknown] = np.nan
+        return values[~space.is_sensed], values[space.is_sensed]
+
+    def place(self, readings: np.ndarray, *, is_begun: bool) -> bool:
+        """Trace the path anew at a first reading, or if an object has moved before it was begun."""
+        model, motion = self._model, self._model.learned
+        if is_begun or not (model.starts_anywhere or model.objects):
+            return False
+        row = self._filled(readings)
+        scene = model.space.poses(row)
+        if self.scene is not None and np.all(np.abs(scene - self.scene)[:, :3] < motion.size / 10):
+            return False
+        self.scene = scene
+        shift = motion.shift(motion.template.grid, model.space.encode(row), scene)
+        self.path = trace_path(motion.template, shift)
+        return True
+
+    def _filled(self, readings: np.ndarray) -> np.ndarray:
+        row = readings[self._columns]
+        self._last = self._model.row({}, like=np.where(np.isnan(row), self._last, row))
+        return self._last
 
 
 def _union(names: Iterable[Iterable[str]]) -> tuple[str, ...]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from sctrnn_ros.control.recognition.recogniser import Recognition
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.falls import before_fall
-from sctrnn_ros.data.preparation import USUAL_RATE
 from sctrnn_ros.data.reader import read_recordings
 from sctrnn_ros.data.selection import make_alike
 from sctrnn_ros.data.sources import Paths, find_sources
+from sctrnn_ros.motion.motion import USUAL_RATE
 from sctrnn_ros.network.model import Model
 
 

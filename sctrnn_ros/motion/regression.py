@@ -4,14 +4,14 @@ Each phase of each channel gets its own ratio of noise to signal, by marginal li
 interpolates where the teacher followed the place exactly, and averages where they ignored it.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import helmert
 from scipy.ndimage import gaussian_filter1d
-from scipy.spatial.distance import cdist
 from scipy.special import softmax
+
+from sctrnn_ros.motion.template import Regression, kernel
 
 LENGTH = 10.0
 """The kernel's length scale, in standard deviations of the places. An arm's kinematics bend gently,
@@ -28,33 +28,12 @@ POOLING = 0.03
 """The share of the motion over which neighbouring phases pool their evidence."""
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Regression:
-    """value = offset + sum over i of coefficients[i] exp(-|(place - places[i]) / length|^2 / 2).
-
-    Attributes:
-        places: Shape (S, K).
-        inverse_lengths: Shape (K,). 0 for a coordinate that is not used.
-        coefficients: Shape (S, phases, channels).
-        offset: Shape (phases, channels).
-    """
-
-    places: np.ndarray
-    inverse_lengths: np.ndarray
-    coefficients: np.ndarray
-    offset: np.ndarray
-
-    def __call__(self, places: np.ndarray) -> np.ndarray:
-        """Return the values at `places`, (P, K), in the shape (P, phases, channels)."""
-        similarity = _kernel(places, self.places, self.inverse_lengths)
-        return self.offset + np.tensordot(similarity, self.coefficients, 1)
-
-
 class Fit(NamedTuple):
     """A regression, with what its own data says of it.
 
     Attributes:
         residuals: Shaped like the values. They are studentised, so they have the noise's variance.
+        left_out: Shaped like the values: the error of each, if it is predicted from the others.
         basis: Shape (S, S - 1): the eigenvectors of the centred kernel matrix.
         eigenvalues: Shape (S - 1,).
         amplitude: Shape (phases, channels): the variance of the prior.
@@ -62,6 +41,7 @@ class Fit(NamedTuple):
 
     regression: Regression
     residuals: np.ndarray
+    left_out: np.ndarray
     basis: np.ndarray
     eigenvalues: np.ndarray
     amplitude: np.ndarray
@@ -72,7 +52,7 @@ class Fit(NamedTuple):
         It is 0 at a taught place, and depends on the places alone (the kernel's power function).
         """
         taught, scale = self.regression.places, self.regression.inverse_lengths
-        among, between = _kernel(taught, taught, scale), _kernel(places, taught, scale)
+        among, between = kernel(taught, taught, scale), kernel(places, taught, scale)
         prior = 1 - 2 * between.mean(axis=1) + among.mean()
         shared = (between - among.mean(axis=0)) @ self.basis
         least = RIDGES[0] * self.eigenvalues.max()
@@ -92,7 +72,7 @@ def regress(
     """
     used = _coordinates(places, varied)
     inverse_lengths = np.divide(1 / LENGTH, places.std(axis=0), np.zeros(len(used)), where=used)
-    among, contrasts = _kernel(places, places, inverse_lengths), helmert(len(places)).T
+    among, contrasts = kernel(places, places, inverse_lengths), helmert(len(places)).T
     eigenvalues, vectors = np.linalg.eigh(contrasts.T @ among @ contrasts)
     eigenvalues, basis = eigenvalues.clip(0) * used.any(), contrasts @ vectors
     projected = np.tensordot(basis.T, values - values[0], 1)
@@ -114,21 +94,11 @@ def regress(
             places=places, inverse_lengths=inverse_lengths, coefficients=coefficients, offset=offset
         ),
         residuals=(values - fitted - offset) / np.sqrt(unexplained.clip(1e-6)),
+        left_out=(values - fitted - offset) / unexplained.clip(1e-6),
         basis=basis,
         eigenvalues=eigenvalues,
         amplitude=(precisions * projected**2).sum(axis=0) / max(len(projected), 1),
     )
-
-
-def draw_places(places: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Return places in the convex hull of the taught ones. Its edges get their share."""
-    corners = places[rng.integers(len(places), size=(count, places.shape[1] + 1))]
-    shares = rng.dirichlet(np.full(corners.shape[1], 0.7), size=count)
-    return np.einsum("pc,pck->pk", shares, corners)
-
-
-def _kernel(first: np.ndarray, second: np.ndarray, inverse_lengths: np.ndarray) -> np.ndarray:
-    return np.exp(-cdist(first * inverse_lengths, second * inverse_lengths, "sqeuclidean") / 2)
 
 
 def _coordinates(places: np.ndarray, varied: np.ndarray) -> np.ndarray:

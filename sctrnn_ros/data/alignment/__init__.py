@@ -1,1 +1,0 @@
-"""Demonstrations on one time base, and their mean as a function of the place."""

@@ -1,0 +1,1 @@
+"""What the teacher did: phases, frames, the mean motion and its spread, waits and outcomes."""

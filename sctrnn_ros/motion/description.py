@@ -1,0 +1,131 @@
+"""From an alignment to the `Motion` that a model keeps: its speeds, waits and outcomes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from sctrnn_ros.data.stillness import white_noise
+from sctrnn_ros.motion.alignment import Alignment
+from sctrnn_ros.motion.frames import NEVER
+from sctrnn_ros.motion.motion import Motion
+from sctrnn_ros.motion.outcomes import Change, Displacement, offset_from
+from sctrnn_ros.motion.trajectory import Trajectory, rests
+
+
+def describe(alignment: Alignment) -> Motion:
+    """Return what the aligned demonstrations show."""
+    motions, template = alignment.motions, alignment.template
+    pairs = list(zip(motions.trajectories, alignment.phases, strict=True))
+    postures = [
+        template.phase.mean(each.rows[each.lead_in :], own[each.lead_in :], len(template.spread))
+        for each, own in pairs
+    ]
+    waited = [own[list(each.waits)] for each, own in pairs if each.waits]
+    phases = np.median(waited, axis=0) if waited else ()
+    waits = [replace(x, phase=float(at)) for x, at in zip(motions.waits, phases, strict=False)]
+    moved = (alignment.contacts.hands >= 0) & (alignment.frames.contacts < NEVER)
+    return Motion(
+        space=motions.space,
+        template=template,
+        frames=alignment.frames,
+        stride=motions.stride,
+        posture=np.mean(postures, axis=0),
+        speeds=_top_speeds(alignment),
+        held=motions.held,
+        waits=tuple(sorted(waits, key=lambda wait: wait.phase)),
+        displacements=tuple(_displacement(alignment, int(x)) for x in np.flatnonzero(moved)),
+        changes=tuple(_changes(alignment)),
+    )
+
+
+def _top_speeds(alignment: Alignment) -> np.ndarray:
+    """What the teacher hardly moved may still cover its size in a fifth of the motion's time.
+
+    A task parameter gets the step from which a change of it is a surprise.
+    """
+    motions, template = alignment.motions, alignment.template
+    steps = np.concatenate([np.diff(each.values, axis=0) for each in motions.trajectories])
+    taught = np.diff(alignment.frames.path, axis=0) * len(template.spread) / template.steps
+    speeds = 5 * template.sizes / template.steps
+    for block in motions.space.blocks:
+        shown = np.quantile(np.linalg.norm(steps[:, block], axis=1), 0.99)
+        least = speeds[block].max() if shown < speeds[block].max() / 2 else 0
+        speeds[block] = max(shown, 1.02 * np.linalg.norm(taught[:, block], axis=1).max(), least)
+    speeds /= motions.stride
+    shown = [motions.space.encode_path(each.values) for each in motions.demonstrations]
+    sensed = motions.space.is_sensed
+    jumps = np.max([np.abs(np.diff(x[:, sensed], axis=0)).max(axis=0, initial=0) for x in shown], 0)
+    speeds[sensed] = 1.5 * jumps + 0.1 * np.ptp(np.concatenate(shown)[:, sensed], axis=0)
+    return speeds + np.finfo(float).tiny ** 0.25
+
+
+def _displacement(alignment: Alignment, index: int) -> Displacement:
+    """The tolerance allows for the teacher's scatter, the marker's noise, and a camera's delay."""
+    motions, contacts, template = alignment.motions, alignment.contacts, alignment.template
+    hand, grid = motions.space.hands[contacts.hands[index]], template.grid
+    noise = float(np.linalg.norm(contacts.noise[index, :3]))
+    offsets, lasts, travels = [], [], []
+    for number, (each, own) in enumerate(zip(motions.trajectories, alignment.phases, strict=True)):
+        first, positions = contacts.steps[number, index], each.poses[:, index, :3]
+        last = _release(each, alignment, index, first, tolerance=0.02 * contacts.size + 4 * noise)
+        values = each.values[np.arange(len(each)).clip(max=last)]
+        known = each.seen[:, index] & (np.arange(len(each)) > first)
+        known[first] = True
+        shown = offset_from(hand, values, positions)[known]
+        offsets.append([np.interp(grid, own[known], axis) for axis in shown.T])
+        lasts.append(own[last])
+        travels.append(np.linalg.norm(positions[first:] - positions[first], axis=1).max())
+
+    first, last = float(alignment.frames.contacts[index]), float(np.median(lasts))
+    path = alignment.frames.path[:, hand.position]
+    speeds = np.linalg.norm(np.gradient(path, axis=0), axis=1) * len(grid) / template.steps
+    scatter = np.sqrt(np.var(offsets, axis=0).sum(axis=0) * len(offsets) / max(len(offsets) - 1, 1))
+    tolerance = 3 * scatter + 0.1 * motions.rate * speeds * (grid < last)
+    tolerance = maximum_filter1d(tolerance, 1 + len(grid) // 20, mode="nearest")
+    tolerance += 4 * noise + 0.06 * contacts.size
+    tolerance[-1] = min(tolerance[-1], 4 * noise + np.median(travels) / 2)
+    apart = np.linalg.norm(path - template.phase.lookup(path, first), axis=1)
+    is_clear = (apart >= min(contacts.size / 4, apart[grid <= first].max())) & (grid <= first)
+    return Displacement(
+        object=index,
+        hand=int(contacts.hands[index]),
+        first=first,
+        last=last,
+        retry=float(grid[is_clear][-1]),
+        is_grasped=bool(contacts.is_grasped[index]),
+        offsets=np.mean(offsets, axis=0).T,
+        tolerance=tolerance,
+    )
+
+
+def _release(
+    trajectory: Trajectory, alignment: Alignment, index: int, first: int, *, tolerance: float
+) -> int:
+    """Return the step at which the gripper lets an object go, or else at which it comes to rest."""
+    _, end = rests(trajectory.poses[::-1, index, :3], tolerance)[0]
+    rest = len(trajectory) - end
+    switchings = trajectory.switchings(alignment.motions.space)
+    later = switchings[switchings > first + alignment.motions.rate / 2]
+    if alignment.contacts.is_grasped[index]:
+        return int(later[np.abs(later - rest).argmin()]) if len(later) else len(trajectory) - 1
+    return rest
+
+
+def _changes(alignment: Alignment) -> Iterator[Change]:
+    """Yield the task parameters that end far from where they began, alike in all demonstrations."""
+    motions = alignment.motions
+    for name in (
+        x for x in motions.space.channels if x in np.array(motions.space.names)[motions.held]
+    ):
+        column = motions.space.channels.index(name)
+        readings = [x.rows[max(x.waits, default=0) :, column] for x in motions.trajectories]
+        firsts, lasts = np.array([(each[0], each[-1]) for each in readings]).T
+        is_relative = bool(np.std(lasts - firsts) < np.std(lasts))
+        ends, least = lasts - firsts * is_relative, np.abs(lasts - firsts).min()
+        noise = white_noise([each[:, None] for each in readings], robust=True)[0]
+        tolerance = 3 * np.std(ends) + 4 * noise + 0.15 * least
+        if tolerance < least / 2:
+            value = float(np.mean(ends))
+            yield Change(channel=name, is_relative=is_relative, value=value, tolerance=tolerance)

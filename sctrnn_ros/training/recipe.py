@@ -1,0 +1,111 @@
+"""How a network is trained, for each kind of data.
+
+A network that has only seen the taught path does not know what to do beside it, and in closed loop
+it is always beside it. So training adds noise to the driven inputs, and asks for a prediction that
+heads back. The noise fades by the factor `carry` at each step. That is also the share of each input
+that `Readout` carries over, so the network's own target, `target - carry * input`, is the same with
+the noise as without.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sctrnn_ros.motion.alignment import Alignment
+from sctrnn_ros.motion.phase import Line
+from sctrnn_ros.training.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The choices of one training.
+
+    Attributes:
+        pieces: The steps in a piece that the network learns from, or 0 for whole demonstrations.
+        drawn: The share of the pieces that are drawn from the template. The rest are the teacher's.
+        phase_steps: The network reads a Gaussian of its phase for so many steps. With 0 it keeps
+            its own time.
+        carry: See above.
+        input_noise: Its standard deviation, in scaled units.
+        weight_decay: Drawn pieces cannot be learned by heart, and need little.
+        steps: Of the optimiser: without the held-out data, and then with it.
+    """
+
+    pieces: int = 0
+    drawn: float = 0.0
+    phase_steps: float = 0
+    carry: float = 0.0
+    input_noise: float
+    weight_decay: float = 3e-3
+    steps: tuple[int, int]
+
+    @property
+    def reads_phase(self) -> bool:
+        """Whether the network is given its phase."""
+        return self.phase_steps > 0
+
+
+def is_as_taught(settings: Settings, count: int) -> bool:
+    """Tell whether `count` demonstrations are learned whole, each from a state of its own."""
+    return not settings.blend or (settings.own_states and count > 1)
+
+
+def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) -> Recipe:
+    """Return the recipe for some data. What the user has set is kept.
+
+    Args:
+        alignment: The data.
+        settings: The user's.
+        can_close: Whether the tapping lets the network run in closed loop.
+    """
+    template, time_scale = alignment.template, alignment.motions.time_scale
+    is_line = isinstance(template.phase, Line)
+    cycle = max(60, round(1.3 * template.steps))  # Longer than any pause in it.
+
+    def carry(firmness: float) -> float:
+        """An offset from the path fades `firmness` times while the motion covers its extent."""
+        return max(0.0, 1 - firmness / time_scale)
+
+    if is_as_taught(settings, len(alignment.sequences)) or (is_line and not can_close):
+        recipe = Recipe(input_noise=0.025, steps=(2000, 3500))
+    elif is_line:
+        recipe = Recipe(
+            pieces=40,
+            drawn=1.0,
+            phase_steps=4,
+            input_noise=0.05,
+            weight_decay=1e-4,
+            steps=(300, 1200),
+        )
+    elif _is_smooth(alignment):
+        recipe = Recipe(
+            pieces=cycle,
+            drawn=0.85,
+            carry=carry(7),
+            input_noise=0.08,
+            weight_decay=3e-4,
+            steps=(1000, 4000),
+        )
+    else:
+        recipe = Recipe(pieces=cycle, carry=carry(1.1), input_noise=0.05, steps=(1500, 1500))
+    fixed = settings.model_dump(include={"carry", "input_noise", "weight_decay"}, exclude_none=True)
+    return replace(recipe, **fixed, steps=(0, settings.epochs) if settings.epochs else recipe.steps)
+
+
+def _is_smooth(alignment: Alignment) -> bool:
+    """Tell whether the cycles are a clear mean with a smooth scatter about it.
+
+    White noise, as in the paper's experiments, is not drawn anew: no network learns it by heart.
+    """
+    motions, template = alignment.motions, alignment.template
+    moving = motions.moving & ~motions.space.is_switch
+    means = template.at(template.places(alignment.sequences))
+    scatter, poses = [], []
+    for number, each in enumerate(motions.trajectories):
+        values, phases = alignment.sequences[number], alignment.phases[number]
+        scatter.append((values - template.phase.curve(means[number], phases))[each.lead_in :])
+        poses.append(values - values.mean(axis=0))
+    left = np.vstack(scatter)[:, moving] / np.vstack(poses)[:, moving].std(axis=0)
+    is_correlated = np.sum(left[1:] * left[:-1]) > 0.5 * np.square(left).sum()
+    cycles = sum(map(len, alignment.repetitions))
+    return bool(cycles > 2 and is_correlated and np.square(left).mean(axis=0).min(initial=1) < 0.25)
