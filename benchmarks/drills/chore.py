@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sctrnn_ros.control.source import Plan, Proposal
+from sctrnn_ros.control.source import Plan, Proposal, SkillSource
 
 PLACE = 0.3  # Metres: where the marker truly is.
 GAIN = 0.5  # Radians of the first joint for each metre that the marker is elsewhere.
@@ -17,7 +17,7 @@ CORNERS = {
 """A second apart: two joints' angles from the home pose, and whether the gripper is open."""
 
 
-class Script:
+class Script(SkillSource):
     """One of the skills. It is its own source of targets, and stands in for its model.
 
     Args:
@@ -30,8 +30,6 @@ class Script:
         misled_by: The farthest (m) from the truth that it was told of the marker.
         lets_go: Whether it has opened the gripper on purpose. The caller sets this back.
     """
-
-    is_back = False
 
     def __init__(self, skill: str, home: Mapping[str, float], *, width: float, rate: int) -> None:
         self.skill, self.setup = skill, dict[str, str]()
@@ -48,11 +46,11 @@ class Script:
             joints=self.driven, rate=rate, start=rows[0], poses=rows, sensed=self.sensed, **bounds
         )
         self.misled_by, self.lets_go = 0.0, False
-        self._step = self._entry = 0
+        self._step = 0
 
     @property
     def phase(self) -> float:
-        """See `Joinable`."""
+        """See `SkillSource`."""
         return self._step / len(self._rows)
 
     def restart(self) -> None:
@@ -62,15 +60,15 @@ class Script:
     def entry(
         self, arm: np.ndarray, measured: Mapping[str, float], *, near: float
     ) -> tuple[float, np.ndarray] | None:
-        """See `Joinable`."""
+        """See `SkillSource`."""
         phases = np.arange(len(self._rows)) / len(self._rows)
         apart = np.abs(self._rows[:, :2] - arm[:2]).max(axis=1)
-        self._entry = int(np.argmin(apart + 0.05 * np.abs(phases - near)))
-        return (phases[self._entry], self._rows[self._entry]) if apart[self._entry] < 0.05 else None
+        step = np.argmin(apart + 0.05 * np.abs(phases - near))
+        return (phases[step], self._rows[step]) if apart[step] < 0.05 else None
 
-    def join(self) -> None:
-        """See `Joinable`."""
-        self._step = self._entry
+    def join(self, phase: float, pose: np.ndarray, measured: Mapping[str, float]) -> None:
+        """See `SkillSource`."""
+        self._step = round(phase * len(self._rows))
 
     def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal | None:
         """See `Source`."""

@@ -11,11 +11,11 @@ from tqdm import trange
 
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import PLAN, open_rig, out_of_bounds
-from sctrnn_ros.nodes.controlling.status import SURPRISING
 
 LOSS, JITTER = 0.2, 0.15
 WAITING = 1e-4
 """The share of the time that the loop may wait for an arm whose commands were lost in a row."""
+SURPRISING = 1.0
 FLAT = 2.0  # MB
 STRETCH = 30.0  # Seconds after which the commands are checked and forgotten.
 
@@ -60,7 +60,7 @@ def drills(folder: Path, *, minutes: float = 10.0, seed: int = 0) -> Iterator[Ou
             "then the sphere jumps 7 cm",
             f"surprise {peak:.1f}; before, median {np.median(before):.1f} "
             f"and {ordinary:.1%} over {SURPRISING:g}",
-            bool(peak > SURPRISING and ordinary < 0.05),
+            bool(peak > SURPRISING and ordinary <= 0.01),
         )
 
 

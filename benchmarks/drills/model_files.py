@@ -63,7 +63,7 @@ def _bad_models(folder: Path) -> Iterator[tuple[str, bytes, str]]:
     yield "truncated model", good[: len(good) * 3 // 4], "sim"
     yield "NaN-filled model", safetensors.numpy.save(nans, metadata), "sim"
     yield "newer format", safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(newer)}), "sim"
-    yield "failed verdict", failed.read_bytes(), "sim"
+    yield "failed verdict, on a NAO", failed.read_bytes(), "nao"
     yield "simulator's model on a NAO", good, "nao"
 
 

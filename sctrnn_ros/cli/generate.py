@@ -6,6 +6,8 @@ from functools import partial
 
 from sctrnn_ros.errors import SctrnnError
 
+EXIT_STATUS = {None: 0, "succeeded": 0, "unchecked": 3, "failed": 4}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's arguments."""
@@ -29,11 +31,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--camera", choices=("front", "bottom"), default="bottom", help="default: bottom")
     add("--compliant", action="store_true", help="be firm where precise, and soft elsewhere")
     add("--allow-other-setup", action="store_true", help="accept another robot's or camera's model")
+    add("--sequence", type=int, metavar="K", help="begin as demonstration K did, counting from 0")
+    add("--tries", type=int, default=3, metavar="N", help="before a motion has failed (default: 3)")
+    add("--picture", metavar="FILE.jpg", help="keep this file showing what the detector sees")
     add("--seed", type=int, default=0, help="seeds the network's noise")
 
 
-def run(args: Namespace) -> None:
-    """Host the nodes until the motion is done or the user ends them."""
+def run(args: Namespace) -> int:
+    """Host the nodes until the motion is done or the user ends them, and tell how it went."""
     from sctrnn_ros.launching.arguments import from_options
     from sctrnn_ros.launching.hosting import host_nodes
     from sctrnn_ros.launching.plans import Generate
@@ -60,3 +65,5 @@ def run(args: Namespace) -> None:
             host.spin()
         finally:
             host.remove(controller)  # The hold goes out before anything else is closed.
+        host.status = EXIT_STATUS[controller.loop.outcome]
+    return host.status

@@ -13,6 +13,7 @@ from sctrnn_ros.control.guards.limiter import Limiter
 from sctrnn_ros.control.guards.limits import Limits
 from sctrnn_ros.control.guards.obstacles import Obstacles
 from sctrnn_ros.control.source import Plan
+from sctrnn_ros.robot.description import Robot
 from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.faults import Cause, Fault
 
@@ -38,12 +39,12 @@ class Approach:
         limiter: Limiter,
         obstacles: Obstacles,
         other_skills: Callable[[], Iterable[np.ndarray]],
-        *,
-        known: bool,
+        robot: Robot,
     ) -> None:
-        """With `known`, nothing is around the robot but the obstacles that it was told of."""
+        """Nothing is around a simulated robot but the obstacles that it was told of."""
         self._limits, self._limiter, self._obstacles = limits, limiter, obstacles
-        self._known, self._other_skills = known, other_skills
+        self._known, self._workspace = not robot.physical, robot.workspace
+        self._other_skills, self._starts = other_skills, plan.starts
         self._poses = limiter.start[None]
         self._add_poses(plan.poses)
 
@@ -53,9 +54,9 @@ class Approach:
         start = self._poses[0]
         if not (self._known or self._is_near(arm)):
             self._add_other_skills()
-        if not (self._known or self._is_near(arm)):
+        if not (self._known or self._is_near(arm) or self.is_in_workspace(arm)):
             return self._refusal(arm, Cause.FAR_FROM_TAUGHT, "the arm is far from any taught pose")
-        for corners in self._detours(arm) if self._known else self._taught_ways(arm):
+        for corners in self._ways(arm):
             legs = self._legs(corners)
             if not any(self._obstacles.between(*leg) for leg in legs):
                 commands = [each for leg in legs for each in self._limiter.approach(*leg)]
@@ -66,6 +67,29 @@ class Approach:
             f"{collision.link} would meet {collision.other}" if collision else "nothing is clear"
         )
         return self._refusal(arm, Cause.COLLISION, f"{reason} on the way to the start")
+
+    def may_start_at(self, arm: np.ndarray) -> bool:
+        """Return whether the motion may begin where the arm is, if its path is clear."""
+        if self._starts is None:
+            return False
+        if self._known or self.is_in_workspace(arm):
+            return True
+        points = self._points_of(arm)
+        moves = (self._points_of(start) - points for start in self._starts)
+        return any(np.linalg.norm(each, axis=1).max() <= NEAR for each in moves)
+
+    def is_free(self, pose: np.ndarray, astray: Callable[[np.ndarray], float]) -> bool:
+        """Return whether the motion may take a pose, given how far that is from what was taught."""
+        return self._known or astray(pose) <= NEAR or self.is_in_workspace(pose)
+
+    def is_in_workspace(self, pose: np.ndarray) -> bool:
+        """Return whether each part of the arm is in the workspace, or near where it has been."""
+        if self._workspace is None:
+            return False
+        points, half = self._points_of(pose), np.divide(self._workspace.size, 2)
+        outside = (np.abs(points - self._workspace.centre) > half).any(axis=1)
+        distances = np.linalg.norm(self._points[:, outside] - points[outside], axis=2)
+        return bool((distances.min(axis=0) <= NEAR).all())
 
     def join(self, arm: np.ndarray, entry: np.ndarray) -> list[Command] | None:
         """Return the commands for the short way onto the motion, or None if it is not clear."""
@@ -101,6 +125,16 @@ class Approach:
         if met:
             self._add_poses(np.vstack(met))
 
+    def _ways(self, arm: np.ndarray) -> Iterator[list[np.ndarray]]:
+        """Yield the corners of ways that lead through no unknown space."""
+        if self._known:
+            yield from self._detours(arm)
+            return
+        for corners in self._detours(arm) if self._workspace else ():
+            if all(self._all_along(self.is_in_workspace, *leg) for leg in pairwise(corners)):
+                yield corners
+        yield from self._taught_ways(arm)
+
     def _detours(self, arm: np.ndarray) -> Iterator[list[np.ndarray]]:
         """Yield the straight line, then ways through one other pose, farther and farther off."""
         start, rng = self._poses[0], np.random.default_rng(0)
@@ -134,8 +168,13 @@ class Approach:
         return self._keeps_near(first, second) and not self._obstacles.between(first, second)
 
     def _keeps_near(self, first: np.ndarray, second: np.ndarray) -> bool:
+        return self._all_along(self._is_near, first, second)
+
+    def _all_along(
+        self, holds: Callable[[np.ndarray], bool], first: np.ndarray, second: np.ndarray
+    ) -> bool:
         steps = 2 + int(self._limits.apart(first, second) / 0.05)
-        return all(map(self._is_near, np.linspace(first, second, steps)))
+        return all(map(holds, np.linspace(first, second, steps)))
 
     def _is_near(self, pose: np.ndarray) -> bool:
         return bool(self._distances(pose).min() <= NEAR)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sctrnn_ros.control.guards.limiter import Limiter
 from sctrnn_ros.control.guards.obstacles import Obstacles
-from sctrnn_ros.control.source import Joinable, Proposal, Source
+from sctrnn_ros.control.source import Proposal, SkillSource
 from sctrnn_ros.robot.driver import Command
 from sctrnn_ros.robot.faults import Cause, Fault
 
@@ -22,19 +22,15 @@ class Commander:
         proposal: The source's last target, or None once it has finished.
     """
 
-    def __init__(self, source: Source, limiter: Limiter, obstacles: Obstacles) -> None:
+    def __init__(self, source: SkillSource, limiter: Limiter, obstacles: Obstacles) -> None:
         self._source, self._limiter, self._obstacles = source, limiter, obstacles
         self._blocked_ticks, self._has_ended = 0, False
         self.proposal: Proposal | None = None
         self._sent = self._wanted = limiter.start
 
-    def restart(self, entry: np.ndarray | None = None) -> None:
-        """Begin the motion. The arm is at rest at its start, or else at the last `entry`."""
-        if entry is not None and isinstance(self._source, Joinable):
-            self._source.join()
-        else:
-            self._source.restart()
-        self._sent = self._wanted = self._limiter.start if entry is None else entry
+    def restart(self, pose: np.ndarray) -> None:
+        """Note the pose at which the arm is at rest, and the motion begins."""
+        self._sent = self._wanted = pose
         self.pause()
 
     def pause(self) -> None:
@@ -51,7 +47,7 @@ class Commander:
         """
         fed_back = np.where(self._limiter.switches, self._wanted, self._sent)
         source = self._source
-        self._has_ended |= winds_up and isinstance(source, Joinable) and source.is_back
+        self._has_ended |= winds_up and source.is_back
         self.proposal = None if self._has_ended else source.propose(fed_back, measured)
         if self.proposal:
             if not np.isfinite(self.proposal.angles).all():

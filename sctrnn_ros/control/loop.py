@@ -75,6 +75,8 @@ class Loop:
         fault: Why it holds or waits. In a dry run, also why it would.
         target: The last pose that was commanded, or in a dry run would have been.
         ticks: Targets taken from the sources so far.
+        outcome: None until the chosen skills have ended, or for a source that is no model. Then
+            "failed", "unchecked" if nothing shows how one of them went, or "succeeded".
         is_stiff: Whether the arm is known to be stiff, or limp. None if it is not known.
         recognition: What the last update made of the arm's motion, or None if it did not look.
         is_watched: Whether someone wants the recognition even with no take-over.
@@ -119,6 +121,8 @@ class Loop:
         self.fault: Fault | None = None
         self.target: np.ndarray | None = None
         self.ticks = 0
+        self.outcome: str | None = None
+        self._is_unchecked = False  # Whether an earlier skill of the chosen ones was.
         self.is_stiff: bool | None = None
         self.recognition: Recognition | None = None
         self.is_watched = False
@@ -128,12 +132,18 @@ class Loop:
         self._looked_at: float | None = None  # When the recogniser took its last step.
         self._was_stopped = self._is_given_back = False
         self._now = self._start_by = math.inf
+        self._refusal: tuple[float, Fault] | None = None  # The last reason not to start, and when.
         self._driver.use(self.plan.joints)
 
     @property
     def plan(self) -> Plan:
         """That of the skill in charge."""
         return self.skill.source.plan
+
+    @property
+    def attempt(self) -> int:
+        """That of the last motion. It counts from 1, and rises with each retry."""
+        return self.skill.source.attempt
 
     @property
     def is_engaged(self) -> bool:
@@ -166,7 +176,7 @@ class Loop:
         if self._take_over:
             self._phase = None if self._was_stopped else self._phase
         elif self.state is State.FINISHED:
-            self._queue = list(self._order)
+            self._queue, self._is_unchecked = list(self._order), False
             self._take_next()
         self._was_stopped = False
         self.watchdog.forget_stamps()
@@ -204,7 +214,7 @@ class Loop:
     def choose(self, names: str) -> None:
         """Run these skills, as in `A,B`, once the motion or its cycle has ended."""
         self._order = self._repertoire.parse(names, or_all=self._take_over)
-        self._queue = list(self._order)
+        self._queue, self._is_unchecked = list(self._order), False
         if self._take_over or self.state is State.RUNNING:
             return
         unattended = self._autostart and self.state is State.FINISHED and not self._was_stopped
@@ -273,6 +283,7 @@ class Loop:
 
     def _wait(self) -> None:
         self._driver.use(self.plan.joints)
+        self.outcome = self._refusal = None
         self.state, self.fault, self._start_by = State.WAITING, None, self._now + START_TIMEOUT
 
     def _take_next(self) -> None:
@@ -292,8 +303,10 @@ class Loop:
     # The guards.
 
     def _faults(self, *, starting: bool, skill: Skill | None = None) -> Iterator[Fault]:
-        guards = (skill or self.skill).guards
-        yield from self.watchdog.faults(self._now, guards.needs, starting=starting)
+        anew = self._phase is None and self.state is not State.RUNNING
+        _, source, guards = skill or self.skill
+        wanted = source.needs(anew=anew and skill is None)
+        yield from self.watchdog.faults(self._now, guards.needs, wanted, starting=starting)
         yield from self._driver.faults()
 
     def _forbids(self, fault: Fault) -> bool:
@@ -339,10 +352,13 @@ class Loop:
 
     def _new_run(self, skill: Skill) -> Run:
         driver = None if self.dry_run else self._driver
-        return Run(skill, self.watchdog, self._grips, self.schedule, driver)
+        return Run(self._now, skill, self.watchdog, self._grips, self.schedule, driver)
 
     def _find_way(self) -> Run | None:
         """Return a run onto the motion if the arm is on it, or else to its start."""
+        if self._refusal and 0 <= self._now - self._refusal[0] < 1.0:
+            self.fault = self._refusal[1]
+            return None
         run = self._new_run(self.skill)
         if self._phase is not None and run.join(self._phase):
             return run
@@ -350,12 +366,15 @@ class Loop:
         if self._take_over:
             self._rest(State.WAITING)
             return None
-        if fault := run.approach():
-            if not self.dry_run:
-                self.hold(fault)
-                return None
-            self.fault = fault
-        return run
+        fault = run.approach()
+        self.fault = fault or self.fault
+        if not fault or self.dry_run:
+            return run
+        if self._autostart and fault.cause in PASSING:
+            self._refusal = self._now, fault
+        else:
+            self.hold(fault)
+        return None
 
     def _settle(self, run: Run) -> None:
         """Set off once the arm is stiff, and freshly seen to be where its way begins."""
@@ -389,7 +408,7 @@ class Loop:
         return None
 
     def _move(self, run: Run) -> Proposal | None:
-        fault = run.advance(winds_up=bool(self._queue) and not self._take_over)
+        fault = run.advance(self._now, winds_up=bool(self._queue) and not self._take_over)
         self.target = self.target if run.target is None else run.target
         self.ticks += run.proposal is not None
         if run.is_on_motion:
@@ -397,11 +416,26 @@ class Loop:
         if fault:
             self.hold(fault)
         elif run.is_over:
-            self._rest(State.FINISHED)
-            if self._queue and not self._take_over:
-                self._take_next()
-                self._wait()
+            self._conclude()
         return run.proposal
+
+    def _conclude(self) -> None:
+        """Hold after a motion that has failed, or go on to the next skill, or finish."""
+        source = self.skill.source
+        if source.outcome == "failed":
+            tries = "once" if source.attempt == 1 else f"{source.attempt} times"
+            message = f"{source.failure}. It was tried {tries}. Put that right, and start again."
+            self.hold(Fault(Cause.FAILED, message, f"I tried {tries}, but {source.failure}."))
+            self.outcome, self._phase = "failed", None
+            return
+        self._rest(State.FINISHED)
+        self._is_unchecked |= source.outcome != "succeeded"
+        if self._queue and not self._take_over:
+            self._take_next()
+            self._wait()
+        elif self._repertoire.has_skills:
+            self.outcome = "unchecked" if self._is_unchecked else "succeeded"
+            self._is_unchecked = False
 
     def _yield(self) -> None:
         """Let the arm go limp and be guided, until a skill is sure or the arm is given back."""
@@ -436,6 +470,7 @@ class Loop:
         except SctrnnError as error:
             return Fault(Cause.NOT_READY, str(error))
         self._driver.use(skill.source.plan.joints)
+        skill.source.restart()
         fault = next(filter(self._forbids, self._faults(starting=True, skill=skill)), None)
         if fault or not (run := self._new_run(skill)).join(seen.phase):
             self._driver.use(self._repertoire.joints(self._order))

@@ -1,175 +1,217 @@
-"""The network as the source of targets: equation 32 of Murata et al. (2013)."""
+"""A model's policy as the source of targets."""
 
-from collections import deque
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 
-from sctrnn_ros.control.recognition.joining import Entry, Joining
-from sctrnn_ros.control.source import Plan, Proposal
-from sctrnn_ros.data.channels import nearest, switch_mask
+from sctrnn_ros.control.source import Outlook, Plan, Proposal, SkillSource
+from sctrnn_ros.data.region import Region
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.network.generation import Trace, sample
+from sctrnn_ros.network.generation import sample
 from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.rollout import Rollout
-
-SERVO_ERROR = 0.03
-"""The standard deviation (rad) of a healthy joint about its command, which no network predicts."""
-SERVO_LAG = 0.2
-"""The same for how far it runs behind, as a share of the step."""
-PREVIEW = 30.0
-"""Seconds of closed loop that show the taught poses, and the range of the variance."""
-MAX_STEPS = 3000
-BACK = 0.35
-"""A cycle is back at its start within this share of how far it went. It grows if it is overdue."""
+from sctrnn_ros.network.policy import Policy
 
 
-class NetworkSource:
-    """Feeds back what was sent for the driven joints, and what is measured for the sensed ones.
+class NetworkSource(SkillSource):
+    """Tells the policy what was sent and what is measured. One policy lasts through the holds.
 
-    Attributes:
-        is_back: Whether a cyclic motion has come round to its start.
+    Args:
+        model: One skill.
+        rng: Draws the noise.
+        noise: Scales the variation: 1 is as learned, and 0 sends the mean.
+        sequence: The demonstration whose start and initial state to use, if not their mean.
+        tries: How often the motion is tried before it has failed.
     """
 
     def __init__(
-        self, model: Model, *, rng: np.random.Generator | None = None, noise: float = 1.0
+        self,
+        model: Model,
+        *,
+        rng: np.random.Generator | None = None,
+        noise: float = 1.0,
+        sequence: int | None = None,
+        tries: int = 3,
     ) -> None:
-        if not model.verdict.passed:
-            raise SctrnnError(
-                f"the model failed its verdict, so it may not move the arm. {model.verdict.summary}"
-            )
         if model.rate is None:
             raise SctrnnError(
                 "the model has no rate, because its data had no time column. "
                 "Train it again with --rate."
             )
-        self._model, self._rng, self._noise = model, np.random.default_rng(rng), noise
+        self._model, space = model, model.space
+        self._options = {"seed": np.random.default_rng(rng), "noise": noise, "tries": tries}
+        self._sequence = model.default_sequence if sequence is None else sequence
         self._driven = [model.channels.index(name) for name in model.driven]
-        self._watched = ~switch_mask(model.channels, model.kinds)
-        starts, preview = _preview(model, model.rate)
+        switches = [name for name, on in zip(space.names, space.is_switch, strict=True) if on]
+        self._is_arm = ~np.isin(model.driven, switches)
+        hideable = {channel for channels in model.objects.values() for channel in channels}
+        start = model.taught_start(self._sequence)
+        taught = dict(zip(model.channels, start.tolist(), strict=True))
+        self._parameters = {name: taught[name] for name in model.sensed if name not in hideable}
+        inside = ((model.low <= model.starts) & (model.starts <= model.high)).all(axis=1)
+        self._starts = np.vstack([start, model.starts[inside][:20]])
+        rows, variance = self._usual_runs()
         self.plan = Plan(
             joints=model.driven,
             rate=model.rate,
-            start=model.start[self._driven],
+            start=start[self._driven],
             low=model.low[self._driven],
             high=model.high[self._driven],
-            poses=np.vstack([starts, preview.values[~preview.done]])[:, self._driven],
+            poses=np.vstack([self._starts, rows])[:, self._driven],
             kinds=model.kinds,
             sensed=model.sensed,
-            region=model.region if model.sensed else None,
+            region=model.region if model.region.channels else None,
             setup=model.setup,
+            hideable=frozenset(hideable),
+            leaves_range=bool(model.objects) or model.starts_anywhere,
+            starts=self._starts[:, self._driven] if model.starts_anywhere else None,
+            failed_verdict="" if model.verdict.passed else model.verdict.summary or "It failed.",
         )
-        self._width = np.median(
-            np.linalg.norm(preview.values[..., self._driven] - self.plan.start, axis=2).max(axis=1)
-        )
+        self._width = np.linalg.norm(rows[:, self._driven] - self.plan.start, axis=1).mean()
         # The most exact fifth of the motion has precision 1, and the looser half has 0.
-        self._spreads = np.quantile(self._spread(preview.variance[~preview.done]), (0.2, 0.5))
-        self.restart()
-
-    def restart(self) -> None:
-        """Return the context to the mean initial state."""
-        self._rollout = Rollout(self._model, rng=self._rng, noise=self._noise)
-        self._away, self._farthest, self._overdue = 0.0, 0.0, 0
-        self._has_ended = self._is_guided = self.is_back = False
-        self._rows: deque[np.ndarray] = deque(maxlen=MAX_STEPS)
-        self._entry: Entry | None = None
+        self._spreads = np.quantile(self._spread(variance), (0.2, 0.5))
+        self.begin(self.plan.start)
 
     @property
-    def phase(self) -> float | None:
-        """See `Joinable`."""
-        return self._joining.phase_after(self._rows) if self._rows else None
+    def phase(self) -> float:
+        """See `SkillSource`."""
+        return self._policy.phase
+
+    def needs(self, *, anew: bool) -> Collection[str]:
+        """See `SkillSource`. A start needs each object that is followed before the first wait."""
+        objects, motion = self._model.objects, self._model.learned
+        if not objects:
+            return ()
+        names = self._policy.needs
+        if anew:
+            until = min((each.phase for each in motion.waits), default=np.inf)
+            weights = motion.frames.object_weights[motion.template.grid < until]
+            pairs = zip(objects, weights.max(axis=0, initial=0), strict=True)
+            names = [name for name, weight in pairs if weight > 0.01]
+        return [channel for name in names for channel in objects[name]]
+
+    def preview(
+        self, start: np.ndarray, measured: Mapping[str, float], margins: Mapping[str, float]
+    ) -> Outlook:
+        """See `SkillSource`."""
+        readings = self._readings(measured)
+        place = {name: readings[name] for name in self._model.sensed if name in readings}
+        seen = self._model.preview(place, self._named(start), margins=margins)
+        return Outlook(seen.rows[:, self._driven], seen.refusal)
+
+    def taught_paths(self) -> Iterator[np.ndarray]:
+        """See `SkillSource`."""
+        for row in self._starts if self._model.space.urdf else ():
+            place = dict(zip(self._model.channels, row.tolist(), strict=True))
+            yield self._model.preview(place).rows[:, self._driven]
+
+    def astray(self, pose: np.ndarray) -> float:
+        """See `SkillSource`.
+
+        A hand may be between the taught paths, as far from the nearest as their own mean is.
+        """
+        model = self._model
+        if not (self.plan.leaves_range and model.space.hands):
+            return 0.0
+        values, farthest = model.space.encode(model.row(self._named(pose))), 0.0
+        for hand, (region, gap) in zip(model.space.hands, self._taught_space, strict=True):
+            position = values[hand.position]
+            offsets = region.offset(dict(zip(region.channels, position, strict=True)))
+            nearest = np.linalg.norm(region.places - position, axis=1).min()
+            farthest = max(farthest, float(np.linalg.norm([*offsets.values()])), nearest - gap)
+        return farthest
+
+    def begin(self, start: np.ndarray) -> None:
+        """See `SkillSource`."""
+        self._policy: Policy = self._model.policy(
+            start=self._named(start), sequence=self._sequence, **self._options
+        )
+        self._proposed: np.ndarray | None = None
+        self._away = self._farthest = self._lap = 0.0
+        self._steps, self.is_back = 0, False
+        self.outcome, self.failure, self.attempt = None, None, 1
+
+    def restart(self) -> None:
+        """Go back to the taught start."""
+        self.begin(self.plan.start)
 
     def entry(
         self, arm: np.ndarray, measured: Mapping[str, float], *, near: float
     ) -> tuple[float, np.ndarray] | None:
-        """See `Joinable`."""
-        if not (entry := self._joining.entry(self._row(arm, measured), near=near)):
-            return None
-        self._entry = entry
-        return entry.phase, entry.rows[-1, self._driven]
+        """See `SkillSource`."""
+        entry = self._policy.entry(self._readings(measured) | self._named(arm), near=near)
+        return entry and (entry.phase, np.array([entry.pose[name] for name in self.plan.joints]))
 
-    def join(self) -> None:
-        """Show the network the motion up to the entry, as if a teacher had guided the arm."""
-        rows = self._entry.rows[:-1] if self._entry else ()
-        self.restart()
-        for row in rows:
-            self._rollout.step(row, guided=True)
-            self._note(row)
-        self._is_guided = True
+    def join(self, phase: float, pose: np.ndarray, measured: Mapping[str, float]) -> None:
+        """See `SkillSource`."""
+        self._policy.join(phase, self._readings(measured) | self._named(pose))
+        self._proposed, self._lap, self.outcome = None, 0.0, None
 
     def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal | None:
-        """Step the network and draw from its prediction. Return None once the motion has ended."""
-        if self._has_ended:
+        """Step the policy. Return None once nothing more will be tried."""
+        policy, channels = self._policy, self._model.channels
+        if self.outcome:
             return None
-        channels = self._model.channels
-        surprise = self._surprise(np.array([measured[name] for name in channels]))
-        row = self._row(sent, measured)
-        following = self._rollout.step(row, guided=self._is_guided)
-        self._is_guided = False
-        self._note(row)
-        self._has_ended, self.is_back = bool(self._rollout.done), self._is_back(following)
-        if self._has_ended:
-            return None
-        mean, variance, _ = self._rollout.prediction
+        before = sent if self._proposed is None else self._proposed
+        was_changed = np.abs(sent - before)[self._is_arm].max(initial=0) > 1e-5
+        targets = policy.step(
+            self._readings(measured), sent=self._named(sent) if was_changed else None
+        )
+        self.outcome, self.failure, self.attempt = policy.outcome, policy.failure, policy.attempt
+        self._proposed = angles = np.array([targets[name] for name in self.plan.joints])
+        self.is_back = self._model.motion == "cyclic" and self._has_come_round(angles)
+        mean, variance = policy.prediction
         return Proposal(
-            angles=following[self._driven],
+            angles=angles,
             mean=dict(zip(channels, mean.tolist(), strict=True)),
             variance=dict(zip(channels, variance.tolist(), strict=True)),
-            surprise=surprise,
+            context=policy.context,
+            surprise=policy.surprise,
             precision=float(np.interp(self._spread(variance), self._spreads, (1, 0))),
         )
 
+    def _usual_runs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows and the variances of runs with no noise, both of shape (steps, C)."""
+        model = self._model
+        if model.space.urdf:  # Inverse kinematics takes its time, so one run has to do.
+            usual = model.preview({})
+            return np.vstack([usual.rows, model.learned.posture]), usual.variance
+        steps = int(np.clip(2 * model.learned.steps, 60, 3000))
+        runs = sample(model, steps=steps, rng=np.random.default_rng(0), noise=0, start=self._starts)
+        goes_on = ~runs.done | (np.arange(steps) == 0)
+        return runs.values[goes_on], runs.variance[goes_on]
+
     @cached_property
-    def _joining(self) -> Joining:
-        return Joining(self._model)
+    def _taught_space(self) -> list[tuple[Region, float]]:
+        """For each hand, the taught places, and how far its mean path gets from all of them."""
+        spaces = []
+        for index, hand in enumerate(self._model.space.hands):
+            places = self._model.taught.hands[:, index, : len(hand.position)]
+            mean = self._model.learned.frames.path[:, hand.position]
+            gap = np.linalg.norm(mean[:, None] - places, axis=2).min(axis=1).max()
+            spaces.append((Region(tuple("xyz"[: len(hand.position)]), places), float(gap)))
+        return spaces
 
-    def _row(self, driven: np.ndarray, measured: Mapping[str, float]) -> np.ndarray:
-        row = np.array([measured[name] for name in self._model.channels])
-        row[self._driven] = driven
-        return row
-
-    def _note(self, row: np.ndarray) -> None:
-        self._rows.append(row)
-        self._away = self._from_start(row)
-        self._farthest = max(self._farthest, self._away)
-
-    def _is_back(self, following: np.ndarray) -> bool:
-        """Whether a cycle has been away, and is now as near its start as it gets."""
-        if self._model.motion == "once":
-            return False
-        self._overdue += 1
-        near = BACK * self._farthest * max(1, self._overdue / (PREVIEW * self.plan.rate))
-        has_left = self._farthest >= self._width / 2
-        if is_back := has_left and self._away < min(near, self._from_start(following)):
-            self._farthest, self._overdue = 0.0, 0
+    def _has_come_round(self, following: np.ndarray) -> bool:
+        """Return whether a cycle has ended: by its phase, or where it is nearest to its start."""
+        if self._model.network.knows_phase:
+            before, self._lap = self._lap, np.floor(self._policy.phase)
+            return bool(self._lap > before)
+        before, self._away = self._away, float(np.linalg.norm(following - self.plan.start))
+        self._farthest, self._steps = max(self._farthest, self._away), self._steps + 1
+        overdue = max(1, self._steps / (3 * self._model.learned.steps))
+        is_near = before < min(0.35 * self._farthest * overdue, self._away)
+        if is_back := bool(is_near and self._farthest >= self._width):
+            self._farthest, self._steps = 0.0, 0
         return is_back
 
-    def _from_start(self, row: np.ndarray) -> float:
-        return float(np.linalg.norm(row[self._driven] - self.plan.start))
+    def _readings(self, measured: Mapping[str, float]) -> dict[str, float]:
+        """A dry run goes on without a task parameter, which then has its taught value."""
+        known = {name: measured[name] for name in self._model.channels if name in measured}
+        return self._parameters | known
 
-    def _surprise(self, row: np.ndarray) -> float | None:
-        """Return the largest |measured - mean| / sqrt(variance + servo^2) of any channel.
-
-        The servo's part is SERVO_ERROR, plus SERVO_LAG of the step that was predicted. A switch is
-        left out, since a gripper takes its time and stops at what it holds.
-        """
-        if not self._rows or self._is_guided:
-            return None
-        model, (mean, variance, _) = self._model, self._rollout.prediction
-        row, before = (nearest(x, mean, model.channels, model.kinds) for x in (row, self._rows[-1]))
-        servo = SERVO_ERROR + SERVO_LAG * np.abs(mean - before)
-        return float(np.max(np.abs(row - mean) / np.sqrt(variance + servo**2) * self._watched))
+    def _named(self, pose: np.ndarray) -> dict[str, float]:
+        return dict(zip(self._model.driven, pose.tolist(), strict=True))
 
     def _spread(self, variance: np.ndarray) -> np.ndarray:
-        return np.sqrt((variance * self._watched)[..., self._driven].sum(axis=-1))
-
-
-def _preview(model: Model, rate: float) -> tuple[np.ndarray, Trace]:
-    """Return some taught starts, and a closed loop with no noise from each."""
-    taught = ((model.low <= model.starts) & (model.starts <= model.high)).all(axis=1)
-    starts = np.vstack([model.start, model.starts[taught][:20]])
-    steps = int(
-        np.clip(max(PREVIEW * rate, model.template.steps if model.template else 0), 10, MAX_STEPS)
-    )
-    return starts, sample(model, steps=steps, rng=np.random.default_rng(0), noise=0, start=starts)
+        return np.sqrt(variance[..., self._driven][..., self._is_arm].sum(axis=-1))

@@ -11,7 +11,7 @@ from sctrnn_ros.control.guards.admission import check_channels, check_rate
 from sctrnn_ros.control.guards.assembly import Guards, Thresholds
 from sctrnn_ros.control.network_source import NetworkSource
 from sctrnn_ros.control.recognition.recogniser import Recogniser
-from sctrnn_ros.control.source import Plan, Source
+from sctrnn_ros.control.source import PlainSource, Plan, SkillSource, Source
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.skills import Skills
@@ -24,7 +24,7 @@ class Skill(NamedTuple):
     """A source of targets with its guards. One that is no model has an empty name."""
 
     name: str
-    source: Source
+    source: SkillSource
     guards: Guards
 
 
@@ -53,12 +53,12 @@ class Repertoire:
         *,
         open_driver: Callable[[tuple[str, ...]], Driver],
         thresholds: Thresholds,
-        open_source: Callable[[Model], Source] = NetworkSource,
+        open_source: Callable[[Model], SkillSource] = NetworkSource,
         admit: Callable[[Plan], None] = lambda plan: None,
     ) -> None:
         self.robot, self.urdf, self.joint_timeout = robot, urdf, thresholds.joint_timeout
         self._thresholds, self._admit = thresholds, admit
-        self._source: Callable[[str], Source]
+        self._source: Callable[[str], SkillSource]
         if isinstance(skills, Skills):
             self._skills = skills
             self._source = cache(lambda name: open_source(skills[name]))
@@ -67,7 +67,7 @@ class Repertoire:
             setups = {name: model.setup for name, model in skills.items()}
         else:
             self._skills = Skills([])
-            self._source = lambda name: skills
+            self._source = cache(lambda name: PlainSource(skills))
             self._driven, sensed = {"": skills.plan.joints}, {"": skills.plan.sensed}
             setups = {"": skills.plan.setup}
         self._opened: dict[str, Skill] = {}
@@ -137,7 +137,8 @@ class Repertoire:
         return Skill(name, source, guards)
 
     def _poses_of_others(self, name: str) -> Iterator[np.ndarray]:
-        """Yield the poses of each other skill that was taught to the same joints of this robot."""
+        """Yield more poses of a skill, and those of each other one of these joints and robot."""
+        yield from self._source(name).taught_paths()
         own = self._source(name).plan
         for other, joints in self._driven.items():
             if other != name and joints == own.joints:

@@ -6,14 +6,21 @@ from collections import deque
 import numpy as np
 
 from sctrnn_ros.control.commander import Commander
+from sctrnn_ros.control.guards.admission import BEYOND_LIMITS
 from sctrnn_ros.control.guards.following import MOVED, Following
 from sctrnn_ros.control.guards.grips import Grips, Probe
 from sctrnn_ros.control.guards.watchdog import Watchdog
 from sctrnn_ros.control.repertoire import Skill
 from sctrnn_ros.control.schedule import Schedule
-from sctrnn_ros.control.source import Joinable, Proposal
+from sctrnn_ros.control.source import Proposal
 from sctrnn_ros.robot.driver import Command, Driver
-from sctrnn_ros.robot.faults import Fault
+from sctrnn_ros.robot.faults import Cause, Fault
+
+ASTRAY = Fault(
+    Cause.OUTSIDE,
+    "the motion would lead far from where it was taught, and nothing says that this space is "
+    "clear. Bring the objects back, teach there, or give the robot file a workspace that holds it.",
+)
 
 
 class Run:
@@ -22,6 +29,7 @@ class Run:
     Poses have the turns of a continuous joint counted from the plan's start.
 
     Args:
+        now: The time, on the watchdog's clock.
         skill: What is run.
         watchdog: Has the readings.
         grips: Has what the grippers were last sent.
@@ -37,6 +45,7 @@ class Run:
 
     def __init__(
         self,
+        now: float,
         skill: Skill,
         watchdog: Watchdog,
         grips: Grips,
@@ -45,7 +54,7 @@ class Run:
     ) -> None:
         self._source, self._guards = skill.source, skill.guards
         self._watchdog, self._grips, self._schedule = watchdog, grips, schedule
-        self._driver = driver
+        self._driver, self._now = driver, now
         guards, self._joints = skill.guards, skill.source.plan.joints
         guards.obstacles.others = watchdog.joints.positions
         self._commander = Commander(skill.source, guards.limiter, guards.obstacles)
@@ -57,8 +66,9 @@ class Run:
         self._origin = self._sent = guards.limiter.within_limits(self._arm())
         self._route: deque[Command] = deque()
         self._probe: Probe | None = None
-        self._entry: tuple[float, np.ndarray] | None = None
-        self._set_point = self._origin
+        self._entry: float | None = None  # The phase at which the way joins the motion.
+        self._goal = self._origin  # The pose at which it does.
+        self._told: dict[str, int] = {}
         self._at_rest_by = math.inf
         self.target: np.ndarray | None = None
         self.proposal: Proposal | None = None
@@ -67,9 +77,7 @@ class Run:
     @property
     def phase(self) -> float | None:
         """How far the motion has come, or None if it cannot be carried on from the middle."""
-        if self.is_on_motion and isinstance(self._source, Joinable):
-            return self._source.phase
-        return self._entry[0] if self._entry else None
+        return self._source.phase if self.is_on_motion else self._entry
 
     def reading(self) -> np.ndarray:
         """Return the measured pose in the robot's own angles, without a wrap since the start."""
@@ -82,25 +90,33 @@ class Run:
 
     def join(self, phase: float) -> bool:
         """Plan the short way onto the motion near a phase, and return whether there is one."""
-        if not isinstance(self._source, Joinable):
-            return False
-        found = self._source.entry(self._origin, self._watchdog.measured, near=phase)
+        found = self._source.entry(self._origin, self._readings(), near=phase)
         if found is None:
             return False
         pose = self._guards.limiter.within_range(found[1], near=self._origin)
         route = self._guards.approach.join(self._before_going_to(pose), pose)
         if route:
-            self._route, self._entry = deque(route), (found[0], pose)
-            self._set_point = pose
+            self._route, self._entry, self._goal = deque(route), found[0], pose
         return bool(route)
 
     def approach(self) -> Fault | None:
-        """Plan the way to the start, or return why there is none. A dry run then goes straight."""
-        start = self._guards.limiter.start
-        origin = self._before_going_to(start)
-        route = self._guards.approach.plan(origin)
+        """Plan the way to a start from which the whole motion is clear, or return why not.
+
+        That is where the arm is, if the motion may begin there, and else the taught start. After a
+        fault there is still a way, for a dry run.
+        """
+        approach, limiter = self._guards.approach, self._guards.limiter
+        here = np.where(self._guards.limits.stalls, limiter.start, self._origin)
+        if approach.may_start_at(here) and not self._objection(here):
+            self._route = deque(approach.join(self._before_going_to(here), here) or ())
+            if self._route:
+                self._goal = here
+                return None
+        self._goal = limiter.start
+        origin = self._before_going_to(self._goal)
+        route = self._objection(self._goal) or approach.plan(origin)
         if isinstance(route, Fault):
-            self._route = deque(self._guards.limiter.approach(origin, start))
+            self._route = deque(limiter.approach(origin, self._goal))
             return route
         self._route = deque(route)
         return None
@@ -111,8 +127,8 @@ class Run:
         On the motion it leans toward the entry, so an arm that merely sags cannot drag it along.
         """
         if self._driver:
-            target = self._set_point.clip(self._origin - MOVED, self._origin + MOVED)
-            ends = before._set_point + before._turns, target + self._turns
+            target = self._goal.clip(self._origin - MOVED, self._origin + MOVED)
+            ends = before._goal + before._turns, target + self._turns
             fastest = self._guards.limiter.max_speed
             self._driver.give_way(Command(*ends, self._schedule.check_period, fastest))
 
@@ -121,12 +137,13 @@ class Run:
         self._schedule.restart(self._source.plan.rate)
         self._following.restart(self._schedule.time, self._origin)
 
-    def advance(self, *, winds_up: bool) -> Fault | None:
+    def advance(self, now: float, *, winds_up: bool) -> Fault | None:
         """Send the command that is due, if any, or return why the arm has to be held.
 
         With `winds_up`, a cyclic motion ends when it is next back at its start.
         """
-        schedule, following, self.proposal = self._schedule, self._following, None
+        schedule, following = self._schedule, self._following
+        self._now, self.proposal = now, None
         if self._driver:
             paused = self._driver.pace == 0
             if fault := following.fault(schedule.time, self._arm(), paused=paused):
@@ -144,6 +161,31 @@ class Run:
         else:
             return self._tick(winds_up=winds_up)
         return None
+
+    def _objection(self, start: np.ndarray) -> Fault | None:
+        """Return what is wrong with the whole motion, as it would go from a start."""
+        guards, limits = self._guards, self._guards.limits
+        path, refusal = self._source.preview(start, self._readings(), guards.needs.margins)
+        if refusal:
+            return Fault(Cause.OUTSIDE, refusal)
+        beyond = np.abs(path - guards.limiter.within_limits(path)).max(axis=0) / limits.radian
+        if self._source.plan.leaves_range and beyond.max() > BEYOND_LIMITS / 2:
+            name = limits.names[beyond.argmax()]
+            return Fault(Cause.OUTSIDE, f"{name} would pass its limit. Start from another pose.")
+        if not all(guards.approach.is_free(pose, self._source.astray) for pose in path):
+            return ASTRAY
+        guards.obstacles.allow_taught()
+        if collision := guards.obstacles.along(guards.limiter.within_limits(path)):
+            return Fault(
+                Cause.COLLISION,
+                f"{collision.link} would meet {collision.other} in the motion. Move the objects, "
+                "teach it with more room, or correct the obstacles.",
+            )
+        return None
+
+    def _readings(self, told: dict[str, int] | None = None) -> dict[str, float]:
+        arm = dict(zip(self._joints, self._arm().tolist(), strict=True))
+        return self._watchdog.trusted(self._now, self._guards.needs, told) | arm
 
     def _before_going_to(self, goal: np.ndarray) -> np.ndarray:
         """Return where the way to a goal begins. A gripper that it opens is probed first."""
@@ -166,10 +208,12 @@ class Run:
     def _tick(self, *, winds_up: bool) -> Fault | None:
         if not self.is_on_motion:
             self.is_on_motion = True
-            self._commander.restart(self._entry[1] if self._entry else None)
-        arm = dict(zip(self._joints, self._arm().tolist(), strict=True))
-        measured = self._watchdog.trusted | arm
-        duration = self._schedule.take(scaled=True)
+            self._commander.restart(self._goal)
+            if self._entry is None:
+                self._source.begin(self._goal)
+            else:
+                self._source.join(self._entry, self._goal, self._readings())
+        measured, duration = self._readings(self._told), self._schedule.take(scaled=True)
         command = self._commander.command(measured, duration=duration, winds_up=winds_up)
         self.proposal = self._commander.proposal
         if isinstance(command, Fault):
@@ -177,6 +221,8 @@ class Run:
         if command is None:
             self.is_over = self._schedule.time >= self._at_rest_by
             return None
+        if self._driver and not self._guards.approach.is_free(command.target, self._source.astray):
+            return ASTRAY
         self._send(command)
         if self.proposal and self._driver:
             self._driver.comply(self.proposal.precision)

@@ -1,13 +1,14 @@
 """Where the arm's targets come from. Whatever the source, they pass the same guards."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from sctrnn_ros.data.channels import Kinds
 from sctrnn_ros.data.region import Region
+from sctrnn_ros.network.monitor import Surprise
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,6 +27,10 @@ class Plan:
         sensed: The channels that it only reads.
         region: The sensed values that were taught, outside which the arm is held.
         setup: The `robot` and `camera` that it was taught with. Empty if unknown.
+        hideable: The sensed channels that may go unseen, unless the source needs them just then.
+        leaves_range: Whether the arm may go beyond `low` and `high`, as it does after an object.
+        starts: The taught starts, shape (starts, joints), if it can begin wherever the arm is.
+        failed_verdict: Why a model failed its verdict, or nothing.
     """
 
     joints: tuple[str, ...]
@@ -38,6 +43,10 @@ class Plan:
     sensed: tuple[str, ...] = ()
     region: Region | None = None
     setup: Mapping[str, str] = field(default_factory=dict)
+    hideable: frozenset[str] = frozenset()
+    leaves_range: bool = False
+    starts: np.ndarray | None = None
+    failed_verdict: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,14 +57,16 @@ class Proposal:
         angles: An angle for each of the plan's joints.
         mean: What a network predicted for each of its channels.
         variance: The variance of that prediction.
-        surprise: How far the robot was from the prediction before, in standard deviations.
+        context: The activations of its context units.
+        surprise: What was least as predicted in the last readings.
         precision: From 0 where the motion is loosest to 1 where it is most exact.
     """
 
     angles: np.ndarray
     mean: Mapping[str, float] = field(default_factory=dict)
     variance: Mapping[str, float] = field(default_factory=dict)
-    surprise: float | None = None
+    context: np.ndarray | None = None
+    surprise: Surprise | None = None
     precision: float = 1.0
 
 
@@ -71,22 +82,75 @@ class Source(Protocol):
         """Return the next target, or None when finished. `sent` is the last real command."""
 
 
-@runtime_checkable
-class Joinable(Source, Protocol):
-    """A source whose motion can be carried on from the middle, or wound up."""
+class Outlook(NamedTuple):
+    """The poses that a start would lead through, shape (steps, joints), and any reason not to."""
+
+    path: np.ndarray
+    refusal: str | None = None
+
+
+class SkillSource(Source):
+    """All that the loop asks of a source. The answers here suit one that only proposes targets.
+
+    Attributes:
+        is_back: Whether a cyclic motion has just come round to its start.
+        outcome: Once it has ended, "succeeded", "failed" or "unchecked", if it can tell.
+        failure: What last failed, in words.
+        attempt: Counts from 1, and rises with each retry.
+    """
+
+    is_back: bool = False
+    outcome: str | None = None
+    failure: str | None = None
+    attempt: int = 1
 
     @property
     def phase(self) -> float | None:
-        """How far its own run has come, from 0 to 1, or None if that has ended."""
+        """How far it has come, or None if it cannot be carried on from the middle."""
+        return None
 
-    @property
-    def is_back(self) -> bool:
-        """Whether a cyclic motion has come round to its start."""
+    def needs(self, *, anew: bool) -> Collection[str]:
+        """Return the hideable channels that must be seen to go on, or to begin `anew`."""
+        return ()
+
+    def preview(
+        self, start: np.ndarray, measured: Mapping[str, float], margins: Mapping[str, float]
+    ) -> Outlook:
+        """Return what it would do from a pose, given the margin of each task parameter."""
+        return Outlook(start[None])
+
+    def taught_paths(self) -> Iterator[np.ndarray]:
+        """Yield taught poses that the plan leaves out, because they take time to work out."""
+        return iter(())
+
+    def astray(self, pose: np.ndarray) -> float:
+        """Return how far (m) a hand is outside the space that it was taught in."""
+        return 0.0
+
+    def begin(self, start: np.ndarray) -> None:
+        """Begin anew. The arm is at rest at `start`."""
+        self.restart()
 
     def entry(
         self, arm: np.ndarray, measured: Mapping[str, float], *, near: float
     ) -> tuple[float, np.ndarray] | None:
         """Return a phase, and a pose at or near the arm's, if the arm is on the motion."""
+        return None
 
-    def join(self) -> None:
-        """Carry on from the last entry. The arm is there."""
+    def join(self, phase: float, pose: np.ndarray, measured: Mapping[str, float]) -> None:
+        """Carry on from a phase. The arm is at rest at `pose`."""
+
+
+class PlainSource(SkillSource):
+    """A source that only proposes targets, as the loop sees it."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.plan = source, source.plan
+
+    def restart(self) -> None:
+        """See `Source`."""
+        self._source.restart()
+
+    def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal | None:
+        """See `Source`."""
+        return self._source.propose(sent, measured)

@@ -152,6 +152,8 @@ class Generate(Launch):
     dry_run: bool = argument(False, "Command nothing, and publish what would be commanded.")
     compliant: bool = argument(False, "Be firm where the model is precise, and soft elsewhere.")
     allow_other_setup: bool = argument(False, "Accept a model from another robot or camera.")
+    sequence: int = argument(-1, "The demonstration, from 0, to begin as. Default: their mean.")
+    tries: int = argument(3, "How often a motion is tried before it has failed.")
     seed: int = argument(0, "Seeds the network's noise.")
 
     def _body(self) -> Nodes:
@@ -172,6 +174,8 @@ class Generate(Launch):
             "speed": self.speed,
             "dry_run": self.dry_run,
             "allow_other_setup": self.allow_other_setup,
+            "sequence": self.sequence,
+            "tries": self.tries,
             "seed": self.seed,
             **({"compliant": True} if self.compliant else {}),
         }

@@ -43,7 +43,8 @@ class ConsoleNode(BaseNode):
         self._keys.close()
 
     def _poll(self) -> None:
-        self.finished = self._controller.loop.is_finished
+        loop = self._controller.loop
+        self.finished = (loop.is_finished or loop.outcome == "failed") and not loop.corrects
         for key in self._keys.pressed():
             if key == "\n":
                 self._controller.start()

@@ -70,6 +70,7 @@ class ControllerNode(BaseNode):
         self._target = self.create_publisher(JointState, "~/target", 10)
         self._mean = self.create_publisher(JointState, "~/mean", 10)
         self._variance = self.create_publisher(JointState, "~/variance", 10)
+        self._units = self.create_publisher(JointState, "~/context", 10)
         self._score = self.create_publisher(Float64, "~/surprise", 10)
         self._probabilities = self.create_publisher(JointState, "~/probabilities", 10)
         self._recognised = self.create_publisher(String, "~/recognised", 10)
@@ -125,9 +126,12 @@ class ControllerNode(BaseNode):
         if proposal.mean:
             self._mean.publish(self._joint_state(proposal.mean))
             self._variance.publish(self._joint_state(proposal.variance))
-        if proposal.surprise is not None:
-            self._status.surprise = proposal.surprise
-            self._score.publish(Float64(data=proposal.surprise))
+        if proposal.context is not None and self._units.get_subscription_count():
+            units = {f"context_{n}": x for n, x in enumerate(proposal.context.ravel().tolist())}
+            self._units.publish(self._joint_state(units))
+        self._status.surprise = proposal.surprise
+        if proposal.surprise:
+            self._score.publish(Float64(data=proposal.surprise.value))
 
     def _joint_state(self, values: Mapping[str, float]) -> JointState:
         header = Header(stamp=to_stamp(self.now()))

@@ -26,6 +26,7 @@ class Cause(Enum):
     FAR_FROM_TAUGHT = "arm is far from a taught pose"
     CLOCK = "clock jump"
     RIVAL = "second commander"
+    FAILED = "failed"
     NOT_FINITE = "target is not finite"
 
 

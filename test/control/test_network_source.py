@@ -5,7 +5,7 @@ import pytest
 
 from sctrnn_ros.control.network_source import NetworkSource
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.network.model import Model, Verdict
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.resources import share_path
 
 
@@ -35,18 +35,15 @@ def test_the_arm_is_fed_back_as_sent_and_the_head_as_measured(model):
 
 
 def test_ordinary_fluctuation_is_no_surprise(model):
-    assert max(proposal.surprise for proposal in run(model, 200)[1:]) < 4
+    assert max(proposal.surprise.value for proposal in run(model, 200)[1:]) < 1
 
 
 @pytest.mark.parametrize("joint", ["HeadYaw", "RElbowYaw"])
-def test_a_push_is_a_surprise(model, joint):
-    assert run(model, 20, push=joint)[-1].surprise > 4
+def test_a_push_is_a_surprise_that_names_its_channel(model, joint):
+    value, channel = run(model, 20, push=joint)[-1].surprise
+    assert (value > 1, channel) == (True, joint)
 
 
-@pytest.mark.parametrize(
-    ("change", "complaint"),
-    [({"verdict": Verdict(False, "It strays.")}, "It strays"), ({"rate": None}, "--rate")],
-)
-def test_an_unfit_model_is_refused(model, change, complaint):
-    with pytest.raises(SctrnnError, match=complaint):
-        NetworkSource(replace(model, **change), rng=np.random.default_rng(0))
+def test_a_model_with_no_rate_is_refused(model):
+    with pytest.raises(SctrnnError, match="--rate"):
+        NetworkSource(replace(model, rate=None))

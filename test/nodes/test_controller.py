@@ -52,7 +52,7 @@ def test_it_follows_equation_32_and_touches_the_sphere(host, listen):
 
     unrepeated = [angles for angles, _ in groupby(positions(targets).tolist())]
     sent = np.array(unrepeated[-len(means) - 1 :])
-    stepper = Stepper(Model.load(share_path("models", "nao_reach.safetensors")))
+    stepper = Stepper(Model.load(share_path("models", "nao_reach.safetensors")).network)
     head = bridge.motion.readings()[:2]
     predicted = [stepper.step(np.concatenate([head, arm])).mean for arm in sent[:-1]]
     assert positions(means) == pytest.approx(np.array(predicted), abs=0.02)

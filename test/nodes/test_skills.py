@@ -12,7 +12,6 @@ from std_msgs.msg import String
 
 from sctrnn_ros.control.loop import State
 from sctrnn_ros.errors import SctrnnError
-from sctrnn_ros.network.model import Verdict
 from sctrnn_ros.network.skills import Skills
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.controller import ControllerNode
@@ -23,7 +22,7 @@ ARM = [ORDER.index(name) for name in JOINTS]
 
 @pytest.fixture
 def model(tmp_path):
-    unfit = replace(skills()["stir"], skill="unfit", verdict=Verdict(False, "It strays."))
+    unfit = replace(skills()["stir"], skill="unfit", rate=80.0)
     Skills([*skills().values(), unfit]).save(tmp_path / "model")
     return tmp_path / "model"
 
@@ -34,7 +33,7 @@ def test_the_live_parameter_changes_the_skill_and_refuses_what_cannot_run(host, 
     assert host.run_until(lambda: controller.loop.ticks, timeout=30)
     replies = controller.set_parameters([Parameter("skill", value=x) for x in ("unfit", "lift")])
     assert [reply.successful for reply in replies] == [False, True]
-    assert "It strays" in replies[0].reason
+    assert "commands a second" in replies[0].reason
     assert host.run_until(lambda: controller.loop.is_finished, timeout=30)
     assert bridge.body.angles()[ARM] == pytest.approx(lift(1), abs=0.08)
 
@@ -67,13 +66,9 @@ def test_a_start_makes_the_arm_limp_and_a_begun_motion_is_named_and_finished(hos
     assert max(each.joint_angles[0] for each in commands) < lift(phase)[0] + 0.08
 
 
-def test_an_arm_that_cannot_be_made_limp_refuses_to_take_over(host, tmp_path):
-    names = ("shoulder_pan", "shoulder_lift", "elbow", "wrist_pitch")
-    model = skills()["lift"]
-    tapping = type(model.tapping).one_step(names)
-    replace(model, channels=names, tapping=tapping).save(tmp_path / "model")
+def test_an_arm_that_cannot_be_made_limp_refuses_to_take_over(host, model):
     with pytest.raises(SctrnnError, match="cannot take over"):
-        host.add(ControllerNode, robot="desk_arm", model=tmp_path / "model", take_over=True)
+        host.add(ControllerNode, robot="desk_arm", model=model, take_over=True)
 
 
 def test_a_controller_that_ends_while_the_arm_is_limp_says_so(host, model):

@@ -64,6 +64,15 @@ def check_shapes(clearance: Clearance, robot: Robot) -> None:
         )
 
 
+def check_verdict(plan: Plan, robot: Robot) -> None:
+    """Refuse to let a model that failed its verdict move a physical robot."""
+    if plan.failed_verdict and robot.physical:
+        raise SctrnnError(
+            "the model failed its verdict, so it may run only in a simulator or with --dry-run. "
+            + plan.failed_verdict
+        )
+
+
 def check_setup(plan: Plan, robot: Robot, *, camera: str) -> None:
     """Refuse another camera's head angles, and on a physical robot what was not taught on it."""
     cure = "or insist with --allow-other-setup (allow_other_setup:=true)."

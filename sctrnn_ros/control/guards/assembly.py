@@ -60,6 +60,4 @@ class Guards:
         check_shapes(self.clearance, robot)
         own = plan.setup.get("robot") == robot.name
         self.obstacles = Obstacles(plan, self.clearance, driver, own=own)
-        self.approach = Approach(
-            plan, limits, self.limiter, self.obstacles, other_skills, known=not robot.physical
-        )
+        self.approach = Approach(plan, limits, self.limiter, self.obstacles, other_skills, robot)

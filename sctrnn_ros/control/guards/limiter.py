@@ -32,9 +32,11 @@ class Limiter:
         """Take the largest step in radians, and the top speed as a fraction of each joint's."""
         self._limits, self._period = limits, 1 / plan.rate
         self._hard = limits.low + _ROUNDING, limits.high - _ROUNDING
-        self._goes_round = limits.wraps & (plan.high - plan.low > 1.5 * np.pi)
-        self._low = np.where(self._goes_round, -np.inf, (plan.low + _ROUNDING).clip(*self._hard))
-        self._high = np.where(self._goes_round, np.inf, (plan.high - _ROUNDING).clip(*self._hard))
+        is_free = plan.leaves_range & ~limits.stalls
+        self._goes_round = limits.wraps & (is_free | (plan.high - plan.low > 1.5 * np.pi))
+        is_free |= self._goes_round
+        self._low = np.where(is_free, -np.inf, plan.low + _ROUNDING).clip(*self._hard)
+        self._high = np.where(is_free, np.inf, plan.high - _ROUNDING).clip(*self._hard)
         self.switches = limits.switches
         self._max_step = np.where(self.switches, np.inf, max_step * limits.radian)
         self.max_speed = max_speed * limits.top_speed

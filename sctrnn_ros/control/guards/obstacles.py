@@ -48,6 +48,17 @@ class Obstacles:
                     return collision
         return None
 
+    def along(self, path: np.ndarray, *, stride: float = 0.03) -> Collision | None:
+        """Return what a path of poses would run into. To graze it only cuts steps short."""
+        allowed = max(2 * RESTING, self._depth(self._named(path[0])))
+        for first, second in pairwise(path):
+            steps = 2 + int(np.abs(second - first).max() / stride)
+            for pose in np.linspace(first, second, steps)[1:]:
+                collision = self._clearance.collision(self._named(pose))
+                if collision and -collision.gap > allowed:
+                    return collision
+        return None
+
     def between(self, origin: np.ndarray, goal: np.ndarray) -> Collision | None:
         """Return what is on a straight line. Either end may be near a thing, but nothing nearer."""
         first, second = self._named(origin), self._named(goal)

@@ -40,6 +40,7 @@ class Sensed:
     Attributes:
         values: They include the joints of the gaze. Those keep their last angles while the thing
             is out of view, because a searching head says nothing about it.
+        count: How many readings have been believed.
         frame: The frame that the values are in, if that is known. The caller keeps it up to date.
         problem: Likewise, why readings cannot be brought into that frame, or nothing.
     """
@@ -50,6 +51,7 @@ class Sensed:
         self._turns = [name + part for part in ORIENTATION if name + part in sensor.channels(name)]
         self.values: dict[str, float] = {}
         self.frame = self.problem = ""
+        self.count = 0
         self._believed: Mapping[str, float] | None = None
         self.forget_times()
 
@@ -79,6 +81,7 @@ class Sensed:
             self._seen_at, self._believed, self._jump = made_at, values, None
             self._doubt = max(self._doubt - seconds, 0.0)
             self.values.update(values)
+            self.count += 1
         elif self._believed is not None:
             self._doubt = min(self._doubt + seconds, 2 * self._bounds.patience)
 
@@ -86,6 +89,10 @@ class Sensed:
         """Take the joints of the gaze from a joint state, if they point at the thing."""
         if now - self._seen_at <= IN_VIEW or self._seen_at == -math.inf:
             self.values.update({n: positions[n] for n in self.sensor.gaze if n in positions})
+
+    def is_in_view(self, now: float) -> bool:
+        """Return whether its values are still vouched for."""
+        return now - self._seen_at <= self.sensor.timeout
 
     def hear_covered(self, now: float) -> None:
         """Note that the robot's own hand may be hiding the thing."""
@@ -101,15 +108,16 @@ class Sensed:
             f"{taught}. Run it from a model of its own, or teach it again.",
         )
 
-    def fault(self, now: float, *, starting: bool) -> Fault | None:
-        """Return a fault if it has gone unseen, or its readings cannot be believed.
+    def fault(self, now: float, *, starting: bool, since: float = -math.inf) -> Fault | None:
+        """Return a fault if it has gone unseen `since` it is needed, or cannot be believed.
 
         A covered thing is waited for twice as long: to hold would leave the hand in front of it.
         """
         patience = self.sensor.timeout * (2 if now - self._covered_at <= AFTER_COVER else 1)
-        if now - self._heard_at > (IN_VIEW if starting and self.sensor.gaze else patience):
+        unseen_for = now - max(self._heard_at, -math.inf if starting else since)
+        if unseen_for > (IN_VIEW if starting and self.sensor.gaze else patience):
             return self._unseen()
-        if self._jump and self._believed is None:
+        if starting and self._jump and self._believed is None:
             return Fault(Cause.IMPLAUSIBLE, f"{self.name} has not yet been seen steadily.")
         if self._doubt > self._bounds.patience or (starting and self._jump):
             return Fault(

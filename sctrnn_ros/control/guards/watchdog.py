@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -25,26 +25,28 @@ class Needs:
 
     Attributes:
         joints: Those that it drives or senses.
-        things: The names of the sensors that it reads.
+        things: The sensors that it reads, by name, each with the channels that it reads of it.
+        hideable: The names of those that may go unseen.
+        margins: How far each task parameter may be outside what was taught.
         frames: The frame that each was taught in, where that is known.
     """
 
     def __init__(self, plan: Plan, sensors: Mapping[str, Sensor], *, region_margin: float) -> None:
-        self.things = [
-            name
-            for name, sensor in sensors.items()
-            if not {*sensor.channels(name), *sensor.gaze}.isdisjoint(plan.sensed)
-        ]
+        self.things: dict[str, set[str]] = {}
+        for name, sensor in sensors.items():
+            if channels := {*sensor.channels(name), *sensor.gaze}.intersection(plan.sensed):
+                self.things[name] = channels
+        self.hideable = {name for name, read in self.things.items() if read <= plan.hideable}
         others = {each for name in self.things for each in sensors[name].channels(name)}
         lengths = {each for name in self.things for each in sensors[name].lengths(name)}
         self.joints = [name for name in (*plan.joints, *plan.sensed) if name not in others]
         self.frames: dict[str, str] = json.loads(plan.setup.get("frames") or "{}")
         self._region, self._kinds = plan.region, plan.kinds
-        self._margins: dict[str, float] = {}
+        self.margins: dict[str, float] = {}
         if plan.region:
             for name, span in zip(plan.region.channels, np.ptp(plan.region.places, 0), strict=True):
                 radian = LEVER if name in lengths else 1.0  # The span serves for unknown units.
-                self._margins[name] = max(region_margin * max(radian, span), 1e-9)
+                self.margins[name] = max(region_margin * max(radian, span), 1e-9)
 
     def outside(self, known: Mapping[str, float], *, margins: float) -> Fault | None:
         """Return a fault if the values lie so many margins outside the taught region."""
@@ -54,8 +56,8 @@ class Needs:
         row = np.array([known.get(name, math.nan) for name in region.channels])
         row = nearest(row, region.places[0], region.channels, self._kinds)
         measured = {name: x for name, x in zip(region.channels, row, strict=True) if name in known}
-        offsets = region.offset(measured, margins=self._margins)
-        excess = {name: abs(offset) / self._margins[name] for name, offset in offsets.items()}
+        offsets = region.offset(measured, margins=self.margins)
+        excess = {name: abs(offset) / self.margins[name] for name, offset in offsets.items()}
         if math.hypot(*excess.values()) <= margins:
             return None
         name = max(excess, key=excess.__getitem__)
@@ -80,6 +82,7 @@ class Watchdog:
         self.joints = JointStates(timeout=joint_timeout)
         self._outside_since = math.inf
         self._inside: dict[str, float] = {}  # The last readings that lay in the taught region.
+        self._needed_since: dict[str, float] = {}
 
     @property
     def measured(self) -> dict[str, float]:
@@ -89,14 +92,27 @@ class Watchdog:
             measured.update(each.values)
         return measured
 
-    @property
-    def trusted(self) -> dict[str, float]:
-        """What a source may be told: the last readings that were of a taught place."""
-        return self.measured | self._inside
+    def trusted(
+        self, now: float, needs: Needs, told: dict[str, int] | None = None
+    ) -> dict[str, float]:
+        """Return what a source may be told.
+
+        A task parameter has its last value that was taught. A thing that may be hidden is left out
+        unless it is in view, and has a reading beyond the count in `told`, which is updated.
+        """
+        values = self.measured | self._inside
+        for name in needs.hideable:
+            thing = self.sensed[name]
+            if not thing.is_in_view(now) or (told is not None and told.get(name) == thing.count):
+                for channel in needs.things[name]:
+                    values.pop(channel, None)
+            if told is not None:
+                told[name] = thing.count
+        return values
 
     def forget_times(self) -> None:
         """Drop whatever was timed on a clock that has since jumped."""
-        self._outside_since = math.inf
+        self._outside_since, self._needed_since = math.inf, {}
         self.joints.forget_times()
         for each in self.sensed.values():
             each.forget_times()
@@ -113,19 +129,32 @@ class Watchdog:
         for each in self.sensed.values():
             each.read_gaze(now, self.joints.positions)
 
-    def faults(self, now: float, needs: Needs, *, starting: bool = False) -> Iterator[Fault]:
-        """Yield what is wrong. To start, everything must be in view and inside the region."""
+    def faults(
+        self, now: float, needs: Needs, wanted: Collection[str], *, starting: bool = False
+    ) -> Iterator[Fault]:
+        """Yield what is wrong. To start, what is needed must be in view and inside the region.
+
+        `wanted` has the channels that may be hidden at other times, but not now.
+        """
         yield from self.joints.faults(now, needs.joints, starting=starting)
         unseen = []
-        for name in needs.things:
+        for name, channels in needs.things.items():
             thing = self.sensed[name]
-            fault = thing.frame_fault(needs.frames.get(name)) or thing.fault(now, starting=starting)
+            fault = thing.frame_fault(needs.frames.get(name))
+            if name not in needs.hideable:
+                fault = fault or thing.fault(now, starting=starting)
+            elif channels.isdisjoint(wanted):
+                self._needed_since.pop(name, None)
+            else:
+                since = self._needed_since.setdefault(name, now)
+                fault = fault or thing.fault(now, starting=starting, since=since)
             unseen += [fault] if fault else []
         yield from unseen
         measured = self.measured
         outside = None if unseen else needs.outside(measured, margins=TO_START if starting else 1)
         if not outside:
-            self._outside_since, self._inside = math.inf, measured
+            self._outside_since = math.inf
+            self._inside = {name: measured[name] for name in needs.margins if name in measured}
         elif starting or now - self._outside_since >= OUTSIDE_FOR:
             self._inside = {}
             yield outside

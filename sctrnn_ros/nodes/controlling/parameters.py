@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from sctrnn_ros.control.guards.admission import check_setup
+from sctrnn_ros.control.guards.admission import check_setup, check_verdict
 from sctrnn_ros.control.guards.assembly import Thresholds
 from sctrnn_ros.control.loop import Loop
 from sctrnn_ros.control.network_source import NetworkSource
 from sctrnn_ros.control.playback import open_playback
 from sctrnn_ros.control.repertoire import Repertoire
-from sctrnn_ros.control.source import Plan, Source
+from sctrnn_ros.control.source import Plan, SkillSource, Source
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.skills import Skills
@@ -113,12 +113,27 @@ def _skills(node: BaseNode, robot: Robot, source: Source | None) -> Skills | Sou
     return skills
 
 
-def _source_opener(node: BaseNode) -> Callable[[Model], Source]:
+def _source_opener(node: BaseNode) -> Callable[[Model], SkillSource]:
     seed = node.parameter("seed", 0, "Seeds the network's noise.", bounds=(0, math.inf))
     noise = node.parameter(
         "noise", 1.0, "Scales the variation: 1 is as learned, and 0 is none.", bounds=(0.0, 3.0)
     )
-    return lambda model: NetworkSource(model, rng=np.random.default_rng(seed), noise=noise)
+    sequence = node.parameter(
+        "sequence",
+        -1,
+        "The demonstration, from 0, whose start and initial state to use. -1 is their mean.",
+        bounds=(-1, math.inf),
+    )
+    tries = node.parameter(
+        "tries", 3, "How often a motion is tried before it has failed.", bounds=(1, 100)
+    )
+    return lambda model: NetworkSource(
+        model,
+        rng=np.random.default_rng(seed),
+        noise=noise,
+        sequence=None if sequence < 0 else sequence,
+        tries=tries,
+    )
 
 
 def _admission(node: BaseNode, robot: Robot, *, dry_run: bool) -> Callable[[Plan], None]:
@@ -126,7 +141,16 @@ def _admission(node: BaseNode, robot: Robot, *, dry_run: bool) -> Callable[[Plan
     insist = node.parameter(
         "allow_other_setup", False, "Accept what was taught on another robot or camera."
     )
-    return lambda plan: None if insist or dry_run else check_setup(plan, robot, camera=camera)
+
+    def admit(plan: Plan) -> None:
+        if not dry_run:
+            check_verdict(plan, robot)
+        if not (dry_run or insist):
+            check_setup(plan, robot, camera=camera)
+        if plan.failed_verdict:
+            node.get_logger().warning(f"This model failed its verdict. {plan.failed_verdict}")
+
+    return admit
 
 
 def _thresholds(node: BaseNode, robot: Robot) -> Thresholds:

@@ -6,25 +6,23 @@ from diagnostic_msgs.msg import DiagnosticStatus
 
 from sctrnn_ros.control.loop import MOVING, YIELDING, Loop, State
 from sctrnn_ros.data.labels import DEFAULT_SKILL
+from sctrnn_ros.network.monitor import Surprise
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.robot.faults import Cause
 
-SURPRISING = 4.0
-"""A score above this many standard deviations is a surprise, and not ordinary fluctuation."""
-
-Situation = tuple[State, Cause | None, str]
+Situation = tuple[State, Cause | None, str, int]
 
 
 class StatusReporter:
     """Publishes the loop's state when it changes, and once a second. Logs each change.
 
     Attributes:
-        surprise: The last score.
+        surprise: That of the last step, if anything was sensed.
     """
 
     def __init__(self, node: BaseNode, loop: Loop) -> None:
         self._node, self._loop = node, loop
-        self.surprise = 0.0
+        self.surprise: Surprise | None = None
         self._reported: Situation | None = None
         self._logged: Situation | None = None
         self._reported_at = -math.inf
@@ -33,7 +31,7 @@ class StatusReporter:
         """Say whatever is due."""
         loop, now = self._loop, self._node.now()
         fault, skill = loop.fault, "" if loop.state in YIELDING else loop.skill.name
-        situation = (loop.state, fault.cause if fault else None, skill)
+        situation = (loop.state, fault.cause if fault else None, skill, loop.attempt)
         if situation == self._reported and 0 <= now - self._reported_at < 0.99:
             return
         level, message = self._describe()
@@ -49,11 +47,17 @@ class StatusReporter:
             state=loop.state.value,
             skill=skill,
             cause=fault.label if fault else "",
-            surprise=f"{self.surprise:.2f}",
+            outcome=loop.outcome or "",
+            attempt=loop.attempt,
+            surprise=f"{self.surprise.value if self.surprise else 0:.2f}",
+            surprised_by=self._surprised_by(),
             ticks=loop.ticks,
             missed_ticks=loop.schedule.missed_ticks,
             dry_run=loop.dry_run,
         )
+
+    def _surprised_by(self) -> str:
+        return self.surprise.channel if self.surprise and self.surprise.value > 1 else ""
 
     def _describe(self) -> tuple[bytes, str]:
         state, fault = self._loop.state, self._loop.fault
@@ -63,8 +67,14 @@ class StatusReporter:
                 f"{state.value}{', but would hold' if state in MOVING else ''}: {fault.message}"
             )
             return DiagnosticStatus.ERROR if failed else DiagnosticStatus.WARN, message
-        if state is State.RUNNING and self.surprise > SURPRISING:
-            return DiagnosticStatus.WARN, "running, and surprised"
+        if state is State.RUNNING and (source := self._loop.skill.source).failure:
+            return DiagnosticStatus.WARN, f"running, try {source.attempt}: {source.failure}."
+        if state is State.RUNNING and self._surprised_by():
+            return DiagnosticStatus.WARN, f"running, and surprised by {self._surprised_by()}"
+        if state is State.FINISHED and self._loop.outcome == "succeeded":
+            return DiagnosticStatus.OK, "finished, and succeeded"
+        if state is State.FINISHED and self._loop.outcome:
+            return DiagnosticStatus.OK, "finished, unchecked: nothing shows whether it worked."
         if state is State.RELEASING:
             return DiagnosticStatus.WARN, "releasing: the arm is about to go limp. Hold it."
         if state is State.GUIDED:
