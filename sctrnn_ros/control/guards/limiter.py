@@ -1,7 +1,7 @@
 """The only maker of arm commands: whatever is asked for, the result is within bounds."""
 
 import math
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -94,7 +94,7 @@ class Limiter:
             if shares.sum() >= 1:
                 break
         poses = [*(origin + np.outer(shares.cumsum() / shares.sum(), goal - origin))[:-1], goal]
-        return [Command(a, b, period, speed) for a, b in zip([origin, *poses], poses, strict=False)]
+        return [Command(a, b, period, speed, self.max_speed) for a, b in pairwise([origin, *poses])]
 
 
 def _braking(distance: np.ndarray, change: np.ndarray) -> np.ndarray:
