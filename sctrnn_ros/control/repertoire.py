@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sctrnn_ros.control.converted_source import ConvertedSource
 from sctrnn_ros.control.guards.admission import check_channels, check_rate
 from sctrnn_ros.control.guards.assembly import Guards, Thresholds
 from sctrnn_ros.control.network_source import NetworkSource
@@ -61,8 +62,8 @@ class Repertoire:
         self._source: Callable[[str], SkillSource]
         if isinstance(skills, Skills):
             self._skills = skills
-            self._source = cache(lambda name: open_source(skills[name]))
-            self._driven = {name: model.driven for name, model in skills.items()}
+            self._open_source, self._source = open_source, cache(self._in_robots_terms)
+            self._driven = {name: robot.own_names(model.driven) for name, model in skills.items()}
             sensed = {name: model.sensed for name, model in skills.items()}
             setups = {name: model.setup for name, model in skills.items()}
         else:
@@ -126,6 +127,12 @@ class Repertoire:
                     raise SctrnnError(f"{name}: {error}") from None
                 raise
         return self._opened[name]
+
+    def _in_robots_terms(self, name: str) -> SkillSource:
+        model = self._skills[name]
+        conversion = self.robot.from_lerobot(model.channels, model.setup.get("robot", ""))
+        source = self._open_source(model)
+        return ConvertedSource(source, conversion) if conversion else source
 
     def _guard(self, name: str) -> Skill:
         source = self._source(name)

@@ -179,12 +179,16 @@ class Robot(Section):
         """The joints that a teacher guides."""
         return self.teaching.joints or self.driven
 
+    def own_names(self, channels: Collection[str]) -> tuple[str, ...]:
+        """Return channels, with each of LeRobot's keys replaced by its joint."""
+        joints = {x.name: joint for motors in self.lerobot.values() for joint, x in motors.items()}
+        return tuple(joints.get(name, name) for name in channels)
+
     def from_lerobot(self, channels: Collection[str], robot_type: str) -> Conversion | None:
         """Return the conversion for a data set's channels, or None if they are not LeRobot's."""
-        keys = {motor.name for motors in self.lerobot.values() for motor in motors.values()}
         if robot_type in self.lerobot:
             return from_lerobot(self.lerobot[robot_type], robot=self.name)
-        if (keys - set(self.driven)).isdisjoint(channels):
+        if self.own_names(channels) == tuple(channels):
             return None
         raise SctrnnError(
             f"the robot {self.name} knows LeRobot's units for {', '.join(self.lerobot)}, and this "
