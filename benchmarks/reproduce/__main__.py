@@ -2,14 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from benchmarks.markdown import print_markdown
-from benchmarks.reproduce import figures, table_1
+from benchmarks.reproduce import figures, inference, table_1
 from benchmarks.reproduce.experiments import EXPERIMENTS, Outcome, papers_settings, run
 from benchmarks.workers import worker_pool
 from sctrnn_ros.cli.arguments import at_least
@@ -34,6 +34,8 @@ SHARE_OF_SEEDS = 0.8
 Outcomes = dict[tuple[int, int | str], Outcome]
 """By experiment, and then by seed, variation or MOMENTUM."""
 
+Tables = dict[str, tuple[Sequence[str], list[list[str]]]]
+
 
 def main() -> None:
     """Fail unless each experiment meets its targets on four seeds in five."""
@@ -41,14 +43,22 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default="out/reproduce.html", metavar="REPORT.html")
     parser.add_argument("--seeds", type=at_least(1), default=5)
     parser.add_argument("--first-seed", type=at_least(0), default=0)
+    parser.add_argument(
+        "--targets-only", action="store_true", help="leave out the paper's optimiser and robustness"
+    )
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.seeds)
-    outcomes = _run_all(seeds)
+    outcomes = _run_all(seeds, targets_only=args.targets_only)
 
     tables = _tables(outcomes, seeds)
+    if not args.targets_only:
+        tables |= _variation_tables(outcomes, seeds[0])
     for header, rows in tables.values():
         print_markdown(header, rows)
     first = {number: outcomes[number, seeds[0]] for number in EXPERIMENTS}
+    curves = None
+    if not args.targets_only:
+        curves = figures.learning_curves(first, {n: outcomes[n, MOMENTUM] for n in EXPERIMENTS})
     args.out.parent.mkdir(parents=True, exist_ok=True)
     write_page(
         args.out,
@@ -63,14 +73,14 @@ def main() -> None:
             6: figures.figure_6(first[3]),
             7: figures.figure_7(first[3]),
         },
-        curves=figures.learning_curves(first, {n: outcomes[n, MOMENTUM] for n in EXPERIMENTS}),
+        curves=curves,
     )
     print(f"Wrote {args.out}.")
     shares = [np.mean([outcomes[number, seed].met() for seed in seeds]) for number in EXPERIMENTS]
     sys.exit(bool(min(shares) < SHARE_OF_SEEDS))
 
 
-def _run_all(seeds: range) -> Outcomes:
+def _run_all(seeds: range, *, targets_only: bool) -> Outcomes:
     momentum = read_yaml(share_path("config", "paper_optimiser.yaml"), Settings)
     with worker_pool() as pool:
         pending = {}
@@ -85,19 +95,34 @@ def _run_all(seeds: range) -> Outcomes:
                 changes = {"units": round(units * paper["units"]), "tau": tau * paper["tau"]}
                 jobs[name] = paper | changes, noise
             for key, (settings, factor) in jobs.items():
-                pending[number, key] = pool.submit(run, number, Settings(**settings), noise=factor)
+                if key in seeds or not targets_only:
+                    job = pool.submit(run, number, Settings(**settings), noise=factor)
+                    pending[number, key] = job
         return {key: each.result() for key, each in tqdm(pending.items(), "Training", disable=None)}
 
 
-def _tables(outcomes: Outcomes, seeds: range) -> dict[str, tuple[Sequence[str], list[list[str]]]]:
-    targets, errors = [], []
+def _tables(outcomes: Outcomes, seeds: range) -> Tables:
+    targets = []
     for number, experiment in EXPERIMENTS.items():
         runs = [outcomes[number, seed] for seed in seeds]
         for name, (low, high) in experiment.targets.items():
             found = [each.figures()[name] for each in runs]
             met = f"{sum(low <= x <= high for x in found)} of {len(found)}"
             targets.append([f"{number}: {name}", _span([low, high]), _span(found), met])
-        ours, papers = _errors(runs[0]), _errors(outcomes[number, MOMENTUM])
+        passed = f"{sum(each.model.verdict.passed for each in runs)} of {len(runs)}"
+        targets.append([f"{number}: verdict", "passed", "", passed])
+    inferred = [inference.measure(outcomes[2, seed].model, seed) for seed in seeds]
+    regression = [[name, _span([each[name] for each in inferred])] for name in inferred[0]]
+    return {
+        "Targets": (("Experiment", "Target", "Measured", "Seeds within"), targets),
+        "Error regression": (("On Experiment 2's networks", "Measured"), regression),
+    }
+
+
+def _variation_tables(outcomes: Outcomes, seed: int) -> Tables:
+    errors = []
+    for number, experiment in EXPERIMENTS.items():
+        ours, papers = _errors(outcomes[number, seed]), _errors(outcomes[number, MOMENTUM])
         steps = f"{MOMENTUM_STEPS[number]:,}"
         errors.append([str(number), experiment.papers_error, ours, f"{papers} after {steps} steps"])
     robustness = [
@@ -105,13 +130,12 @@ def _tables(outcomes: Outcomes, seeds: range) -> dict[str, tuple[Sequence[str], 
     ]
     labels = [f"{number}: {', '.join(each.targets)}" for number, each in EXPERIMENTS.items()]
     return {
-        "Targets": (("Experiment", "Target", "Measured", "Seeds within"), targets),
         "Mean squared error": (("Experiment", "Paper", "Default", "Paper's optimiser"), errors),
         "Robustness": (("Change", *labels), robustness),
     }
 
 
-def _span(values: Iterable[float]) -> str:
+def _span(values: Sequence[float]) -> str:
     return " to ".join(dict.fromkeys(f"{pick(values):.3g}" for pick in (min, max)))
 
 

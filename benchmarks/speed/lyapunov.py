@@ -1,7 +1,6 @@
 """Our exponents beside the authors': `python -m benchmarks.speed.lyapunov RNN-LYAPUNOV`."""
 
 import argparse
-import resource
 import struct
 import subprocess
 import time
@@ -12,6 +11,7 @@ import numpy as np
 
 from benchmarks.markdown import print_markdown
 from benchmarks.reproduce.signals import lissajous
+from benchmarks.speed.steps import children_seconds
 from sctrnn_ros.analysis.dynamics import Dynamics
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.network.model import Model as Network
@@ -65,9 +65,9 @@ def authors_file(network: Network) -> bytes:
 def theirs(binary: Path, file: Path, count: int, steps: int) -> tuple[np.ndarray, float]:
     """Return their exponents, and the CPU seconds of their whole process."""
     words = [binary.resolve(), "-s", 1, "-l", count, "-n", steps, "-m", steps, file]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    before = children_seconds()
     output = subprocess.run(list(map(str, words)), check=True, capture_output=True).stdout
-    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    seconds = children_seconds() - before
     return np.array(output.split(), float), seconds
 
 

@@ -1,7 +1,9 @@
 """The seconds that one training step takes, optimiser included, by each contestant."""
 
 import os
+import resource
 import subprocess
+import time
 import tracemalloc
 from collections.abc import Callable
 from itertools import count
@@ -11,18 +13,15 @@ from timeit import repeat, timeit
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from benchmarks.speed.shapes import Shape
-from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.network.fused.batch import TrainingSequence
+from sctrnn_ros.network.fused.objective import Objective
 from sctrnn_ros.network.module import SCTRNN
-from sctrnn_ros.training.batches import make_batches
-from sctrnn_ros.training.blank import taught_region, untrained
-from sctrnn_ros.training.descent import Descent, Round
-from sctrnn_ros.training.rounds import Rounds
+from sctrnn_ros.network.weights import Weights
+from sctrnn_ros.training.initialisation import initial_weights
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.soap import REFRESH_STEPS
-from sctrnn_ros.training.training_set import TrainingSet, prepare
+from sctrnn_ros.training.soap import REFRESH_STEPS, Soap
 
 REPEATS = 9
 TAU = 2
@@ -31,20 +30,28 @@ NEVER = 10**6
 
 def seconds_a_call(action: Callable[[], object], *, calls: int) -> float:
     """Time REPEATS runs after one to warm up. Other work can only slow a run, so take the best."""
-    return min(repeat(action, number=calls, repeat=1 + REPEATS)[1:]) / calls
+    return (
+        min(repeat(action, timer=time.process_time, number=calls, repeat=1 + REPEATS)[1:]) / calls
+    )
 
 
-def in_turns(*contestants: tuple[Shape, int], turns: int) -> np.ndarray:
+def children_seconds() -> float:
+    """Return the CPU time that finished child processes have used."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def in_turns(*contestants: tuple[Shape, int], turns: int, learn_tau: bool = False) -> np.ndarray:
     """Time our step on each (shape, threads) in turn, as the machine's own pace drifts.
 
-    It is the step of `sctrnn train --epochs`: noise, forward pass, BPTT and SOAP. Returns seconds,
-    shape (contestants, turns).
+    It is the step of `sctrnn train`: noise, forward pass, BPTT and SOAP. One thread alone is timed
+    by the CPU's clock, and several by the wall's. Returns seconds, shape (contestants, turns).
     """
+    clock = time.process_time if all(each[1] == 1 for each in contestants) else time.perf_counter
 
     def timer(shape: Shape, threads: int) -> Callable[[], float]:
-        descent, numbers = _descent(shape, threads), count(1)
+        step = _stepper(shape, threads, learn_tau)
         calls = REFRESH_STEPS * max(1, min(20, 10**9 // shape.operations()))
-        return lambda: timeit(lambda: descent.step(next(numbers)), number=calls) / calls
+        return lambda: timeit(step, timer=clock, number=calls) / calls
 
     timers = [timer(*each) for each in contestants]
     return np.array([[each() for each in timers] for _ in range(1 + turns)][1:]).T
@@ -53,9 +60,9 @@ def in_turns(*contestants: tuple[Shape, int], turns: int) -> np.ndarray:
 def our_megabytes(shape: Shape) -> float:
     """Return the most memory that is held while the data is prepared and ten steps are taken."""
     tracemalloc.start()
-    descent = _descent(shape, threads=1)
-    for number in range(1, 11):
-        descent.step(number)
+    step = _stepper(shape, threads=1)
+    for _ in range(10):
+        step()
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak / 1e6
@@ -64,7 +71,7 @@ def our_megabytes(shape: Shape) -> float:
 def plain_torch(shape: Shape) -> float:
     """Time the torch module in float32, under autograd and momentum."""
     torch.set_num_threads(1)
-    module = SCTRNN(_descent(shape, threads=1).objective.weights()).float()
+    module = SCTRNN(_weights(shape)).float()
     optimiser = torch.optim.SGD(module.parameters(), lr=1e-7, momentum=0.9)
     values = torch.tensor(shape.values(), dtype=torch.float32)
 
@@ -95,28 +102,39 @@ def authors(shape: Shape, binary: Path) -> float:
             options = ["-s", 1, "-n", shape.units, "-t", TAU, "-x", 1e-4, "-l", NEVER, "-e", epochs]
             words = [str(word) for word in (binary.resolve(), *options, "-c", "config", "data")]
             environment = os.environ | {"OMP_NUM_THREADS": "1"}
-            return timeit(
-                lambda: subprocess.run(words, cwd=folder, env=environment, check=True), number=1
-            )
+            before = children_seconds()
+            subprocess.run(words, cwd=folder, env=environment, check=True)
+            return children_seconds() - before
 
         short, long = (min(run(n) for _ in range(3)) for n in (1, 1 + epochs))
         return (long - short) / epochs
 
 
-def _task(shape: Shape) -> tuple[TrainingSet, Settings]:
-    """With no blends, a step goes through the very rows that the other contestants get."""
-    channels = tuple(f"x{index}" for index in range(shape.channels))
-    data = [Demonstration(source="sine", channels=channels, values=x) for x in shape.values()]
-    settings = Settings(units=shape.units, tau=TAU, epochs=NEVER, blend=False, motion="cyclic")
-    return prepare(data, settings), settings
+def _weights(shape: Shape) -> Weights:
+    sizes = {"inputs": shape.channels, "targets": shape.channels, "sequences": shape.sequences}
+    return initial_weights(Settings(units=shape.units, tau=TAU), **sizes, time_scale=TAU)
 
 
-def _descent(shape: Shape, threads: int) -> Descent:
-    training_set, settings = _task(shape)
-    batches = make_batches(training_set, settings, np.random.default_rng(0))
-    region = taught_region(training_set.demonstrations, training_set)
-    candidate = untrained(training_set, settings, batches, region)[0]
-    rounds = Rounds(
-        training_set=training_set, settings=settings, threads=threads, progress=tqdm(disable=True)
+def _stepper(shape: Shape, threads: int, learn_tau: bool = False) -> Callable[[], None]:
+    """Return a training step, through the very rows that the other contestants get."""
+    rng, counted = np.random.default_rng(0), np.ones(shape.steps, bool)
+    batch = [TrainingSequence(x[:-1], x[1:], counted, k) for k, x in enumerate(shape.values())]
+    objective = Objective(
+        _weights(shape),
+        [batch],
+        initial_variance=0.001,
+        variance_floor=1e-5,
+        noise=lambda steps: rng.normal(0, 0.05, (steps, shape.channels)),
+        rng=rng,
+        learn_tau=learn_tau,
+        threads=threads,
     )
-    return rounds.descent(candidate, batches, Round(NEVER), np.random.default_rng(0))
+    optimiser = Soap(objective.parameters, objective.gradient, targets=shape.channels, decay=0.003)
+    numbers = count(1)
+
+    def step() -> None:
+        number = next(numbers)
+        objective.evaluate(number)
+        optimiser.step(number, 0.001)
+
+    return step

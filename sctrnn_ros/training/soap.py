@@ -62,7 +62,8 @@ class Soap:
                 _refresh(block)
         for values, gradient, moments in self._plain:
             _step_plain(values, gradient, moments, rate)
-        self._parameters.bound_tau()
+        if len(self._parameters.log_tau):
+            self._parameters.bound_tau()
 
 
 def _blank(rows: int, columns: int) -> _Block:
