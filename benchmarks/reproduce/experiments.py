@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.signal import resample
+from scipy.spatial import KDTree
 
 from benchmarks.reproduce import signals
 from benchmarks.reproduce.signals import PERIOD, STEPS, Signal
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.yaml_file import read_yaml
-from sctrnn_ros.data.motion import distances
 from sctrnn_ros.network.generation import Trace, predict, sample
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.resources import share_path
@@ -98,9 +98,9 @@ class Outcome:
         held = []
         signal = self.signal
         for means, curve, noise in zip(self.closed_loop.mean, *signal[1:3], strict=True):
-            finely = resample(curve[:PERIOD], 20 * PERIOD)
+            finely = KDTree(resample(curve[:PERIOD], 20 * PERIOD))
             stretches = np.split(means, len(means) // MEASURED_STEPS)
-            worst = max(distances(stretch, finely).mean() for stretch in stretches)
+            worst = max(finely.query(stretch)[0].mean() for stretch in stretches)
             held.append(worst < max(ON_THE_CURVE, noise.mean() ** 0.5 / 2))
         return np.array(held)
 

@@ -86,7 +86,7 @@ def learning_curves(ours: Mapping[int, Outcome], papers: Mapping[int, Outcome]) 
     figure = Figure(figsize=(11, 3.2), layout="constrained")
     for axes, number in zip(figure.subplots(1, len(ours)), ours, strict=True):
         for label, outcomes, colour in (("default: SOAP", ours, BLUE), ("momentum", papers, RED)):
-            curve = outcomes[number].model.learning_curve
+            curve = outcomes[number].model.history.learning_curve
             axes.semilogx(curve["step"], curve["loss"], color=colour, label=label)
         axes.set(title=f"Experiment {number}", xlabel="step", ylabel="-ln likelihood (nats)")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)

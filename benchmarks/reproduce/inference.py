@@ -13,7 +13,7 @@ from sctrnn_ros.network.model import Model
 def measure(model: Model, seed: int, *, switches: int = 24) -> dict[str, float]:
     """Name each curve from one period at each of its phases, and then follow random switches."""
     rng = np.random.default_rng([4, seed])
-    curves, network = lissajous(rng).values, model
+    curves, network = lissajous(rng).values, model.network
     regression = ErrorRegression(network, window=PERIOD)
     named = np.zeros((len(curves), PERIOD), bool)
     for curve, phase in np.ndindex(named.shape):

@@ -14,7 +14,7 @@ from benchmarks.reproduce.signals import lissajous
 from benchmarks.speed.steps import children_seconds
 from sctrnn_ros.analysis.dynamics import Dynamics
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.network.model import Model as Network
+from sctrnn_ros.network.network import Network
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 
@@ -26,9 +26,8 @@ def one_curve(units: int) -> Network:
     """Train the paper's network on one curve. Their program starts at random, and must find it."""
     values = lissajous(np.random.default_rng(0)).values[2]
     shown = Demonstration(source="curve", channels=("y1", "y2"), values=values)
-    return train(
-        [shown], Settings(units=units, tau=2, carry=0, blend=False, epochs=2000), threads=1
-    )
+    settings = Settings(units=units, tau=2, carry=0, blend=False, epochs=2000)
+    return train([shown], settings, threads=1).network
 
 
 def authors_file(network: Network) -> bytes:

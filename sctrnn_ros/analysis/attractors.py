@@ -58,7 +58,7 @@ class FixedPoint:
     Attributes:
         loop: The closed loop.
         state: Shape (N,).
-        eigenvalues: Of the Jacobian there, the largest in magnitude first.
+        eigenvalues: Of the Jacobian of the network's step there, the largest in magnitude first.
     """
 
     loop: Dynamics
@@ -79,7 +79,7 @@ def find_attractor(loop: Dynamics, *, steps: int = 10_000) -> Attractor:
     """
     states = loop.orbit(loop.start, 2 * steps)[-steps // 5 :].copy()
     exponents = loop.lyapunov_spectrum(2, steps=steps, transient=steps)
-    path, zero = loop.activations(states), 20 / steps
+    path, zero = loop.activations(states), 20 / (steps * loop.stride)
     kind: Kind
     period = None
     if np.linalg.norm(np.ptp(path, axis=0)) < SAME_STATE:
@@ -91,8 +91,8 @@ def find_attractor(loop: Dynamics, *, steps: int = 10_000) -> Attractor:
     elif exponents[-1] > -zero:
         kind = "torus"
     else:
-        kind, period = "limit cycle", returns
-        states = states[-max(400, math.ceil(2 * period)) :]
+        kind, period = "limit cycle", returns * loop.stride
+        states = states[-max(400, math.ceil(2 * returns)) :]
     return Attractor(loop=loop, kind=kind, states=states, exponents=exponents, period=period)
 
 

@@ -4,10 +4,12 @@ import numpy as np
 
 from sctrnn_ros.analysis.tangents import Map, iterate
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.closed_loop import ClosedLoop
 from sctrnn_ros.network.fused.packed import aligned_zeros
 from sctrnn_ros.network.fused.simd import padded
-from sctrnn_ros.network.model import Model as Network
-from sctrnn_ros.network.stepper import _next_row as next_row
+from sctrnn_ros.network.network import Network
+from sctrnn_ros.network.stepper import next_row
+from sctrnn_ros.tapping.stream import Stream
 
 
 class Dynamics:
@@ -17,32 +19,56 @@ class Dynamics:
     channels, scaled, that the readout carries over or the tapping will read again. The paper's
     network has none of those. Unlike a policy, it keeps to no range and never ends.
 
+    A one-shot network reads its phase, so it is no fixed map until its motion has ended. It is led
+    through the motion first, and its phase is then held at the end.
+
     Attributes:
         size: How many numbers a state has, N.
-        start: The state after the first row has been read.
-        place: The value of each sensed channel, by name.
+        start: The state after the first row has been read, or after that motion.
+        place: The value of each sensed coordinate, by name.
     """
 
-    def __init__(self, network: Network, sequence: int | None = None) -> None:
-        """Start where demonstration `sequence` did, from its initial state and at its place.
+    def __init__(self, network: Network, sequence: int | None = None, *, stride: int = 1) -> None:
+        """Fold the network into one map.
 
-        With None, start from the mean initial state, as a policy does.
+        Args:
+            network: A model's `network`.
+            sequence: The demonstration whose initial state, first row and place to start from.
+                Default: the mean initial state, and the network's own start.
+            stride: How many of the model's steps one of the network's lasts. Exponents and periods
+                are given in the model's.
         """
         network.tapping.check_causal()
-        self.network, self.units = network, len(network.weights.tau)
+        self.network, self.units, self.stride = network, len(network.weights.tau), stride
         self._columns, self._targets = next_row(network.tapping, network.channels, network.sensed)
-        self._row = network.taught_start(sequence)
-        self.place = {x: float(self._row[network.channels.index(x)]) for x in network.sensed}
         self._tapped = [network.channels.index(tap.channel) for tap in network.tapping.inputs]
+        self._led_rows = _led_rows(network, sequence)
+        self._row = self._led_rows[-1]
+        self.place = {x: value for x, value in self.named(self._row).items() if x in network.sensed}
         self._map = self._fold()
         self.size = len(self._map.matrix)
-        self.start = self.state_after(network.initial_state(sequence), self._row)
+        self._led_states = self.states_after(network.initial_state(sequence), self._led_rows)
+        self.start = self._led_states[-1]
 
-    def state_after(self, initial_state: np.ndarray, row: np.ndarray) -> np.ndarray:
-        """Return the state, (..., N), once `initial_state`, (..., M), has read a first row."""
-        scaled = self.network.scaling.scale(row)
-        state = self.network.weights.advance(initial_state, scaled[..., self._tapped])
-        return np.concatenate([state, scaled[..., self._remembered]], axis=-1)
+    def states_after(self, initial_state: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the states, (T, ..., N), as `initial_state`, (..., M), reads rows, (T, ..., C)."""
+        network, states = self.network, []
+        stream, state = Stream(network.tapping, network.channels), initial_state
+        scaled = network.scaling.scale(rows)
+        for step, row in enumerate(scaled):
+            state = network.weights.advance(state, stream.push(row))
+            past = [scaled[max(step - age, 0)][..., [column]] for column, age in self._remembered]
+            states.append(np.concatenate([state, *past], axis=-1))
+        return np.array(states)
+
+    def run(self, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows that are read, (T, C), and the state after each, (T, N).
+
+        They begin with the first row, and go on for `steps` after `start`.
+        """
+        orbit = self.orbit(self.start, steps + 1)
+        rows = np.vstack([self._led_rows, self.rows(orbit[:-1])])
+        return rows, np.vstack([self._led_states, orbit[1:]])
 
     def orbit(self, state: np.ndarray, steps: int) -> np.ndarray:
         """Return `state` and those that follow it, shape (steps, N)."""
@@ -76,7 +102,7 @@ class Dynamics:
         for length in (transient + 1, steps):
             growth = np.zeros(count)
             self._iterate(rows, np.empty((length, 0), np.float32), growth)
-        return -np.sort(-growth / steps)
+        return -np.sort(-growth / (steps * self.stride))
 
     def activations(self, states: np.ndarray) -> np.ndarray:
         """Return the states with the context, tanh(u), in place of u. Distances are taken there."""
@@ -93,8 +119,11 @@ class Dynamics:
         means, _ = network.readout(inputs, *network.weights.read_out(states[..., : self.units]))
         scaled = np.zeros((*states.shape[:-1], len(network.channels)))
         scaled[..., self._columns] = means[..., self._targets]
-        is_sensed = np.isin(network.channels, network.sensed)
-        return np.where(is_sensed, self._row, network.scaling.unscale(scaled))
+        return np.where(network.is_sensed, self._row, network.scaling.unscale(scaled))
+
+    def named(self, row: np.ndarray) -> dict[str, float]:
+        """Return a row's coordinates by name, without its phase."""
+        return dict(zip(self.network.channels, row[: self.network.coordinates].tolist(), strict=False))
 
     def _rows(self, *vectors: np.ndarray) -> np.ndarray:
         rows = aligned_zeros((len(vectors), len(self._map.bias)), np.float32)
@@ -140,11 +169,23 @@ class Dynamics:
         return step
 
 
+def _led_rows(network: Network, sequence: int | None) -> np.ndarray:
+    """Return the first row, or all the rows of the motion if the network reads its phase."""
+    first = network.taught_start(sequence)
+    if not network.reads_phase:
+        return first[None]
+    loop = ClosedLoop(network, rng=np.random.default_rng(0), noise=0, sequence=sequence)
+    steps, values = max(round(network.steps), 1), [first[: network.coordinates]]
+    for _ in range(steps - 1):
+        values.append(loop.step(values[-1]))
+    return network.with_phase(np.array(values), np.arange(1, steps + 1) / steps)
+
+
 def _past(network: Network) -> tuple[np.ndarray, ...]:
     """Lay out the H past values of driven channels that lie within the tapping's reach.
 
     Returns:
-        The channel of each, (H,). Then matrices of 0 and 1 that take them to the inputs, (H, I),
+        The column and age of each, (H, 2). Then matrices of 0 and 1 that take them to the inputs, (H, I),
         and to their places a step later, (H, H), and that take the targets to theirs, (D, H).
     """
     tapping = network.tapping
@@ -163,5 +204,5 @@ def _past(network: Network) -> tuple[np.ndarray, ...]:
             newest[:, slot] = [tap == (channel, now) for tap in tapping.targets]
         else:
             shift[slots[channel, offset + 1], slot] = 1
-    channels = np.array([network.channels.index(channel) for channel, _ in slots], int)
-    return channels, recall, shift, newest
+    places = [(network.channels.index(channel), now - 1 - offset) for channel, offset in slots]
+    return np.array(places, int), recall, shift, newest

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from sctrnn_ros.analysis.taught_runs import TaughtRuns
+from sctrnn_ros.analysis.taught_runs import TaughtRuns, observed_channels
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.fused.batch import TrainingSequence
 from sctrnn_ros.network.fused.objective import Objective
-from sctrnn_ros.network.model import Model as Network
-from sctrnn_ros.network.stepper import _next_row as next_row
+from sctrnn_ros.network.network import Network
+from sctrnn_ros.network.stepper import next_row
 from sctrnn_ros.tapping.stream import Stream
 
 
@@ -72,7 +72,9 @@ class ErrorRegression:
             raise SctrnnError("give a window of 2 rows or more, and settings above 0.")
         self._network, self._iterations, self._prior_variance = network, iterations, prior_variance
         self._runs = TaughtRuns(network, steps=run_steps, window=window)
-        self._columns, self._targets = next_row(network.tapping, network.channels, network.sensed)
+        self._width = observed_channels(network)
+        columns, targets = next_row(network.tapping, network.channels, network.sensed)
+        self._columns, self._targets = columns[columns < self._width], targets[columns < self._width]
         self._objective = self._make_objective(window)
         self._stream = Stream(network.tapping, network.channels)
         self._seen: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=window)
@@ -97,12 +99,13 @@ class ErrorRegression:
         return inference
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
-        channels = self._network.channels
+        channels = self._network.channels[: self._width]
         rows = np.atleast_2d(rows)
         fits = rows.shape[1:] == (len(channels),) and rows.size and rows.dtype.kind in "fiu"
         if not fits or not np.isfinite(rows).all():
             raise SctrnnError(f"give rows with a finite number for each of {', '.join(channels)}.")
-        return self._network.scaling.scale(rows)
+        unobserved = len(self._network.channels) - self._width
+        return self._network.scaling.scale(np.pad(rows, ((0, 0), (0, unobserved))))
 
     def _explain(
         self, objective: Objective, scaled: np.ndarray, inputs: np.ndarray, guesses: np.ndarray
@@ -123,8 +126,8 @@ class ErrorRegression:
             sequence=self._runs.nearest(np.tanh(states)),
             initial_state=state,
             context=np.tanh(states),
-            mean=scaling.unscale(mean),
-            variance=scaling.unscale_variance(variance),
+            mean=scaling.unscale(mean)[: self._width],
+            variance=scaling.unscale_variance(variance)[: self._width],
             error=float(squares.sum() / max(1, squares.size)),
         )
         return inference, np.vstack([state, states])
@@ -156,7 +159,7 @@ class ErrorRegression:
         """Return the kernel's loss on the next row's targets, with the readout's gain and floor."""
         weights, readout, targets = self._network.weights, self._network.readout, self._targets
         units = np.concatenate([targets, len(readout.span) + targets])
-        gains = np.concatenate([np.zeros(len(targets)), np.log(readout.gain[targets])])
+        gains = np.concatenate([np.zeros(len(targets)), np.log(readout.errors.gain[targets])])
         own = replace(
             weights, output=weights.output[:, units], output_bias=weights.output_bias[units] + gains
         )
@@ -164,7 +167,7 @@ class ErrorRegression:
             own,
             _batch(np.zeros((steps, len(weights.input))), np.zeros((steps, len(targets)))),
             initial_variance=math.inf,
-            variance_floor=np.mean((readout.floor / readout.span**2)[targets]),
+            variance_floor=np.mean((readout.errors.floor / readout.span**2)[targets]),
             noise=lambda length: np.zeros((length, len(weights.input))),
             rng=np.random.default_rng(0),
         )

@@ -8,7 +8,7 @@ from scipy.interpolate import RBFInterpolator
 
 from sctrnn_ros.analysis.attractors import Attractor
 from sctrnn_ros.analysis.components import Components, principal_components
-from sctrnn_ros.network.model import Model as Network
+from sctrnn_ros.network.network import Network
 
 
 class Basins(NamedTuple):
@@ -31,7 +31,7 @@ class InitialStateMap(NamedTuple):
     Attributes:
         components: Of the initial states u(0).
         points: Each state's coordinates, shape (S, 2).
-        basins: None unless several attractors share one place, so that the state decides.
+        basins: None unless the state alone decides between several attractors.
     """
 
     components: Components
@@ -58,14 +58,14 @@ def map_initial_states(
     points, loop = components.project(states), attractors[0].loop
     one_place = all(each.loop.place == loop.place for each in attractors)
     extent = np.ptp(points, axis=0).max()
-    if len(attractors) < 2 or not one_place or not extent:
+    if len(attractors) < 2 or not one_place or not extent or network.reads_phase:
         return InitialStateMap(components, points, None)
 
     x, y = np.linspace(points.min(axis=0) - extent / 8, points.max(axis=0) + extent / 8, grid).T
     starts = np.hstack([states, network.starts])
     between = RBFInterpolator(points, starts, kernel="linear", smoothing=1e-6 * extent)
     chosen = between(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
-    firsts = loop.state_after(chosen[:, : loop.units], chosen[:, loop.units :])
+    firsts = loop.states_after(chosen[:, : loop.units], chosen[None, :, loop.units :])[0]
     lasts = np.array([loop.orbit(state, steps)[-1].copy() for state in firsts])
     reached = np.full(len(lasts), -1)
     for index, attractor in enumerate(attractors):

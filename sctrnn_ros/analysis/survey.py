@@ -13,15 +13,20 @@ from sctrnn_ros.analysis.components import Components, principal_components
 from sctrnn_ros.analysis.dynamics import Dynamics
 from sctrnn_ros.analysis.error_regression import ErrorRegression, Inference
 from sctrnn_ros.analysis.initial_states import InitialStateMap, map_initial_states
+from sctrnn_ros.analysis.taught_runs import observed_channels
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.selection import as_list
+from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.open_loop import encode
 
 
 class Run(NamedTuple):
     """The noise-free run from one demonstration's initial state, start and place."""
 
     loop: Dynamics
-    states: np.ndarray  # (T, N): three periods of a cycle, or the whole way to a fixed point
+    rows: np.ndarray  # (T, C): three periods of a cycle, or the whole way to a fixed point
+    states: np.ndarray  # (T, N): after each row
     attractor: int  # Its index among the analysis's.
 
 
@@ -29,9 +34,9 @@ class Explanation(NamedTuple):
     """Error regression on one demonstration."""
 
     source: str
-    rows: np.ndarray  # (T, C), by the network's channels
+    rows: np.ndarray  # (T, C): by the network's channels, and at its steps
     start: Inference  # Of the first window.
-    steps: np.ndarray  # (K,): the last row of each window
+    steps: np.ndarray  # (K,): the demonstration's step at which each window ends
     windows: list[Inference]
 
 
@@ -81,27 +86,25 @@ def analyse(
         model: One skill.
         demonstrations: Any that error regression should explain.
         sequence: Whose initial state, start and place the Lyapunov spectrum is run from.
-            Default: the mean initial state and the model's own start.
+            Default: where a policy starts.
         exponents: The most that are computed. The time grows with the square of their number.
         steps: How long a run is given to settle, and over how many the exponents are averaged.
-        window: The rows that error regression explains at once. Default: a period, or else 25.
+        window: The steps that error regression explains at once. Default: a period, or else 25.
     """
-    network = model
+    network, stride = model.network, model.learned.stride
+    sequence = model.default_sequence if sequence is None else sequence
     with threadpool_limits(1):
-        lyapunov = Dynamics(network, sequence).lyapunov_spectrum(exponents, steps=steps)
-        loops = [Dynamics(network, index) for index in range(len(network.starts))]
+        loop = Dynamics(network, sequence, stride=stride)
+        lyapunov = loop.lyapunov_spectrum(exponents, steps=steps)
+        loops = [Dynamics(network, index, stride=stride) for index in range(len(network.starts))]
         reached = [find_attractor(loop, steps=steps) for loop in loops]
         attractors, labels = _distinct(reached)
-        runs = [Run(x.loop, _approach(x), label) for x, label in zip(reached, labels, strict=True)]
+        runs = [Run(x.loop, *_approach(x), label) for x, label in zip(reached, labels, strict=True)]
         contexts = np.vstack([run.loop.context(run.states) for run in runs])
-
         periods = [each.period for each in attractors if each.period]
-        window = window or (max(2, round(np.median(periods))) if periods else 25)
-        run_steps = max(len(run.states) for run in runs)
-        explanations = []
-        for each in demonstrations:
-            regression = ErrorRegression(network, window=window, run_steps=run_steps)
-            explanations.append(_explain(regression, each.source, each.values, window))
+        span = window or (float(np.median(periods)) if periods else 25 * stride)
+        sizes = {"window": max(2, round(span / stride)), "run_steps": max(len(x.rows) for x in runs)}
+        given = as_list(demonstrations) if demonstrations else []
         return Analysis(
             model=model,
             sequence=sequence,
@@ -111,7 +114,7 @@ def analyse(
             fixed_points=_fixed_points(attractors),
             components=principal_components(contexts),
             initial_states=map_initial_states(network, attractors),
-            explanations=explanations,
+            explanations=[_explain(model, each, **sizes) for each in given],
         )
 
 
@@ -127,23 +130,22 @@ def _distinct(reached: Sequence[Attractor]) -> tuple[list[Attractor], list[int]]
     return distinct, labels.tolist()
 
 
-def _approach(attractor: Attractor, *, longest: int = 3000) -> np.ndarray:
-    """Return the run from its start, for as long as it shows anything new."""
-    loop = attractor.loop
-    states = loop.orbit(
-        loop.start, math.ceil(3 * attractor.period) if attractor.period else longest
-    )
-    if attractor.kind == "fixed point":
-        away = np.linalg.norm(states - attractor.states[-1], axis=1)
-        return states[: np.flatnonzero(away >= away.max() / 100)[-1] + 2]
-    return states
+def _approach(attractor: Attractor, *, longest: int = 3000) -> tuple[np.ndarray, np.ndarray]:
+    """Return the run's rows and states, for as long as it shows anything new."""
+    loop, period = attractor.loop, attractor.period
+    rows, states = loop.run(math.ceil(3 * period / loop.stride) if period else longest)
+    if attractor.kind != "fixed point":
+        return rows, states
+    away = np.linalg.norm(states - attractor.states[-1], axis=1)
+    end = np.flatnonzero(away >= away.max() / 100)[-1] + 2
+    return rows[:end], states[:end]
 
 
 def _fixed_points(attractors: Sequence[Attractor], *, guesses: int = 8) -> list[FixedPoint]:
     """Search at each place, from the centre of each attractor there and along the way to it."""
     by_place: dict[tuple, tuple[Dynamics, list[np.ndarray]]] = {}
     for attractor in attractors:
-        way = _approach(attractor)
+        _, way = _approach(attractor)
         _, states = by_place.setdefault(tuple(attractor.loop.place.values()), (attractor.loop, []))
         states += [attractor.states.mean(axis=0), *way[:: math.ceil(len(way) / guesses)]]
     found = []
@@ -153,10 +155,23 @@ def _fixed_points(attractors: Sequence[Attractor], *, guesses: int = 8) -> list[
 
 
 def _explain(
-    regression: ErrorRegression, source: str, rows: np.ndarray, window: int, *, most: int = 100
+    model: Model, demonstration: Demonstration, *, window: int, run_steps: int, most: int = 100
 ) -> Explanation:
-    """Infer the initial state, and then slide the window along in at most `most` strides."""
-    pieces = np.array_split(rows, min(most, math.ceil(4 * len(rows) / window), len(rows)))
-    steps = np.cumsum([len(piece) for piece in pieces]) - 1
+    """Infer the initial state, and then slide the window along, to at most `most` positions."""
+    if missing := [name for name in model.channels if name not in demonstration.channels]:
+        raise SctrnnError(f"{demonstration.source} lacks {', '.join(missing)}. Record those too.")
+    if model.rate and demonstration.rate and not math.isclose(model.rate, demonstration.rate):
+        raise SctrnnError(
+            f"{demonstration.source} has {demonstration.rate:g} steps a second. "
+            f"Read it with rate={model.rate:g}, which is the model's."
+        )
+    network, stride = model.network, model.learned.stride
+    values = demonstration.values[:, [demonstration.channels.index(x) for x in model.channels]]
+    rows = encode(model, values).read[::stride]
+    observed = rows[:, : observed_channels(network)]
+    regression = ErrorRegression(network, window=window, run_steps=run_steps)
+    pieces = np.array_split(observed, min(most, math.ceil(4 * len(rows) / window), len(rows)))
+    steps = stride * (np.cumsum([len(piece) for piece in pieces]) - 1)
     windows = [regression.step(piece) for piece in pieces]
-    return Explanation(source, rows, regression.infer(rows[:window]), steps, windows)
+    start = regression.infer(observed[:window])
+    return Explanation(demonstration.source, rows, start, steps, windows)

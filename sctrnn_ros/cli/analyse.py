@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sctrnn_ros.cli.arguments import add_output, add_sequence, add_skill, add_topic, at_least
-from sctrnn_ros.data.outputs import REPORT
+from sctrnn_ros.outputs import REPORT
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,6 +50,7 @@ def run(args: Namespace) -> None:
             rate=model.rate,
             topics=args.topic,
             kinds=model.kinds,
+            sensed=model.sensed,
         )
         print_notes(demonstrations)
     analysis = analyse(model, demonstrations, sequence=args.sequence, window=args.window)

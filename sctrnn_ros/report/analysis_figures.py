@@ -21,9 +21,9 @@ def draw_spectrum(analysis: Analysis) -> Figure:
     exponents.axhline(0, color=DARK, linewidth=0.6)
     exponents.plot(np.arange(len(analysis.lyapunov)) + 1, analysis.lyapunov, ".", color=BLUE)
     exponents.set(xlabel="Rank", ylabel="Lyapunov exponent, for each step")
-    tau = analysis.runs[0].loop.network.weights.tau
+    tau = analysis.model.weights.tau
     constants.plot(tau, ".", color=BLUE)
-    constants.set(xlabel="Context unit", ylabel="Time constant, in steps", ylim=(0, 1.1 * max(tau)))
+    constants.set(xlabel="Context unit", ylabel="Time constant", ylim=(0, 1.1 * max(tau)))
     for axes in (exponents, constants):
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     angles = np.linspace(0, 2 * np.pi, 200)
@@ -37,10 +37,10 @@ def draw_spectrum(analysis: Analysis) -> Figure:
 
 def draw_phase_plots(analysis: Analysis) -> Figure:
     """Draw the runs to each attractor in the two driven channels that move most."""
-    network = analysis.runs[0].loop.network
-    scaled = [network.scaling.scale(run.loop.rows(run.states)) for run in analysis.runs]
+    network = analysis.model.network
+    scaled = [network.scaling.scale(run.rows) for run in analysis.runs]
     motion = np.sum([rows.var(axis=0) for rows in scaled], axis=0)
-    driven = np.flatnonzero(~np.isin(network.channels, network.sensed))
+    driven = np.flatnonzero(~network.is_sensed[: network.coordinates])
     columns = np.sort(driven[np.argsort(-motion[driven])[:2]])
     shown = spaced(range(len(analysis.attractors)), MOST_PANELS)
     figure, panels = make_panels(len(shown), across=4, height=2.1 if len(shown) > 2 else 3.4)
@@ -50,7 +50,7 @@ def draw_phase_plots(analysis: Analysis) -> Figure:
     for index, axes in zip(shown, panels, strict=True):
         for sequence in analysis.reaching(index):
             run = analysis.runs[sequence]
-            rows = run.loop.rows(run.states)[:, columns]
+            rows = run.rows[:, columns]
             _draw_run(axes, rows if len(columns) > 1 else np.hstack([rows[:-1], rows[1:]]), run)
         axes.set_title(f"{index}: {analysis.attractors[index].kind}", fontsize="medium")
     names = [plain(network.channels[column]) for column in columns]
@@ -93,19 +93,20 @@ def draw_explanations(analysis: Analysis) -> Figure:
     """Draw each demonstration's channels over the sequence that error regression takes it for."""
     shown = spaced(analysis.explanations, MOST_PANELS)
     figure, panels = make_panels(len(shown), across=2, height=1.9)
-    scaling = analysis.runs[0].loop.network.scaling
+    network, stride = analysis.model.network, analysis.model.learned.stride
     for explanation, axes in zip(shown, panels, strict=True):
-        rows = scaling.scale(explanation.rows)
+        rows = network.scaling.scale(explanation.rows)[:, : network.coordinates]
+        steps = stride * np.arange(len(rows))
         sequences = np.array([window.sequence for window in explanation.windows])
         changes = np.flatnonzero(np.diff(sequences, prepend=-1))
-        edges = [0, *explanation.steps[changes[1:]], len(rows) - 1]
+        edges = [0, *explanation.steps[changes[1:]], steps[-1]]
         for sequence, first, last in zip(sequences[changes], edges, edges[1:], strict=False):
             colour = _colour(analysis.runs[sequence].attractor)
             axes.axvspan(first, last, color=colour, alpha=0.35, linewidth=0)
-            if last - first > len(rows) / 30:
+            if last - first > steps[-1] / 30:
                 top = axes.get_xaxis_transform()
                 axes.text((first + last) / 2, 0.97, sequence, transform=top, ha="center", va="top")
-        axes.plot(rows, color=DARK, linewidth=0.6)
+        axes.plot(steps, rows, color=DARK, linewidth=0.6)
         axes.margins(x=0, y=0.2)
         axes.set_title(plain(explanation.source[-60:]), fontsize="medium")
     figure.supxlabel("Step", fontsize="medium")

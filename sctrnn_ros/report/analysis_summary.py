@@ -90,7 +90,8 @@ def to_json(analysis: Analysis) -> dict[str, Any]:
         "skill": analysis.model.skill,
         "sequence": analysis.sequence,
         "lyapunov": analysis.lyapunov.tolist(),
-        "tau": analysis.runs[0].loop.network.weights.tau.tolist(),
+        "stride": analysis.model.learned.stride,
+        "tau": analysis.model.weights.tau.tolist(),
         "attractors": attractors,
         "fixed_points": fixed_points,
         "components": _lists(analysis.components._asdict()),
@@ -115,8 +116,7 @@ def _explanation(explanation: Explanation) -> dict[str, Any]:
 
 
 def _at(point: FixedPoint) -> dict[str, float]:
-    row = point.loop.rows(point.state)
-    return dict(zip(point.loop.network.channels, row.tolist(), strict=True))
+    return point.loop.named(point.loop.rows(point.state))
 
 
 def _lists(arrays: Mapping[str, np.ndarray]) -> dict[str, list]:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from networks import network, rotation, two_cycles
+from networks import as_model, network, rotation, two_cycles
 from scipy.linalg import block_diag
 from scipy.optimize import brentq
 
@@ -47,12 +47,19 @@ def test_a_small_cycle_has_the_period_and_multiplier_of_the_hopf_bifurcation():
     assert cycle.multiplier == pytest.approx(1.01 ** (-2 * cycle.period), rel=0.02)
 
 
+def test_exponents_and_periods_are_in_the_models_steps():
+    usual, slow = (analyse(as_model(KINDS["limit cycle"](), stride)) for stride in (1, 4))
+    np.testing.assert_allclose(4 * slow.lyapunov, usual.lyapunov)
+    assert slow.attractors[0].period == pytest.approx(4 * usual.attractors[0].period)
+    assert slow.attractors[0].multiplier == pytest.approx(usual.attractors[0].multiplier)
+
+
 def test_a_unit_that_flips_has_a_period_of_two():
     assert find_attractor(Dynamics(network([[-2]], tau=[1]))).period == pytest.approx(2)
 
 
 def test_runs_are_grouped_by_attractor_and_the_map_shows_the_basins():
-    analysis = analyse(two_cycles())
+    analysis = analyse(as_model(two_cycles()))
     assert [analysis.reaching(index) for index in range(len(analysis.attractors))] == [[0, 2], [1]]
     chart = analysis.initial_states
     for (x, y), run in zip(chart.points, analysis.runs, strict=True):
@@ -71,7 +78,7 @@ def test_each_place_has_its_own_attractor():
     net = network(
         [[0]], channels=("x", "s"), sensed=("s",), input=[[0], [2]], initial_states=states
     )
-    analysis = analyse(net)
+    analysis = analyse(as_model(net))
     assert [each.loop.place for each in analysis.attractors] == [{"s": x} for x in (10, 10.5, 11)]
     rests = [point.state[0] for point in analysis.fixed_points]
     np.testing.assert_allclose(rests, 2 * net.scaling.scale(net.starts)[:, 1], atol=1e-4)

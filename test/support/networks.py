@@ -1,11 +1,14 @@
 """Networks that are built by hand, so that their dynamics are known."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 
-from sctrnn_ros.data.region import Region
 from sctrnn_ros.data.scaling import Scaling
-from sctrnn_ros.network.model import Model
-from sctrnn_ros.network.readout import Readout
+from sctrnn_ros.motion.phase import Circle
+from sctrnn_ros.network.error_model import ErrorModel
+from sctrnn_ros.network.network import Network, Readout
 from sctrnn_ros.network.weights import Weights
 from sctrnn_ros.tapping.tapping import Tapping
 
@@ -22,9 +25,13 @@ def network(recurrent, *, channels=("x",), sensed=(), tapping=None, carry=None, 
     arrays |= {"output_bias": np.repeat([0, np.log(1e-4)], targets), "initial_mean": states.mean(0)}
     ones, count = np.ones(targets), len(channels)
     starts = 10 + np.linspace(0, 1, len(states))[:, None] * np.isin(channels, sensed)
-    return Model(
+    return Network(
         channels=channels,
         sensed=sensed,
+        kinds={},
+        coordinates=count,
+        phase=Circle(),
+        steps=20,
         scaling=Scaling(centre=np.full(count, 10.0), half_range=np.arange(count) + 2.0),
         tapping=tapping,
         weights=Weights(**{name: np.array(x, float) for name, x in (arrays | given).items()}),
@@ -32,17 +39,18 @@ def network(recurrent, *, channels=("x",), sensed=(), tapping=None, carry=None, 
             carry=np.zeros((inputs, targets)) if carry is None else carry,
             span=0.7 * ones,
             ceiling=ones,
-            gain=2 * ones,
-            floor=1e-6 * ones,
-            correlations=np.zeros((1, targets)),
-            volatility=0 * ones,
+            errors=replace(ErrorModel.white(targets), gain=2 * ones, floor=1e-6 * ones),
         ),
-        region=Region((), np.empty((1, 0))),
         starts=starts,
         start=starts[0],
         low=np.full(count, -100.0),
         high=np.full(count, 100.0),
     )
+
+
+def as_model(net, stride=1):
+    """All that `analyse` reads of a model, if it is given no data."""
+    return SimpleNamespace(network=net, learned=SimpleNamespace(stride=stride), default_sequence=None)
 
 
 def rotation(gain, angle):
