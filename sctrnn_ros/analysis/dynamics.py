@@ -123,7 +123,9 @@ class Dynamics:
 
     def named(self, row: np.ndarray) -> dict[str, float]:
         """Return a row's coordinates by name, without its phase."""
-        return dict(zip(self.network.channels, row[: self.network.coordinates].tolist(), strict=False))
+        return dict(
+            zip(self.network.channels, row[: self.network.coordinates].tolist(), strict=False)
+        )
 
     def _rows(self, *vectors: np.ndarray) -> np.ndarray:
         rows = aligned_zeros((len(vectors), len(self._map.bias)), np.float32)

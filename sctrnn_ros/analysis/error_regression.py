@@ -74,7 +74,10 @@ class ErrorRegression:
         self._runs = TaughtRuns(network, steps=run_steps, window=window)
         self._width = observed_channels(network)
         columns, targets = next_row(network.tapping, network.channels, network.sensed)
-        self._columns, self._targets = columns[columns < self._width], targets[columns < self._width]
+        self._columns, self._targets = (
+            columns[columns < self._width],
+            targets[columns < self._width],
+        )
         self._objective = self._make_objective(window)
         self._stream = Stream(network.tapping, network.channels)
         self._seen: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=window)

@@ -103,7 +103,10 @@ def analyse(
         contexts = np.vstack([run.loop.context(run.states) for run in runs])
         periods = [each.period for each in attractors if each.period]
         span = window or (float(np.median(periods)) if periods else 25 * stride)
-        sizes = {"window": max(2, round(span / stride)), "run_steps": max(len(x.rows) for x in runs)}
+        sizes = {
+            "window": max(2, round(span / stride)),
+            "run_steps": max(len(x.rows) for x in runs),
+        }
         given = as_list(demonstrations) if demonstrations else []
         return Analysis(
             model=model,
