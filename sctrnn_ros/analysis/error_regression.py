@@ -27,7 +27,7 @@ class Inference(NamedTuple):
         mean: The prediction of the row after the last, shape (C,), in the channels' own units.
         variance: Its variance. A channel that is not predicted stays as it is, with variance 0.
         error: The mean squared prediction error, in predicted variances. It is near 1 for a motion
-            that the network knows.
+            that the network knows, unless it reads its phase and that is off.
     """
 
     sequence: int

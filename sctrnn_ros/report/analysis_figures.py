@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sctrnn_ros.analysis.components import Components
 from sctrnn_ros.analysis.survey import Analysis, Run
+from sctrnn_ros.data.channels import switch_mask
 from sctrnn_ros.report.page import plain
 from sctrnn_ros.report.panels import BLUE, DARK, RED, make_panels, spaced
 
@@ -40,6 +41,7 @@ def draw_phase_plots(analysis: Analysis) -> Figure:
     network = analysis.model.network
     scaled = [network.scaling.scale(run.rows) for run in analysis.runs]
     motion = np.sum([rows.var(axis=0) for rows in scaled], axis=0)
+    motion[switch_mask(network.channels, network.kinds)] = 0
     driven = np.flatnonzero(~network.is_sensed[: network.coordinates])
     columns = np.sort(driven[np.argsort(-motion[driven])[:2]])
     shown = spaced(range(len(analysis.attractors)), MOST_PANELS)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from sctrnn_ros.analysis.survey import Analysis
 from sctrnn_ros.report import analysis_figures as figures
 from sctrnn_ros.report.analysis_summary import findings, named, tables
@@ -14,8 +16,9 @@ def write_report(path: Path | str, analysis: Analysis, *, model_name: str = "a m
         "spectrum": figures.draw_spectrum(analysis),
         "phase": figures.draw_phase_plots(analysis),
         "context": figures.draw_context(analysis),
-        "initial_states": figures.draw_initial_states(analysis),
     }
+    if np.ptp(analysis.initial_states.points, axis=0).max() > 1e-6:
+        pictures["initial_states"] = figures.draw_initial_states(analysis)
     if analysis.explanations:
         pictures["explained"] = figures.draw_explanations(analysis)
     sources = dict(enumerate(analysis.model.sources))

@@ -26,13 +26,19 @@ def findings(analysis: Analysis, *, shown: int = 6) -> list[str]:
     kinds = Counter(each.kind for each in analysis.attractors)
     counts = ", ".join(f"{kind} x {count}" for kind, count in kinds.items())
     stable = sum(not each.unstable_directions for each in analysis.fixed_points)
-    return [
+    sentences = [
         f"The largest Lyapunov exponents from {origin}, for each step: {exponents}.",
         f"The runs of the {len(analysis.runs)} sequence(s) end in: {counts}.",
         f"{len(analysis.fixed_points)} fixed point(s) were found, and {stable} of them are stable.",
         f"Two principal components hold {100 * analysis.components.explained[:2].sum():.0f} % "
         "of the context's variance.",
     ]
+    if analysis.model.network.reads_phase:
+        sentences.append(
+            "This network is given its phase, so the exponents and fixed points are those of its "
+            "rest after the motion, and being early or late counts as an error."
+        )
+    return sentences
 
 
 def tables(analysis: Analysis) -> dict[str, Table]:
