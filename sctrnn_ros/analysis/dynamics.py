@@ -187,8 +187,8 @@ def _past(network: Network) -> tuple[np.ndarray, ...]:
     """Lay out the H past values of driven channels that lie within the tapping's reach.
 
     Returns:
-        The column and age of each, (H, 2). Then matrices of 0 and 1 that take them to the inputs, (H, I),
-        and to their places a step later, (H, H), and that take the targets to theirs, (D, H).
+        The column and age of each, (H, 2). Then matrices of 0 and 1 that take them to the inputs,
+        (H, I), and to their places a step later, (H, H), and the targets to theirs, (D, H).
     """
     tapping = network.tapping
     now = tapping.targets[0].offset
