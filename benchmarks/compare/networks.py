@@ -23,7 +23,8 @@ def networks(
 ) -> Iterator[tuple[str, Policy]]:
     """Train those of LOSSES that are named, and run each with and without noise."""
     for name in names:
-        model = sctrnn_ros.train(demonstrations, **settings | {"loss": LOSSES[name]}, threads=1)
+        settings["loss"] = LOSSES[name]
+        model = sctrnn_ros.train(demonstrations, threads=1, **settings)
         yield name, partial(_player, model, rng, noise=1.0)
         yield f"{name}, no noise", partial(_player, model, rng, noise=0.0)
 

@@ -76,7 +76,7 @@ def measure(
             episode = world.play(model, index) if model else world.rehearse(index)
             episodes.append(episode)
             is_good = episode.figures["succeeded"] and not episode.refusal
-            successes += is_good and is_trusted
+            successes += bool(is_good and is_trusted)
             if args.verbose and not is_good:
                 figures = ", ".join(f"{key} {x:.3g}" for key, x in episode.figures.items())
                 words = f"{episode.outcome}, try {episode.tries}: {episode.failure}"

@@ -33,6 +33,7 @@ class Cube(Thing):
     """
 
     turn: Rotation
+    _grip: tuple[np.ndarray, Rotation] | None
 
     def __init__(self, place: np.ndarray, *, heavy: bool = False) -> None:
         self._heavy = heavy
@@ -98,4 +99,4 @@ class Cube(Thing):
     def _set_down(self, place: np.ndarray) -> None:
         self.position = np.array([*place[:2], HALF])
         self.turn = Rotation.from_euler("z", place[2])
-        self._grip: tuple[np.ndarray, Rotation] | None = None
+        self._grip = None

@@ -124,7 +124,7 @@ class Desk:
             yield
         while mishap == "knocked" and body.cube()[2] < CUBE / 2 + 0.005:
             yield
-        for _ in range(self._rng.integers(3 * JOINT_RATE)):
+        for _ in range(self._rng.integers(round(3 * JOINT_RATE))):
             yield
         gripper, free_line = body.gripper()
         along = free_line if np.linalg.norm(gripper - body.cube()) < 2 * CUBE else None
