@@ -114,6 +114,8 @@ class Desk:
             states=np.array(states),
             fault="" if loop.state is State.FINISHED else loop.fault.message,
             mishap=mishap,
+            outcome=loop.outcome or "",
+            tries=loop.attempt,
         )
 
     def _meddle(self, layout: Layout, mishap: str) -> Iterator[None]:
