@@ -1,4 +1,4 @@
-"""Print the tables of docs/benchmarks/speed.md. Run it on an idle machine."""
+"""Print the training step's tables of docs/benchmarks/speed.md. Run it on an idle machine."""
 
 import argparse
 import subprocess
@@ -34,7 +34,11 @@ def main() -> None:
         print_markdown(header, _two_cores())
         header = ["Ten times the", *(f"{name}: time, memory" for name in SHAPES)]
         print_markdown(header, _growth())
-    print_markdown(("Wait", "Time"), _waits(theirs.get("B")))
+    with TemporaryDirectory() as folder:
+        seconds = waits.experiment_2(Path(folder))
+    print(f"Experiment 2 takes {seconds:.1f} s on one thread.")
+    if theirs:
+        print(f"The paper's steps would take their trainer {PAPERS_STEPS * theirs['B']:,.0f} s.")
 
 
 def _race(binary: Path | None) -> tuple[dict[str, float], dict[str, float]]:
@@ -79,18 +83,6 @@ def _growth() -> Iterator[list[str]]:
             memory = steps.our_megabytes(larger) / steps.our_megabytes(shape)
             cells.append(f"{after / before:.1f} x, {memory:.1f} x")
         yield [label, *cells]
-
-
-def _waits(their_step: float | None) -> Iterator[list[str]]:
-    with TemporaryDirectory() as name:
-        for threads in (1, 2):
-            seconds = waits.experiment_2(Path(name), threads=threads)
-            lead = f", 1/{PAPERS_STEPS * their_step / seconds:.0f} of theirs" if their_step else ""
-            yield [f"Experiment 2 on {threads} thread(s)", f"{seconds:.1f} s{lead}"]
-        yield ["`sctrnn sample`, 100 steps", f"{waits.sampling(Path(name)):.2f} s"]
-    yield ["`sctrnn --help`", f"{waits.command('--help'):.2f} s"]
-    step, tick = waits.controller_step()
-    yield ["A controller step", f"{_ms(step)}, {100 * step / tick:.3f} % of its tick"]
 
 
 def _ms(seconds: float) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.markdown import print_markdown
 from benchmarks.reproduce.signals import lissajous
-from benchmarks.speed.steps import children_seconds
+from benchmarks.speed.waits import children_seconds
 from sctrnn_ros.analysis.dynamics import Dynamics
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.network.network import Network

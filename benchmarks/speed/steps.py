@@ -1,7 +1,6 @@
 """The seconds that one training step takes, optimiser included, by each contestant."""
 
 import os
-import resource
 import subprocess
 import time
 import tracemalloc
@@ -15,6 +14,7 @@ import numpy as np
 import torch
 
 from benchmarks.speed.shapes import Shape
+from benchmarks.speed.waits import children_seconds
 from sctrnn_ros.network.fused.batch import TrainingSequence
 from sctrnn_ros.network.fused.objective import Objective
 from sctrnn_ros.network.module import SCTRNN
@@ -33,11 +33,6 @@ def seconds_a_call(action: Callable[[], object], *, calls: int) -> float:
     return (
         min(repeat(action, timer=time.process_time, number=calls, repeat=1 + REPEATS)[1:]) / calls
     )
-
-
-def children_seconds() -> float:
-    """Return the CPU time that finished child processes have used."""
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def in_turns(*contestants: tuple[Shape, int], turns: int, learn_tau: bool = False) -> np.ndarray:

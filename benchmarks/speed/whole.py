@@ -20,7 +20,7 @@ SIZES = {
 
 
 def measure(task: str, count: int, length: int) -> tuple[float, float]:
-    """Return the seconds of one training, and the megabytes by which it raises the peak memory."""
+    """Return the CPU seconds of one training, and the megabytes that it adds to the peak."""
     rng = np.random.default_rng(0)
     if task == "reach":
         shown, settings, _ = trainings.reaches(
@@ -31,9 +31,9 @@ def measure(task: str, count: int, length: int) -> tuple[float, float]:
         shown = [pick.demonstrate(cube, rng, rate=10 * length) for cube in cubes]
         settings = {"sensed": pick.SENSED}
     train([pick.demonstrate(pick.TABLE[0], rng)], Settings(units=2, epochs=1))  # Loads the kernel.
-    before, began = _peak(), time.perf_counter()
-    train(shown, Settings(**settings))
-    return time.perf_counter() - began, _peak() - before
+    before, began = _peak(), time.process_time()
+    train(shown, Settings(**settings), threads=1)
+    return time.process_time() - began, _peak() - before
 
 
 def main() -> None:
