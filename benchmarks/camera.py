@@ -65,18 +65,26 @@ def calibration(seeds: Sequence[int], out: Path) -> bool:
                     host.spin_once()
             counts.append(len(calibrator.survey.views))
             errors += _cube_errors(calibrator.calibration, seed=seed, on_wrist=on_wrist)
-        seen = np.array(errors)[np.isfinite(errors).all(axis=1)]
-        millimetres, degrees = np.quantile(seen, (0.5, 1), axis=0).T
-        row = ["on the wrist" if on_wrist else "fixed", ", ".join(map(str, counts))]
-        row += [f"{len(seen)} of {len(errors)}", *(f"{x:.1f} mm" for x in millimetres)]
-        rows.append(row + [f"{x:.2f}°" for x in degrees])
-        is_met &= max(counts) <= 15 and millimetres[1] <= 3 and degrees[1] <= 1
-    print_markdown(["Camera", "Poses", "Seen", "Median", "Largest", "Median", "Largest"], rows)
+        found = np.array(errors)
+        for is_oblique in (True, False):
+            tried = found[(found[:, 2] >= 15) == is_oblique, :2]
+            seen = tried[np.isfinite(tried).all(axis=1)]
+            if not len(seen):
+                continue
+            millimetres, degrees = np.quantile(seen, (0.5, 1), axis=0).T
+            row = ["on the wrist" if on_wrist else "fixed", ", ".join(map(str, counts))]
+            row += ["15° or more" if is_oblique else "under 15°", f"{len(seen)} of {len(tried)}"]
+            rows.append(
+                [*row, *(f"{x:.1f} mm" for x in millimetres), *(f"{x:.2f}°" for x in degrees)]
+            )
+            is_met &= max(counts) <= 15 and millimetres[1] <= 3 and degrees[1] <= 1
+    header = ["Camera", "Poses", "View from the marker's normal", "Seen"]
+    print_markdown(header + ["Median error", "Largest"] * 2, rows)
     return is_met
 
 
-def _cube_errors(found: Calibration, *, seed: int, on_wrist: bool) -> list[tuple[float, float]]:
-    """Return millimetres and degrees for 50 places in view, or NaN where it was not found."""
+def _cube_errors(found: Calibration, *, seed: int, on_wrist: bool) -> list[tuple[float, ...]]:
+    """Return the error in millimetres and degrees, or NaN, and the angle of view, at 50 places."""
     rng, errors = np.random.default_rng(seed), []  # type: ignore[var-annotated]
     arm = DeskArm(pose_for(HOME), Reach().layout(rng))
     camera = DeskCamera(arm, number=seed, seed=seed + 100, on_wrist=on_wrist)
@@ -89,7 +97,9 @@ def _cube_errors(found: Calibration, *, seed: int, on_wrist: bool) -> list[tuple
             seen = Detector(MARKERS).look(camera.shoot(), stamp=0, lens=found.lens, camera=pose)
             cube = pose @ seen.poses.get("Cube", np.full((4, 4), np.nan))
             distance = np.linalg.norm(cube[:3, 3] - true[:3, 3])
-            errors.append((1e3 * distance, np.degrees(angle_between(cube, true))))
+            sight = camera.pose()[:3, 3] - true[:3, 3]
+            angles = angle_between(cube, true), np.arccos(sight[2] / np.linalg.norm(sight))
+            errors.append((1e3 * distance, *np.degrees(angles)))
     return errors
 
 

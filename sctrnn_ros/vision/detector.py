@@ -13,7 +13,7 @@ from sctrnn_ros.vision.following import CoverWatch, PoseChooser
 from sctrnn_ros.vision.image import GREEN, YELLOW
 from sctrnn_ros.vision.landmarks import Landmarks
 from sctrnn_ros.vision.lens import Lens
-from sctrnn_ros.vision.markers import MarkerFinder, corner_points
+from sctrnn_ros.vision.markers import MarkerFinder
 from sctrnn_ros.vision.patches import PatchFinder, colour_planes
 
 
@@ -90,7 +90,7 @@ class Detector:
             matches = found[sensor.family].get(sensor.marker or 0, [])
             seen.outlines[name] = [each.corners for each in matches]
             if lens and len(matches) == 1 and self._watches[name].is_clear(matches[0]):
-                fits = lens.flat_poses(corner_points(sensor.size), matches[0].corners)
+                fits = matches[0].poses(lens, sensor.size)
                 if fits:
                     seen.poses[name] = self._choosers[name].choose(fits, camera)
         if self._patches:

@@ -62,12 +62,12 @@ class PoseChooser:
         """Return one of the poses of `Lens.flat_poses`.
 
         Args:
-            fits: One or two poses in the camera's frame, each with its squared error.
+            fits: One or two poses in the camera's frame, each with its mean squared error.
             camera: The camera's pose in the root frame, whose z is up, if that is known.
         """
         fits = [fits[0], fits[-1]]
         turned = [pose if camera is None else camera @ pose for pose, _ in fits]
-        evidence = (fits[1][1] - fits[0][1]) / (2 * self._noise**2)  # For the first pose.
+        evidence = 4 * (fits[1][1] - fits[0][1]) / self._noise**2  # For the first, from 4 corners.
         turns = [np.inf, np.inf]
         if self._last is not None:
             turns = [angle_between(self._last, pose) for pose in turned]

@@ -58,19 +58,17 @@ class Lens(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
             pixels: Where the image shows them, shape (N, 2).
 
         Returns:
-            Each pose (4, 4) in the camera's frame, with its sum of squared errors in pixels.
+            Each pose (4, 4) in the camera's frame, with its mean squared error in pixels.
         """
-        seen = np.asarray(pixels, float)
-        _, turns, shifts, errors = cv2.solvePnPGeneric(
-            points, seen, self.matrix, self.coefficients, flags=cv2.SOLVEPNP_IPPE
-        )
-        poses = []
-        for turn, shift, error in zip(turns, shifts, np.ravel(errors), strict=False):
-            if np.isfinite(error):
-                poses.append(
-                    (from_vector(np.r_[turn.ravel(), shift.ravel()]), float(seen.size * error**2))
-                )
-        return poses
+        given = points, np.asarray(pixels, float), self.matrix, self.coefficients
+        _, turns, shifts, _ = cv2.solvePnPGeneric(*given, flags=cv2.SOLVEPNP_IPPE)
+        fits = []
+        for turn, shift in zip(turns, shifts, strict=True):
+            if np.isfinite(turn).all():
+                pose = from_vector(np.ravel(cv2.solvePnPRefineLM(*given, turn, shift)))
+                errors = self.project(points @ pose[:3, :3].T + pose[:3, 3]) - pixels
+                fits.append((pose, float(np.mean(errors**2))))
+        return sorted(fits, key=lambda fit: fit[1])
 
 
 def from_vector(vector: np.ndarray) -> np.ndarray:

@@ -50,6 +50,18 @@ class Match(NamedTuple):
     corners: np.ndarray
     misfit: float
 
+    def poses(self, lens: Lens, size: float) -> list[tuple[np.ndarray, float]]:
+        """Return `Lens.flat_poses` for a marker with this side, in metres.
+
+        It goes by points all over the marker, as the corners alone miss how the lens bends it.
+        """
+        steps = size * np.linspace(-0.45, 0.45, 4)
+        grid = np.array([(x, y) for x in steps for y in steps])
+        square = corner_points(size)[:, :2].astype(np.float32)
+        warp = cv2.getPerspectiveTransform(square, self.corners.astype(np.float32))
+        pixels = cv2.perspectiveTransform(grid[None], warp)[0]
+        return lens.flat_poses(np.column_stack([grid, np.zeros(len(grid))]), pixels)
+
 
 class MarkerFinder:
     """Looks for some markers of one family.
@@ -112,8 +124,8 @@ class MarkerFinder:
         lens = Lens(size=(width, height), focal=(focal, focal), centre=centre)
         circles = []
         for copies in self.find(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)).values():
-            for corners, _ in copies:
-                for pose, _ in lens.flat_poses(corner_points(size), corners)[:1]:
+            for match in copies:
+                for pose, _ in match.poses(lens, size)[:1]:
                     x, y, radius = focal * np.array([*pose[:2, 3], diameter / 2]) / pose[2, 3]
                     circles.append(Circle(width / 2 + x, height / 2 + y, radius, rim=1.0))
         return circles
