@@ -33,13 +33,15 @@ def before_fall(
     still = 0.1 * speeds[peak]
     first = 1 + np.flatnonzero(np.diff(speeds[: peak + 1], prepend=np.inf) <= 0)[-1]
     last = peak + int(np.argmax(np.append(speeds[peak:], 0) < still))
-    if not last / 2 < first <= peak or last - first > longest * rate:
+    if not last / 2 < first <= peak or last - first > longest * rate or not still:
         return len(poses)
     fall = speeds[first:last][speeds[first:last] >= still]
-    halfway = np.interp(fall.sum() / 2, np.cumsum([0, *fall]), np.linspace(0, 1, len(fall) + 1))
     ends_there = np.linalg.norm(scaled[last:] - scaled[-1], axis=1).max() < fall.sum() / 4
+    added = fall - speeds[first - 1]  # A hand may begin one movement while another goes on.
+    added = added[added >= 0.1 * added.max()]
+    halfway = np.interp(added.sum() / 2, np.cumsum([0, *added]), np.linspace(0, 1, len(added) + 1))
     is_even = 0.33 < halfway < 0.6  # The share of its time in which a hand covers half its way.
-    abrupt = not is_even or fall[0] > speeds[peak] / 2
+    abrupt = not is_even or added[0] > added.max() / 2
     fell = abrupt and ends_there and speeds[peak] > faster * speeds[:first].max()
     return int(first) if fell else len(poses)
 

@@ -28,7 +28,9 @@ def detect_period(name: str, signals: Sequence[np.ndarray]) -> Kind | None:
         if _rests_on_seam(signals, low, high, period_of(kind) or 0):
             return kind
     leaping = [each for each in signals if np.ptp(each) < 2 * _largest_step(each)]
-    if not leaping or all(((each == low) | (each == high)).all() for each in signals):
+    if not leaping or not 1e-3 < high - low < 1e12:
+        return None
+    if all(((each == low) | (each == high)).all() for each in signals):
         return None
     for kind in ("degrees", "radians"):
         if wraps_after(leaping, period_of(kind) or 0):

@@ -79,6 +79,14 @@ def test_a_constant_channel_hides_no_fall():
     assert before_fall(poses, 10) == before_fall(poses[:, :1], 10) < 55
 
 
+@pytest.mark.parametrize("start", [2.4, 2.5, 2.8])
+def test_a_quick_turn_of_the_wrist_during_a_reach_is_no_fall(start):
+    phases = np.clip((TIMES[:51, None] - [0.5, start]) / [4, 0.8], 0, 1)
+    reach, turn = (10 * phases**3 - 15 * phases**4 + 6 * phases**5).T
+    poses = np.column_stack([reach, reach, reach, np.sin(np.pi * reach), turn, turn])
+    assert before_fall(poses, 10) == 51
+
+
 @pytest.fixture
 def hidden(tmp_path):
     cube = np.where(HIDDEN, np.nan, TIMES)
