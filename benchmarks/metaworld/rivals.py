@@ -63,17 +63,18 @@ class Replay:
 class Cloning:
     """Two layers of 128 units, from the present state to the next move and the gripper's command.
 
-    The state is the measured hand, the gripper's opening, and the difference between each two
-    of the hand, the objects and the goal. Training adds `noise` metres to each position.
+    The state is the hand's height, the gripper's opening, and the difference between each two of
+    the measured hand, the objects and the goal. Training adds `noise` metres to each position, and
+    teaches a move that takes back half of the hand's error.
     """
 
     def __init__(
         self,
         demonstrations: Sequence[Demonstration],
         *,
-        noise: float = 0.003,
-        samples: int = 8000,
-        epochs: int = 25,
+        noise: float = 0.008,
+        samples: int = 30000,
+        epochs: int = 10,
     ) -> None:
         rng = np.random.default_rng(0)
         self.names = positions(demonstrations[0].channels)
@@ -82,9 +83,11 @@ class Cloning:
         moves = np.concatenate([np.diff(each.values[:, :3], axis=0) for each in demonstrations])
         grips = np.concatenate([each.values[1:, 3] for each in demonstrations])
         drawn = rng.integers(len(now), size=samples)
-        states = now[drawn] + rng.normal(0, noise, (samples, len(columns)))
+        errors = rng.normal(0, noise, (samples, len(columns)))
+        errors[:, 3] = rng.normal(0, 0.1, samples)
+        states, moves = now[drawn] + errors, moves[drawn] - errors[:, :3] / 2
         inputs = _features(states)
-        self._mean, self._scale = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.03)
+        self._mean, self._scale = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.1)
         network = MLPRegressor(
             hidden_layer_sizes=(128, 128),
             batch_size=128,
@@ -93,7 +96,7 @@ class Cloning:
             tol=0,
             random_state=0,
         )
-        outputs = np.column_stack([moves[drawn] / 0.02, grips[drawn]]).astype(np.float32)
+        outputs = np.column_stack([moves / 0.02, grips[drawn]]).astype(np.float32)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             network.fit(((inputs - self._mean) / self._scale).astype(np.float32), outputs)
@@ -137,7 +140,7 @@ class Clone:
 
 def _features(states: np.ndarray) -> np.ndarray:
     points = np.delete(states, 3, axis=1).reshape(len(states), -1, 3)
-    features = [states[:, :4]]
+    features = [states[:, 2:4]]
     for index in range(1, points.shape[1]):
         features.append((points[:, :index] - points[:, index, None]).reshape(len(states), -1))
     return np.hstack(features)
