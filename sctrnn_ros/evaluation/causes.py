@@ -10,7 +10,7 @@ from sctrnn_ros.data.recording import listing
 from sctrnn_ros.evaluation.goals import Goal, find_goals, length
 from sctrnn_ros.evaluation.limits import ErrorLimits, limits_of
 from sctrnn_ros.motion.alignment import Alignment
-from sctrnn_ros.motion.groups import Split, find_split
+from sctrnn_ros.motion.groups import LEAST_GAP, Split, find_split
 from sctrnn_ros.motion.phase import Line
 from sctrnn_ros.motion.regression import LENGTH
 from sctrnn_ros.motion.template import draw_places
@@ -48,9 +48,19 @@ def find_strays(alignment: Alignment) -> dict[int, str]:
 
 
 def split_among(alignment: Alignment, judged: np.ndarray) -> Split | None:
-    """Return the two groups that the demonstrations form, if they do."""
+    """Return the two groups that the demonstrations form, if they do.
+
+    Groups that differ by little more than their scenes do are one way of dealing with those.
+    """
+    sizes = alignment.template.sizes
     motions = np.array([each.mean(axis=0) for each in alignment.repetitions])
-    return find_split(motions / alignment.template.sizes * judged, _standard_places(alignment))
+    split = find_split(motions / sizes * judged, _standard_places(alignment))
+    if split and alignment.motions.space.objects:
+        fewer, more = (alignment.shifts[split.minority == x].mean(axis=0) for x in (True, False))
+        positions = [x for hand in alignment.motions.space.hands for x in hand.position]
+        if split.gap < LEAST_GAP + np.abs((fewer - more) / sizes)[:, positions].max():
+            return None
+    return split
 
 
 def data_faults(alignment: Alignment, limits: ErrorLimits) -> Iterator[str]:

@@ -59,8 +59,8 @@ def without_stale_readings(
 def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: float) -> Contacts:
     """Return each object's contact, if most demonstrations show one.
 
-    It is the first of two things: a gripper changes with that object the nearest free one, or the
-    object leaves its rest as the hand comes to it. One that moves by itself stays free.
+    Either a gripper changes with that object the nearest free one, or the object leaves its rest as
+    the hand comes to it. One that only moves by itself stays free.
     """
     size = hand_size(trajectories, space)
     noise = reading_noise(trajectories, size)
@@ -77,7 +77,8 @@ def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: fl
             if apart.min() < size / 2:
                 grasps[number, apart.argmin()] = min(step, grasps[number, apart.argmin()])
 
-    steps = np.minimum(pushes, grasps)
+    # A gripper may close on the way to an object, which is then free until it is last seen at rest.
+    steps = np.where(np.maximum(pushes, grasps) < ends, np.maximum(pushes, grasps), np.minimum(pushes, grasps))
     steps = np.where((steps < ends).mean(axis=0) > 0.5, steps, ends)
     hands = np.full(len(space.objects), -1)
     for index in np.flatnonzero((steps < ends).any(axis=0)):
@@ -85,7 +86,17 @@ def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: fl
         travels = [np.linalg.norm(np.ptp(x.poses[t:, index, :3], axis=0)) for x, t in pairs]
         if np.median(travels) > 0.04 * size + 8 * np.linalg.norm(noise[index, :3]):
             hands[index] = sum(_distances(x, space, t)[:, index] for x, t in pairs).argmin()
-    return Contacts(steps, hands, (grasps < ends).mean(axis=0) > 0.5, noise, size)
+    ways = [
+        [_hand_way(x, space, a, b) for a, b in zip(own, at, strict=True)]
+        for x, own, at in zip(trajectories, grasps, steps, strict=True)
+    ]
+    is_grasped = ((grasps < ends) & np.less(ways, size / 4)).mean(axis=0) > 0.5
+    return Contacts(steps, hands, is_grasped, noise, size)
+
+
+def _hand_way(trajectory: Trajectory, space: TaskSpace, first: int, last: int) -> float:
+    way = trajectory.values[last] - trajectory.values[first]
+    return max(float(np.linalg.norm(way[hand.position])) for hand in space.hands)
 
 
 def _distances(trajectory: Trajectory, space: TaskSpace, step: int) -> np.ndarray:
@@ -104,7 +115,8 @@ def _first_push(
     for first, end in rests(positions, tolerance)[:-1]:
         came = np.linalg.norm(hands[first:end] - hands[first], axis=1).max() > 6 * tolerance
         away = np.linalg.norm(positions[first:end] - positions[first], axis=1)
-        onset = first + int(np.flatnonzero(away <= tolerance / 2)[-1])
+        is_at_rest = (away <= tolerance / 2) & trajectory.seen[first:end, index]
+        onset = first + int(np.flatnonzero(is_at_rest).max(initial=0))
         before = max(first, onset - round(rate / 4))
         is_acting = np.linalg.norm(hands[min(onset + 1, end)] - hands[before]) > tolerance / 3
         if came and (is_acting or np.any(switchings <= end)):

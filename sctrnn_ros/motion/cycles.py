@@ -22,7 +22,7 @@ def guess_phases(sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
 
     Each sequence is counted alone, and then again with the cycle that they have in common.
     """
-    scale = np.concatenate(sequences).std(axis=0)
+    scale = np.concatenate(sequences).std(axis=0) + np.finfo(float).tiny
     centred = [(rows - rows.mean(axis=0)) / scale for rows in sequences]
     guesses = list(map(_guesses, centred))
     phases = list(map(_most_regular, centred, guesses))

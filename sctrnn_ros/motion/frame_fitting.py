@@ -82,13 +82,13 @@ def fit_frames(aligned: Aligned, frames: Frames, *, only_still: bool = False) ->
                 phase=aligned.phase,
                 values=values[..., block],
                 displacements=displacements[..., block],
-                freedom=len(values) * (2 if is_position else 1),
+                is_position=is_position,
                 floor=(0.004 if is_position else 0.01) * aligned.sizes[block[0]],
                 path=path,
                 level=level,
                 priors=priors,
             )
-            weights[:, block] = select_weights(evidence, moments)[:, None]
+            weights[:, block] = select_weights(evidence, moments)
     return replace(frames, weights=weights)
 
 
@@ -130,7 +130,7 @@ def _situation(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[int]]:
     """Return the path that a block's keyframes lie on, its level axes, the priors, and those."""
     space, (points, _, count) = aligned.space, frames.weights.shape
-    columns = hand.position if hand and space.objects else np.concatenate(space.blocks).tolist()
+    columns = hand.position if hand else np.concatenate(space.blocks).tolist()
     path = (aligned.values.mean(axis=0) / aligned.sizes)[:, columns]
     if not (hand and space.objects):
         level = np.arange(len(columns)) >= 0

@@ -38,7 +38,7 @@ class Evidence:
     Attributes:
         values: Shape (R, N, D): how the demonstrations differ at each phase.
         displacements: Shape (R, N, F, D): how they would, if they followed each frame.
-        freedom: The degrees of freedom of a scatter.
+        is_position: Whether the block is the path's own.
         floor: The least scatter that is believed.
         path: Shape (N, K): the mean path, in shares of the motion's size.
         level: Shape (K,): which of its axes objects are displaced along: all but the vertical.
@@ -48,11 +48,16 @@ class Evidence:
     phase: Phase
     values: np.ndarray
     displacements: np.ndarray
-    freedom: int
+    is_position: bool
     floor: float
     path: np.ndarray
     level: np.ndarray
     priors: np.ndarray
+
+    @property
+    def freedom(self) -> int:
+        """The degrees of freedom of a scatter. Objects differ on two axes, and turn about one."""
+        return len(self.values) * (2 if self.is_position else 1)
 
     @cached_property
     def costs(self) -> np.ndarray:
@@ -60,21 +65,21 @@ class Evidence:
         return self._cost(self.values[:, :, None] - self.displacements)
 
     def cost_of(self, weights: np.ndarray) -> np.ndarray:
-        """Return minus the log-likelihood, shape (N,), of weights of shape (N, F)."""
-        return self._cost(self.values - np.einsum("nf,rnfd->rnd", weights, self.displacements))
+        """Return minus the log-likelihood, shape (N,), of weights of shape (N, D, F)."""
+        return self._cost(self.values - np.einsum("ndf,rnfd->rnd", weights, self.displacements))
 
     def pooled(self, products: np.ndarray) -> np.ndarray:
-        """Sum over the contrasts and the coordinates, and smooth over neighbouring phases."""
-        sums = products.sum(axis=(0, -1))
+        """Sum over the contrasts, and smooth over neighbouring phases."""
+        sums = products.sum(axis=0)
         return gaussian_filter1d(sums, 0.01 * len(sums), axis=0, mode=self.phase.edges)
 
     def _cost(self, errors: np.ndarray) -> np.ndarray:
-        variance = self.pooled(errors**2) / max(self.freedom, 1)
+        variance = self.pooled(errors**2).sum(axis=-1) / max(self.freedom, 1)
         return self.freedom / 2 * np.log(variance + self.floor**2)
 
 
 def select_weights(evidence: Evidence, moments: Sequence[int], *, most: int = 6) -> np.ndarray:
-    """Return the weight of each frame at each phase, shape (N, F).
+    """Return the weight of each frame at each phase, shape (N, D, F).
 
     Args:
         evidence: Of one block.
@@ -91,7 +96,7 @@ def select_weights(evidence: Evidence, moments: Sequence[int], *, most: int = 6)
     lingers = (apart < 1.5 * NEAR).mean(axis=1, keepdims=True) > 0.15
     for _ in range(most):
         weights = _weights(evidence, keys)
-        owners = np.arange(weights.shape[1]) // 2
+        owners = np.arange(weights.shape[-1]) // 2
         is_new = ~np.isin(owners, [0, *(frame // 2 for frame in keys.values())])
         priors = np.where(lingers & is_new, evidence.priors, evidence.priors.clip(max=0) - DOUBT)
         scores = priors + evidence.cost_of(weights)[:, None] - evidence.costs
@@ -140,44 +145,61 @@ def _places(path: np.ndarray, moments: Sequence[int]) -> list[list[int]]:
 def _weights(evidence: Evidence, keys: dict[int, int]) -> np.ndarray:
     count, frames = evidence.priors.shape
     ordered = sorted(keys.items())
-    weights = np.zeros((count, frames))
-    weights[:, ordered[-1][1]] = 1
+    weights = np.zeros((count, evidence.values.shape[-1], frames))
+    weights[..., ordered[-1][1]] = 1
     if isinstance(evidence.phase, Circle):
         ordered.append((ordered[0][0] + count, ordered[0][1]))
     for (first, old), (last, new) in pairwise(ordered):
         points = np.arange(first, last + 1) % count
         share = _share(evidence, points, old, new) if old != new else 1
         weights[points] = 0
-        weights[points, old] = 1 - share
-        weights[points, new] = share
+        weights[points, :, old] = 1 - share
+        weights[points, :, new] = share
     return weights
 
 
 def _share(evidence: Evidence, points: np.ndarray, old: int, new: int) -> np.ndarray:
-    """Return the new frame's weight between two keyframes. It rises from 0 to 1.
+    """Return the new frame's weight between two keyframes, shape (points, D). It rises from 0 to 1.
 
-    It follows the hand's level travel, outside the two places, so that a hand which came straight
-    down on an object does so anywhere. It departs from that only as far as the data demands.
+    It departs from the hand's travel only as far as the data demands: first on all axes together,
+    and then on each. So a hand that went over a wall before it came down does so for any goal.
+    """
+    before, after = evidence.displacements[:, :, old], evidence.displacements[:, :, new]
+    errors, ways = evidence.values - before, after - before
+    sums = np.array([evidence.pooled(x)[points] for x in (ways**2, errors * ways, errors**2)])
+    expected = _travel(evidence, points)
+    share = _nearest_allowed(expected, sums.sum(axis=-1, keepdims=True), evidence.freedom, evidence.floor)
+    share = _nearest_allowed(share, sums, len(evidence.values), evidence.floor)
+    share = np.column_stack([isotonic_regression(axis).x for axis in share.T]) + 0.01 * expected
+    share = gaussian_filter1d(share, 0.01 * len(evidence.path) + 0.5, axis=0, mode="nearest")
+    return (share - share[0]) / (share[-1] - share[0])
+
+
+def _travel(evidence: Evidence, points: np.ndarray) -> np.ndarray:
+    """Return the share of the way that the hand has come, shape (points, D).
+
+    Only level travel counts, and only outside the two places, so that a hand which came straight
+    down on an object does so anywhere. A level axis goes mostly by its own travel.
     """
     path = evidence.path[points]
     level = path * evidence.level
-    outside = (
-        np.minimum(*(np.linalg.norm(level - level[end], axis=1) for end in (0, -1))) > NEAR / 2
-    )
+    outside = np.minimum(*(np.linalg.norm(level - level[end], axis=1) for end in (0, -1))) > NEAR / 2
     away = np.minimum(*(np.linalg.norm(path - path[end], axis=1) for end in (0, -1)))
-    steps = np.linalg.norm(np.diff(level, axis=0), axis=1) * (outside[1:] | outside[:-1])
-    steps += 0.1 * np.linalg.norm(np.diff(path, axis=0), axis=1) * away[1:] + 1e-9
-    expected = np.append(0, steps.cumsum()) / steps.sum()
+    moves = np.abs(np.diff(level, axis=0)) * (outside[1:] | outside[:-1])[:, None]
+    steps = np.linalg.norm(moves, axis=1) + 0.1 * np.linalg.norm(np.diff(path, axis=0), axis=1) * away[1:]
+    steps = steps[:, None] + 1e-9 + (4 * moves if evidence.is_position else np.zeros(evidence.values.shape[-1]))
+    return np.vstack([0 * steps[0], steps.cumsum(axis=0)]) / steps.sum(axis=0)
 
-    before, after = evidence.displacements[:, :, old], evidence.displacements[:, :, new]
-    errors, ways = evidence.values - before, after - before
-    length = evidence.pooled(ways**2)[points] + np.finfo(float).tiny ** 0.5
-    shown = evidence.pooled(errors * ways)[points] / length
-    left = (evidence.pooled(errors**2)[points] - shown**2 * length).clip(0)
-    freedom = max(evidence.freedom - 1, 1)
-    doubt = (1.5 + 2 / freedom) * np.sqrt((left / freedom + evidence.floor**2) / length)
-    share = expected.clip(shown - doubt, shown + doubt).clip(0, 1)
 
-    share = isotonic_regression(share).x + 0.01 * expected
-    share = gaussian_filter1d(share, 0.01 * len(evidence.path) + 0.5, mode="nearest")
-    return (share - share[0]) / (share[-1] - share[0])
+def _nearest_allowed(expected: np.ndarray, sums: np.ndarray, freedom: int, floor: float) -> np.ndarray:
+    """Return the shares nearest those expected that lie in the data's confidence interval.
+
+    `sums` are those of b^2, a b and a^2 in the regression a = share b, whose noise has `freedom`.
+    """
+    length = sums[0] + np.finfo(float).tiny ** 0.5
+    shown, freedom = sums[1] / length, freedom - 1
+    left = (sums[2] - shown**2 * length).clip(0)
+    if freedom < 1:
+        return expected
+    doubt = (1.5 + 1.5 / freedom) * np.sqrt((left / freedom + floor**2) / length)
+    return expected.clip(shown - doubt, shown + doubt).clip(0, 1)

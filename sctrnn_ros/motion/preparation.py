@@ -82,7 +82,7 @@ def isolate_motions(
         )
     posed = moving & ~space.is_switch if (moving & ~space.is_switch).any() else moving
     busy = [each.at(np.arange(len(each))[span]) for each, span in zip(whole, spans, strict=True)]
-    kept = [each.at(np.arange(before_fall(each.values[:, posed], rate))) for each in busy]
+    kept = [_before_fall(each, posed, rate, hand_size(busy, space)) for each in busy]
     phase = PHASES[motion] if motion else _tell_phase(kept, space, moving)
     ends = list(map(len, kept))
     if isinstance(phase, Circle):
@@ -148,8 +148,18 @@ def _moving(sequences: list[np.ndarray], space: TaskSpace) -> np.ndarray:
     return np.isin(space.names, moving_channels(shown)) & ~space.is_sensed
 
 
+def _before_fall(trajectory: Trajectory, posed: np.ndarray, rate: float, size: float) -> Trajectory:
+    """A last quick movement that takes an object along is no fall."""
+    end = before_fall(trajectory.values[:, posed], rate)
+    is_work = np.any(np.ptp(trajectory.poses[end - 1 :, :, :3], axis=0) > size / 10)
+    return trajectory if is_work else trajectory.at(np.arange(end))
+
+
 def _tell_phase(trajectories: list[Trajectory], space: TaskSpace, moving: np.ndarray) -> Phase:
-    """A hand that only follows an object may retrace its path by chance."""
+    """A motion that leaves an object elsewhere is done once. So is one that only follows one."""
+    moves = [np.abs(x.poses[-1] - x.poses[0])[:, :3].max(initial=0) for x in trajectories]
+    if np.median(moves) > hand_size(trajectories, space) / 10 and space.objects:
+        return Line()
     for hand in space.hands if space.objects else ():
         paths = [in_space(each.values[len(each) // 3 :, hand.position]) for each in trajectories]
         for index in range(len(space.objects)):
@@ -175,7 +185,8 @@ def _without_failed_attempts(
     mended = []
     for each in trajectories:
         while len(steps := each.switchings(space)) >= fewest + 2:
-            pairs = zip(steps, steps[2:], strict=False)
+            skips = range((len(steps) - fewest) // 2 * 2, 0, -2)
+            pairs = (pair for skip in skips for pair in zip(steps, steps[skip:], strict=False))
             again = next((x for x in pairs if _is_same_grasp(each, space, *x, size=size)), None)
             if again is None:
                 break
