@@ -17,7 +17,6 @@ from sctrnn_ros.motion.task_space import TaskSpace
 from sctrnn_ros.motion.trajectory import Trajectory
 from sctrnn_ros.robot.urdf import Urdf, read_urdf
 from sctrnn_ros.tapping.tapping import Tapping
-from sctrnn_ros.training.recipe import is_as_taught
 from sctrnn_ros.training.settings import Settings
 
 MIN_STEPS = 5
@@ -51,7 +50,6 @@ def prepare(
     taps.check_channels(channels)
     _check_sizes(demonstrations, taps)
 
-    is_as_given = is_as_taught(settings, len(demonstrations))
     if tapping:
         space = TaskSpace(
             channels=channels, sensed=settings.sensed, kinds=dict(demonstrations[0].kinds)
@@ -62,7 +60,7 @@ def prepare(
             sensed=settings.sensed,
             urdf=robot_of(demonstrations, settings),
             hand=settings.hand or _noted_hands(demonstrations),
-            objects={} if is_as_given else settings.objects,
+            objects={} if settings.as_taught else settings.objects,
         )
     motions = isolate_motions(demonstrations, space, motion=settings.motion)
     _check_sizes(motions.demonstrations, taps)
@@ -70,7 +68,7 @@ def prepare(
         motions = replace(
             motions, trajectories=[_repeated(x, motions.moving) for x in motions.trajectories]
         )
-    in_steps = tapping or is_as_given or settings.tau is not None or settings.carry is not None
+    in_steps = tapping or settings.as_taught or settings.tau is not None or settings.carry is not None
     return motions if in_steps else motions.strided(choose_stride(motions))
 
 

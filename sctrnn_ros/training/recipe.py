@@ -45,11 +45,6 @@ class Recipe:
         return self.phase_steps > 0
 
 
-def is_as_taught(settings: Settings, count: int) -> bool:
-    """Tell whether `count` demonstrations are learned whole, each from a state of its own."""
-    return not settings.blend or (settings.own_states and count > 1)
-
-
 def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) -> Recipe:
     """Return the recipe for some data. What the user has set is kept.
 
@@ -66,7 +61,9 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
         """An offset from the path fades `firmness` times while the motion covers its extent."""
         return max(0.0, 1 - firmness / time_scale)
 
-    if is_as_taught(settings, len(alignment.sequences)) or (is_line and not can_close):
+    if settings.own_states:  # Noise on the inputs would blur which motion is which.
+        recipe = Recipe(carry=carry(1), input_noise=0, steps=(2000, 3500))
+    elif settings.as_taught or (is_line and not can_close):
         recipe = Recipe(input_noise=0.025, steps=(2000, 3500))
     elif is_line:
         recipe = Recipe(

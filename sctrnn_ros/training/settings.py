@@ -66,6 +66,11 @@ class Settings(BaseModel):
         return given
 
     @property
+    def as_taught(self) -> bool:
+        """Whether the demonstrations are learned whole and as they are, as in the paper."""
+        return self.own_states or not self.blend
+
+    @property
     def own_states(self) -> bool:
         """Whether the prior is so wide that each demonstration may be a motion of its own."""
         return self.initial_variance >= WIDE_PRIOR

@@ -23,7 +23,7 @@ from sctrnn_ros.training.calibration import calibrate, hold_out, widening
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
 from sctrnn_ros.training.fitting import ABREAST, Fitter, with_span
 from sctrnn_ros.training.reading import prepare
-from sctrnn_ros.training.recipe import choose_recipe, is_as_taught
+from sctrnn_ros.training.recipe import choose_recipe
 from sctrnn_ros.training.screening import screen
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.untrained import untrained
@@ -57,7 +57,7 @@ def train(
     with threadpool_limits(1), np.errstate(over="ignore", invalid="ignore"):
         motions = prepare(demonstrations, settings, tapping)
         can_close = not (tapping and why_open(tapping, motions.space.channels, settings.sensed))
-        use_frames = can_close and not is_as_taught(settings, len(demonstrations))
+        use_frames = can_close and not settings.as_taught
         alignment = screen(motions, strays=not settings.own_states, use_frames=use_frames)
         recipe = choose_recipe(alignment, settings, can_close=can_close)
         model = untrained(demonstrations, alignment, recipe, settings, tapping)
