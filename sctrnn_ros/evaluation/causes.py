@@ -26,11 +26,11 @@ def judged_coordinates(alignment: Alignment, loose: Sequence[str] = ()) -> np.nd
 def find_strays(alignment: Alignment) -> dict[int, str]:
     """Return the demonstrations that are unlike the rest, by their index, each with how.
 
-    More than a tenth of them that agree with each other are a second motion, and no slip.
+    More than a fifth of them that agree with each other are a second motion, and no slip.
     """
     motions, space = alignment.motions, alignment.motions.space
     indices = np.array([each.index for each in motions.trajectories])
-    few = max(1, len(indices) / 10)
+    few = max(1, len(indices) / 5)
     counts = np.array([len(each.switchings(space)) for each in motions.trajectories])
     if isinstance(motions.phase, Line) and 0 < (odd := counts != np.median(counts)).sum() <= few:
         names = ", ".join(np.array(space.names)[space.is_switch])

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
+from sctrnn_ros.data.motion import path_length
 from sctrnn_ros.data.stillness import white_noise
 from sctrnn_ros.motion.alignment import Alignment
 from sctrnn_ros.motion.frames import NEVER
 from sctrnn_ros.motion.motion import Motion
-from sctrnn_ros.motion.outcomes import Change, Displacement, offset_from
+from sctrnn_ros.motion.outcomes import Change, Displacement, offset_from, place_in
+from sctrnn_ros.motion.phase import Circle
 from sctrnn_ros.motion.trajectory import Trajectory, rests
 
 
@@ -40,6 +42,24 @@ def describe(alignment: Alignment) -> Motion:
     )
 
 
+def variation(alignment: Alignment, *, reach: float = 0.6) -> np.ndarray:
+    """Return the share of the teacher's scatter that a robot is to repeat, at each phase.
+
+    At a goal that scatter is the teacher's error, and no freedom. So the share is 0 at the end of a
+    one-shot motion, and where the hand touches or releases an object. It grows with the square of
+    the way from there, up to a `reach` of the motion's size.
+    """
+    space, template, frames = alignment.motions.space, alignment.template, alignment.frames
+    if isinstance(template.phase, Circle):
+        return np.ones(2)
+    shares = np.interp(template.grid, (0.9, 1), (1, 0))
+    for hand in space.hands if space.objects else ():
+        way = path_length(frames.path[:, hand.position]) / (reach * alignment.contacts.size)
+        for goal in np.interp(np.append(frames.contacts, 1), template.grid, way):
+            shares = np.minimum(shares, np.square(way - goal))
+    return shares
+
+
 def _top_speeds(alignment: Alignment) -> np.ndarray:
     """What the teacher hardly moved may still cover its size in a fifth of the motion's time.
 
@@ -62,30 +82,33 @@ def _top_speeds(alignment: Alignment) -> np.ndarray:
 
 
 def _displacement(alignment: Alignment, index: int) -> Displacement:
-    """The tolerance allows for the teacher's scatter, the marker's noise, and a camera's delay."""
+    """A tolerance allows for the teacher's scatter, the marker's noise, and a camera's delay."""
     motions, contacts, template = alignment.motions, alignment.contacts, alignment.template
-    hand, grid = motions.space.hands[contacts.hands[index]], template.grid
+    hand, grid, frames = motions.space.hands[contacts.hands[index]], template.grid, alignment.frames
     noise = float(np.linalg.norm(contacts.noise[index, :3]))
-    offsets, lasts, travels = [], [], []
+    offsets, lasts, travels, scenes = [], [], [], []
     for number, (each, own) in enumerate(zip(motions.trajectories, alignment.phases, strict=True)):
         first, positions = contacts.steps[number, index], each.poses[:, index, :3]
         last = _release(each, alignment, index, first, tolerance=0.02 * contacts.size + 4 * noise)
-        values = each.values[np.arange(len(each)).clip(max=last)]
         known = each.seen[:, index] & (np.arange(len(each)) > first)
         known[first] = True
-        shown = offset_from(hand, values, positions)[known]
-        offsets.append([np.interp(grid, own[known], axis) for axis in shown.T])
+        shown = offset_from(hand, each.values[np.arange(len(each)).clip(max=last)], positions)
+        offsets.append([np.interp(grid, own[known], axis) for axis in shown[known].T])
         lasts.append(own[last])
         travels.append(np.linalg.norm(positions[first:] - positions[first], axis=1).max())
+        scenes.append(each.poses[contacts.steps[number], np.arange(len(contacts.hands))])
 
-    first, last = float(alignment.frames.contacts[index]), float(np.median(lasts))
-    path = alignment.frames.path[:, hand.position]
+    first, last = float(frames.contacts[index]), float(np.median(lasts))
+    path = frames.path[:, hand.position]
     speeds = np.linalg.norm(np.gradient(path, axis=0), axis=1) * len(grid) / template.steps
-    scatter = np.sqrt(np.var(offsets, axis=0).sum(axis=0) * len(offsets) / max(len(offsets) - 1, 1))
-    tolerance = 3 * scatter + 0.1 * motions.rate * speeds * (grid < last)
+    tolerance = 3 * _scatter(np.array(offsets)) + 0.1 * motions.rate * speeds
     tolerance = maximum_filter1d(tolerance, 1 + len(grid) // 20, mode="nearest")
-    tolerance += 4 * noise + 0.06 * contacts.size
-    tolerance[-1] = min(tolerance[-1], 4 * noise + np.median(travels) / 2)
+
+    frame = int(template.phase.lookup(frames.weights, last)[hand.position].sum(axis=0).argmax())
+    ends = np.array([each.poses[-1, index, :3] for each in motions.trajectories])
+    ends = place_in(frame, np.array(scenes), ends)
+    is_seen = [x.seen[own.searchsorted(last) :, index].any() for x, own in zip(motions.trajectories, alignment.phases, strict=True)]
+    ends = ends[is_seen] if any(is_seen) else ends
     apart = np.linalg.norm(path - template.phase.lookup(path, first), axis=1)
     is_clear = (apart >= min(contacts.size / 4, apart[grid <= first].max())) & (grid <= first)
     return Displacement(
@@ -96,8 +119,17 @@ def _displacement(alignment: Alignment, index: int) -> Displacement:
         retry=float(grid[is_clear][-1]),
         is_grasped=bool(contacts.is_grasped[index]),
         offsets=np.mean(offsets, axis=0).T,
-        tolerance=tolerance,
+        tolerance=tolerance + 4 * noise + 0.06 * contacts.size,
+        frame=frame,
+        end=ends.mean(axis=0),
+        end_tolerance=4 * noise + min(2.5 * _scatter(ends) + 0.04 * contacts.size, np.median(travels) / 2),
     )
+
+
+def _scatter(positions: np.ndarray) -> np.ndarray:
+    """Return the root mean square distance of positions, (S, 3, ...), from their true mean."""
+    count = len(positions)
+    return np.sqrt(positions.var(axis=0).sum(axis=0) * count / max(count - 1, 1))
 
 
 def _release(

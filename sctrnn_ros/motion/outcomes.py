@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sctrnn_ros.motion.bodies import in_space, rotate
+from sctrnn_ros.motion.frames import OBJECTS
 from sctrnn_ros.motion.task_space import Hand
 
 
@@ -19,9 +20,11 @@ class Displacement:
         last: The phase at which the hand leaves it.
         retry: The phase to go back to if it fails: a little way before the contact.
         is_grasped: Whether a gripper holds it. Only then is it checked on the way.
-        offsets: Shape (N, 3): where it is, in the hand's axes, from where the hand is at that
-            phase, or was at the `last`.
+        offsets: Shape (N, 3): where it is on the way, in the hand's axes.
         tolerance: Shape (N,): how far from there it may be.
+        frame: The one that the hand is in when it leaves it.
+        end: Shape (3,): where it ends, in that frame.
+        end_tolerance: How far from there it may end.
     """
 
     object: int
@@ -32,6 +35,9 @@ class Displacement:
     is_grasped: bool
     offsets: np.ndarray
     tolerance: np.ndarray
+    frame: int
+    end: np.ndarray
+    end_tolerance: float
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,3 +60,11 @@ def offset_from(hand: Hand, values: np.ndarray, positions: np.ndarray) -> np.nda
     """Return where positions, (..., 3), are in the axes of a hand that has these values."""
     offsets = positions - in_space(values[..., hand.position])
     return rotate(-values[..., hand.turn], offsets) if hand.turn else offsets
+
+
+def place_in(frame: int, scene: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Return where positions, (..., 3), are in one frame of a scene, (..., O, 6)."""
+    if frame < OBJECTS:
+        return positions
+    index, turns = divmod(frame - OBJECTS, 2)
+    return rotate(-turns * scene[..., index, 3:], positions - scene[..., index, :3])

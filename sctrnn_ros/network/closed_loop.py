@@ -90,18 +90,19 @@ class ClosedLoop:
         # The variance follows the noise before it is scaled, or more noise would feed on itself.
         self._shock = np.where(self._noise, noise, np.sqrt(variance))
         variation = self.stepper.trend + self._noise * noise
-        if self._ends:  # The variation dies away, so that the motion settles on its goal.
+        if self._ends:
             bound = self._truncation * self.stepper.spread
-            fade = np.interp(self.phase, (0.9, 1), (1, 0))[..., None]
-            variation = fade * variation.clip(-bound, bound)
+            variation = variation.clip(-bound, bound)
         self._drawn = mean - self.stepper.trend + variation
+        share = network.phase.lookup(network.variation, self.phase)[..., None]
+        following = self._drawn - (1 - share) * variation
 
         is_kept = self.done[..., None] | network.is_sensed
         self.mean, self.variance = (
             np.where(self.done[..., None], row, mean)[..., own],
             variance[..., own],
         )
-        valid = project(self._drawn.clip(*self._range), network.channels, network.kinds)
+        valid = project(following.clip(*self._range), network.channels, network.kinds)
         return np.where(is_kept, row, valid)[..., own]
 
 

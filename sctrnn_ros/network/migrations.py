@@ -248,6 +248,7 @@ def _with_progress(network: Network, unit: np.ndarray) -> Network:
     return replace(
         network,
         channels=(*network.channels, name),
+        variation=np.append(np.ones(10), 0),
         tapping=tapping,
         scaling=Scaling(np.append(scaling.centre, 0.625), np.append(scaling.half_range, 0.625)),
         weights=replace(weights, output=both[:-1], output_bias=both[-1]),

@@ -49,6 +49,7 @@ def check_network(network: Network) -> None:
     _check_shapes((row, (channels,)) for row in rows)
     _check_shapes(
         [
+            (network.variation, (max(2, len(network.variation)),)),
             (readout.span, (targets,)),
             (readout.ceiling, (targets,)),
             (readout.carry, (inputs, targets)),
@@ -104,6 +105,7 @@ def _motion_shapes(model: Model) -> Shapes:
         yield body.reference, (4,)
     for each in motion.displacements:
         yield each.offsets, (points, 3)
+        yield each.end, (3 * (0 <= each.frame < OBJECTS + 2 * objects),)
         yield each.tolerance, (points * (each.object < objects and each.hand < len(space.hands)),)
     for wait in motion.waits:
         yield wait.direction, (len(space.columns(wait.channels)),)

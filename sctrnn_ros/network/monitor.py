@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from sctrnn_ros.data.channels import nearest
-from sctrnn_ros.motion.outcomes import Displacement, offset_from
+from sctrnn_ros.motion.outcomes import offset_from, place_in
 from sctrnn_ros.network.senses import Senses
 
 if TYPE_CHECKING:
@@ -45,19 +45,18 @@ class Monitor:
         self._model, self._motion, self._space = model, model.learned, model.space
         self._senses, self._rate = senses, rate
         self._commands: deque[np.ndarray] = deque(maxlen=2 + round(LAG * rate))
-        self._releases: dict[int, np.ndarray] = {}
         self._misses: dict[int, float] = {}
         self._since: dict[str, float] = {}
         self._firsts: np.ndarray | None = None
         self.surprise: Surprise | None = None
         self.failure: Failure | None = None
 
-    def watch(self, command: np.ndarray, phase: float, *, is_waiting: bool) -> None:
-        """Hold the newest readings against the last command, which had this phase."""
+    def watch(self, command: np.ndarray, phase: float, scene: np.ndarray, *, is_waiting: bool) -> None:
+        """Hold the newest readings against the last command, which had this phase and scene."""
         self._commands.append(command)
         if is_waiting or self._firsts is None:
             self._firsts = self._senses.row
-        found = [*self._arm(), *self._grippers(phase), *self._displaced(phase)]
+        found = [*self._arm(), *self._grippers(phase), *self._displaced(phase, scene)]
         found += [] if is_waiting else [*self._parameters(), *self._free_objects(phase)]
         self.surprise = max(found, default=None)
 
@@ -115,27 +114,23 @@ class Monitor:
             self._confirm(name, ratio, Failure(f"{name} closed on nothing", max(grasps, default=0)))
             yield Surprise(ratio, name)
 
-    def _displaced(self, phase: float) -> Iterator[Surprise]:
+    def _displaced(self, phase: float, scene: np.ndarray) -> Iterator[Surprise]:
+        """On the way an object should be where one of the last commands would have it."""
         for each in self._motion.displacements:
-            if phase <= each.last or each.object not in self._releases:
-                self._releases[each.object] = self._commands[-1]
             if phase <= each.first or not self._senses.is_new[each.object]:
                 continue
-            name = self._space.objects[each.object].name
-            hands = np.array(self._commands) if phase <= each.last else self._releases[each.object]
-            ratio = self._miss(each, hands, phase)
-            if phase >= min(each.last, 1):
-                self._misses[each.object] = self._miss(each, hands, 1.0)
-            if each.is_grasped and phase < each.last:
-                self._confirm(name, ratio, Failure(f"{name} did not go with the hand", each.retry))
+            name, at = self._space.objects[each.object].name, self._motion.at
+            position = self._senses.poses[each.object, :3]
+            if phase >= each.last:
+                apart = np.linalg.norm(place_in(each.frame, scene, position) - each.end)
+                ratio = self._misses[each.object] = float(apart / each.end_tolerance)
+            else:
+                offsets = offset_from(self._space.hands[each.hand], np.array(self._commands), position)
+                apart = np.linalg.norm(offsets - at(each.offsets, phase), axis=-1).min()
+                ratio = float(apart / at(each.tolerance, phase))
+                failure = Failure(f"{name} did not go with the hand", each.retry)
+                self._confirm(name, ratio * each.is_grasped, failure)
             yield Surprise(ratio, name)
-
-    def _miss(self, displacement: Displacement, hands: np.ndarray, phase: float) -> float:
-        """Return the object's least distance from where some hands would have it, in tolerances."""
-        hand, at = self._space.hands[displacement.hand], self._motion.at
-        offsets = offset_from(hand, hands, self._senses.poses[displacement.object, :3])
-        apart = np.linalg.norm(offsets - at(displacement.offsets, phase), axis=-1).min()
-        return float(apart / at(displacement.tolerance, phase))
 
     def _parameters(self) -> Iterator[Surprise]:
         space, rows = self._space, self._senses.rows

@@ -1,7 +1,7 @@
 """A trained S-CTRNN with what lies between it and its coordinates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -65,6 +65,7 @@ class Network:
         kinds: The kind of each channel that is not linear.
         coordinates: L.
         steps: How many the motion, or one cycle, usually takes.
+        variation: A table over the phase: the share of the closed loop's noise that is drawn.
         timing_noise: The standard deviation of a step's length, as a share of it. 0 draws each
             channel's noise independently, as the paper does.
         starts: The first row of each demonstration, in the mean scene.
@@ -83,6 +84,7 @@ class Network:
     tapping: Tapping
     weights: Weights
     readout: Readout
+    variation: np.ndarray = field(default_factory=lambda: np.ones(2))
     timing_noise: float = 0.0
     starts: np.ndarray
     start: np.ndarray

@@ -144,7 +144,7 @@ class Policy:
             if sent:
                 self._note_sent(sent)
             is_waiting = self._is_waiting()
-            self._monitor.watch(self._command, self._at, is_waiting=is_waiting)
+            self._monitor.watch(self._command, self._at, self._scene, is_waiting=is_waiting)
             self._take_stock()
         if not self.done:
             self._advance(pace=0 if is_waiting or self._is_blind() else 1)

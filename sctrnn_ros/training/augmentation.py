@@ -54,7 +54,7 @@ def augment(
         rng,
         starts=np.array([each[0] for each in alignment.phases]),
         is_switch=alignment.motions.space.is_switch,
-        time_scale=alignment.motions.time_scale,
+        time_scale=0.1 if recipe.reads_phase else alignment.motions.time_scale,
         slowness=_slowness(alignment),
     )
     return [pieces[index] for index in rng.permutation(count)]

@@ -11,7 +11,7 @@ from sctrnn_ros.data.region import Region
 from sctrnn_ros.data.scaling import LIMIT, Scaling
 from sctrnn_ros.motion.alignment import Alignment
 from sctrnn_ros.motion.bodies import in_space
-from sctrnn_ros.motion.description import describe
+from sctrnn_ros.motion.description import describe, variation
 from sctrnn_ros.motion.frames import START
 from sctrnn_ros.motion.phase import Line
 from sctrnn_ros.motion.template import draw_places
@@ -127,6 +127,7 @@ def _network(
             ceiling=np.ones(targets),
             errors=ErrorModel.white(targets),
         ),
+        variation=variation(alignment),
         starts=starts,
         start=starts[central],
         low=np.append(low, [-2] * len(names)),
