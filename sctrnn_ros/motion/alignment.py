@@ -117,7 +117,7 @@ class _Registration:
 
     def fit(self, phases: list[np.ndarray], last: Frames | None, *, use_frames: bool) -> Alignment:
         """Return the frames and the template at these phases. `last` are the last round's."""
-        motions, space, points = self._motions, self._space, self._points
+        motions, space = self._motions, self._space
         values = self._means([each.values for each in self._trajectories], phases)
         frames = last or Frames.world(values.mean(axis=0))
         firsts = np.array([each.values[0] for each in self._trajectories])
@@ -126,6 +126,7 @@ class _Registration:
         is_touched = np.less(self._contacts.steps.T, [len(x) - 1 for x in phases]).any(axis=1)
         frames = replace(
             frames,
+            path=self._mean_path(values, firsts, scenes, last),
             weights=np.zeros((*frames.path.shape, OBJECTS + 2 * len(space.objects))),
             origins=frames.origins if last else scenes[..., :3].mean(axis=(0, 1)),
             contacts=np.where(is_touched & (not isinstance(self._phase, Circle)), contacts, NEVER),
@@ -158,10 +159,18 @@ class _Registration:
             velocities = self._means([velocity for _, velocity in self._tracks], phases)
             frames = fit_leads(aligned, frames, velocities)
         scenes = self._means(self._scenes(frames), phases)
-        shifts = frames.shift(
-            space, self._phase, self._phase.grid(points), aligned.starts[:, None], scenes
+        return self.with_template(
+            phases, replace(frames, path=self._mean_path(values, firsts, scenes, frames))
         )
-        return self.with_template(phases, replace(frames, path=(values - shifts).mean(axis=0)))
+
+    def _mean_path(
+        self, values: np.ndarray, firsts: np.ndarray, scenes: np.ndarray, frames: Frames | None
+    ) -> np.ndarray:
+        """Return the mean of tables, (S, N, L), each taken to the mean scene."""
+        if frames:
+            grid, starts = self._phase.grid(self._points), (firsts - firsts.mean(axis=0))[:, None]
+            values = values - frames.shift(self._space, self._phase, grid, starts, scenes)
+        return values.mean(axis=0)
 
     def with_template(self, phases: list[np.ndarray], frames: Frames) -> Alignment:
         """Return the template of the trajectories in the mean scene."""

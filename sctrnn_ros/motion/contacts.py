@@ -8,7 +8,7 @@ import numpy as np
 
 from sctrnn_ros.data.stillness import white_noise
 from sctrnn_ros.motion.task_space import TaskSpace
-from sctrnn_ros.motion.tracking import EXACT, is_noisy
+from sctrnn_ros.motion.tracking import EXACT, is_noisy, track
 from sctrnn_ros.motion.trajectory import Trajectory, hand_size, rests
 
 
@@ -70,7 +70,8 @@ def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: fl
     for number, each in enumerate(trajectories if space.objects else ()):
         for index in range(len(space.objects)):
             tolerance = 0.02 * size + 4 * np.linalg.norm(noise[index, :3])
-            pushes[number, index] = _first_push(each, space, index, tolerance, rate)
+            poses, _ = track(each.poses[:, index], each.seen[:, index], noise[index], rate)
+            pushes[number, index] = _first_push(each, space, index, poses[:, :3], tolerance, rate)
         for step in each.switchings(space):
             apart = _distances(each, space, step).min(axis=0)
             apart[np.minimum(pushes[number], grasps[number]) < step - rate / 2] = np.inf
@@ -78,7 +79,9 @@ def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: fl
                 grasps[number, apart.argmin()] = min(step, grasps[number, apart.argmin()])
 
     # A gripper may close on the way to an object, which is then free until it is last seen at rest.
-    steps = np.where(np.maximum(pushes, grasps) < ends, np.maximum(pushes, grasps), np.minimum(pushes, grasps))
+    steps = np.where(
+        np.maximum(pushes, grasps) < ends, np.maximum(pushes, grasps), np.minimum(pushes, grasps)
+    )
     steps = np.where((steps < ends).mean(axis=0) > 0.5, steps, ends)
     hands = np.full(len(space.objects), -1)
     for index in np.flatnonzero((steps < ends).any(axis=0)):
@@ -106,10 +109,14 @@ def _distances(trajectory: Trajectory, space: TaskSpace, step: int) -> np.ndarra
 
 
 def _first_push(
-    trajectory: Trajectory, space: TaskSpace, index: int, tolerance: float, rate: float
+    trajectory: Trajectory,
+    space: TaskSpace,
+    index: int,
+    positions: np.ndarray,
+    tolerance: float,
+    rate: float,
 ) -> int:
     """Return the step at which an object leaves a rest during which a hand came a long way."""
-    positions = trajectory.poses[:, index, :3]
     hands = trajectory.values[:, [column for hand in space.hands for column in hand.position]]
     switchings = trajectory.switchings(space)
     for first, end in rests(positions, tolerance)[:-1]:
@@ -119,6 +126,7 @@ def _first_push(
         onset = first + int(np.flatnonzero(is_at_rest).max(initial=0))
         before = max(first, onset - round(rate / 4))
         is_acting = np.linalg.norm(hands[min(onset + 1, end)] - hands[before]) > tolerance / 3
-        if came and (is_acting or np.any(switchings <= end)):
+        has_rested = away[2 * len(away) // 3] <= tolerance / 2.5  # A slow belt has not.
+        if came and has_rested and (is_acting or np.any(switchings <= end)):
             return max(onset - 1, 0)
     return len(trajectory) - 1

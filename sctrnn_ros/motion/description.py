@@ -107,7 +107,10 @@ def _displacement(alignment: Alignment, index: int) -> Displacement:
     frame = int(template.phase.lookup(frames.weights, last)[hand.position].sum(axis=0).argmax())
     ends = np.array([each.poses[-1, index, :3] for each in motions.trajectories])
     ends = place_in(frame, np.array(scenes), ends)
-    is_seen = [x.seen[own.searchsorted(last) :, index].any() for x, own in zip(motions.trajectories, alignment.phases, strict=True)]
+    is_seen = [
+        x.seen[own.searchsorted(last) :, index].any()
+        for x, own in zip(motions.trajectories, alignment.phases, strict=True)
+    ]
     ends = ends[is_seen] if any(is_seen) else ends
     apart = np.linalg.norm(path - template.phase.lookup(path, first), axis=1)
     is_clear = (apart >= min(contacts.size / 4, apart[grid <= first].max())) & (grid <= first)
@@ -122,7 +125,8 @@ def _displacement(alignment: Alignment, index: int) -> Displacement:
         tolerance=tolerance + 4 * noise + 0.06 * contacts.size,
         frame=frame,
         end=ends.mean(axis=0),
-        end_tolerance=4 * noise + min(2.5 * _scatter(ends) + 0.04 * contacts.size, np.median(travels) / 2),
+        end_tolerance=4 * noise
+        + min(2.5 * _scatter(ends) + 0.04 * contacts.size, np.median(travels) / 2),
     )
 
 

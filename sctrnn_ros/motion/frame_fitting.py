@@ -131,7 +131,7 @@ def _situation(
     """Return the path that a block's keyframes lie on, its level axes, the priors, and those."""
     space, (points, _, count) = aligned.space, frames.weights.shape
     columns = hand.position if hand else np.concatenate(space.blocks).tolist()
-    path = (aligned.values.mean(axis=0) / aligned.sizes)[:, columns]
+    path = (frames.path / aligned.sizes)[:, columns]
     if not (hand and space.objects):
         level = np.arange(len(columns)) >= 0
         return path, level, plain_priors(points, count), _moments(aligned, path, [])

@@ -168,8 +168,8 @@ def _share(evidence: Evidence, points: np.ndarray, old: int, new: int) -> np.nda
     errors, ways = evidence.values - before, after - before
     sums = np.array([evidence.pooled(x)[points] for x in (ways**2, errors * ways, errors**2)])
     expected = _travel(evidence, points)
-    share = _nearest_allowed(expected, sums.sum(axis=-1, keepdims=True), evidence.freedom, evidence.floor)
-    share = _nearest_allowed(share, sums, len(evidence.values), evidence.floor)
+    share = _shrunk(expected, sums.sum(axis=-1, keepdims=True), evidence.freedom, evidence.floor)
+    share = _shrunk(share, sums, len(evidence.values), evidence.floor)
     share = np.column_stack([isotonic_regression(axis).x for axis in share.T]) + 0.01 * expected
     share = gaussian_filter1d(share, 0.01 * len(evidence.path) + 0.5, axis=0, mode="nearest")
     return (share - share[0]) / (share[-1] - share[0])
@@ -183,16 +183,27 @@ def _travel(evidence: Evidence, points: np.ndarray) -> np.ndarray:
     """
     path = evidence.path[points]
     level = path * evidence.level
-    outside = np.minimum(*(np.linalg.norm(level - level[end], axis=1) for end in (0, -1))) > NEAR / 2
+    outside = (
+        np.minimum(*(np.linalg.norm(level - level[end], axis=1) for end in (0, -1))) > NEAR / 2
+    )
     away = np.minimum(*(np.linalg.norm(path - path[end], axis=1) for end in (0, -1)))
     moves = np.abs(np.diff(level, axis=0)) * (outside[1:] | outside[:-1])[:, None]
-    steps = np.linalg.norm(moves, axis=1) + 0.1 * np.linalg.norm(np.diff(path, axis=0), axis=1) * away[1:]
-    steps = steps[:, None] + 1e-9 + (4 * moves if evidence.is_position else np.zeros(evidence.values.shape[-1]))
+    steps = (
+        np.linalg.norm(moves, axis=1)
+        + 0.1 * np.linalg.norm(np.diff(path, axis=0), axis=1) * away[1:]
+    )
+    steps = (
+        steps[:, None]
+        + 1e-9
+        + (4 * moves if evidence.is_position else np.zeros(evidence.values.shape[-1]))
+    )
     return np.vstack([0 * steps[0], steps.cumsum(axis=0)]) / steps.sum(axis=0)
 
 
-def _nearest_allowed(expected: np.ndarray, sums: np.ndarray, freedom: int, floor: float) -> np.ndarray:
-    """Return the shares nearest those expected that lie in the data's confidence interval.
+def _shrunk(expected: np.ndarray, sums: np.ndarray, freedom: int, floor: float) -> np.ndarray:
+    """Return the expected shares, unless they lie outside the data's confidence interval.
+
+    They then go towards the data's estimate (Breiman's garrote), or to 0 or 1 if that is inside.
 
     `sums` are those of b^2, a b and a^2 in the regression a = share b, whose noise has `freedom`.
     """
@@ -202,4 +213,7 @@ def _nearest_allowed(expected: np.ndarray, sums: np.ndarray, freedom: int, floor
     if freedom < 1:
         return expected
     doubt = (1.5 + 1.5 / freedom) * np.sqrt((left / freedom + floor**2) / length)
-    return expected.clip(shown - doubt, shown + doubt).clip(0, 1)
+    trust = 1 - (doubt / np.maximum(np.abs(shown - expected), doubt)) ** 2
+    pure = np.round(shown.clip(0, 1))
+    is_pure = (trust > 0) & (np.abs(shown - pure) < doubt)
+    return np.where(is_pure, pure, expected + trust * (shown - expected)).clip(0, 1)

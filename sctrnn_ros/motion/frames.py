@@ -32,6 +32,7 @@ class Frames:
     Attributes:
         weights: Shape (N, L, F). They sum to 1 over the frames.
         path: Shape (N, L): the mean motion in the mean scene.
+        offset: Shape (N, L): what corrections add to it.
         origins: Shape (O, 3): the objects' positions in that scene.
         contacts: Shape (O,): the phase from which each object's frame stays where it is.
         leads: Shape (O,): the seconds by which the teacher's hand was ahead of a moving object's
@@ -41,6 +42,7 @@ class Frames:
 
     weights: np.ndarray
     path: np.ndarray
+    offset: np.ndarray
     origins: np.ndarray
     contacts: np.ndarray
     leads: np.ndarray
@@ -52,6 +54,7 @@ class Frames:
         return cls(
             weights=np.ones((*path.shape, 1)) * [1.0, 0.0],
             path=path,
+            offset=np.zeros_like(path),
             origins=np.zeros((0, 3)),
             contacts=np.zeros(0),
             leads=np.zeros(0),
@@ -87,8 +90,8 @@ class Frames:
             start: Shape (..., L): how far the start is from the taught one.
             scene: Shape (..., O, 6): the objects' poses.
         """
-        weights, path = phase.lookup(self.weights, phases), phase.lookup(self.path, phases)
-        shift = np.zeros_like(path)
+        weights, shift = phase.lookup(self.weights, phases), phase.lookup(self.offset, phases)
+        path = phase.lookup(self.path, phases) + shift
         for frame in self.used:
             if weights[..., frame].any():
                 displacement = self.displacement(space, frame, path, start, scene)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 WINDOW = 1.0
-"""The seconds of readings that count, and for which a hidden object keeps its velocity."""
+"""The seconds of readings that count."""
 
 EXACT = 1e-3
 """No reading counts as more exact than this share of the motion's size, or of a radian."""
@@ -26,8 +26,11 @@ def window_length(rate: float) -> int:
 
 def estimate(
     times: np.ndarray, readings: np.ndarray, noise: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the value at the newest reading and its change in a second, each (..., D).
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the value at the newest reading, its velocity and its drift, each (..., D).
+
+    The drift is a velocity that was clear and steady all through the window, as on a belt. Only
+    that is believed to go on while the object is hidden.
 
     Args:
         times: Shape (..., W), in seconds, the newest last.
@@ -35,7 +38,7 @@ def estimate(
         noise: Shape (D,): the standard deviation of a reading.
     """
     value = readings[..., -1, :]
-    velocity = np.zeros_like(value)
+    velocity = drift = np.zeros_like(value)
     most = times.shape[-1]
     for count in sorted({min(most, max(3, most // share)) for share in (4, 2, 1)} - {1}):
         recent, ages = readings[..., -count:, :], times[..., -count:, None]
@@ -48,12 +51,13 @@ def estimate(
         fits = np.square(errors).max(axis=-2) <= 3.3**2 * (noise**2 + bend**2)
         value = np.where(fits, mean + slope * ages[..., -1, :], value)
         velocity = np.where(fits, slope, velocity)
-    return value, velocity
+        drift = np.where(fits & (np.abs(slope) * np.ptp(ages, axis=-2) > 12 * noise), slope, 0)
+    return value, velocity, drift
 
 
-def coast(value: np.ndarray, velocity: np.ndarray, age: np.ndarray | float) -> np.ndarray:
+def coast(value: np.ndarray, drift: np.ndarray, age: np.ndarray | float) -> np.ndarray:
     """Return where an object is, `age` seconds after it was last seen."""
-    return value + velocity * np.minimum(age, WINDOW)
+    return value + drift * np.minimum(age, 3 * WINDOW)
 
 
 def track(
@@ -70,7 +74,7 @@ def track(
     steps = np.flatnonzero(seen) if seen.any() else np.array([0])
     length = window_length(rate)
     windows = sliding_window_view(np.pad(steps, (length - 1, 0), "edge"), length)
-    values, velocities = estimate(windows / rate, readings[windows], noise)
+    values, velocities, drifts = estimate(windows / rate, readings[windows], noise)
     newest = (steps.searchsorted(np.arange(len(readings)), "right") - 1).clip(0)
     ages = (np.arange(len(readings)) - steps[newest]).clip(0)[:, None] / rate
-    return coast(values[newest], velocities[newest], ages), velocities[newest]
+    return coast(values[newest], drifts[newest], ages), velocities[newest]

@@ -99,7 +99,7 @@ def _motion_shapes(model: Model) -> Shapes:
         yield row, (channels,)
     for row in (template.sensed, template.sizes, motion.speeds, motion.held):
         yield row, (coordinates,)
-    for table in (template.spread, regression.offset, frames.path):
+    for table in (template.spread, regression.offset, frames.path, frames.offset):
         yield table, (points, coordinates)
     for body in (*space.bodies, *space.objects):
         yield body.reference, (4,)

@@ -51,7 +51,9 @@ class Monitor:
         self.surprise: Surprise | None = None
         self.failure: Failure | None = None
 
-    def watch(self, command: np.ndarray, phase: float, scene: np.ndarray, *, is_waiting: bool) -> None:
+    def watch(
+        self, command: np.ndarray, phase: float, scene: np.ndarray, *, is_waiting: bool
+    ) -> None:
         """Hold the newest readings against the last command, which had this phase and scene."""
         self._commands.append(command)
         if is_waiting or self._firsts is None:
@@ -125,7 +127,9 @@ class Monitor:
                 apart = np.linalg.norm(place_in(each.frame, scene, position) - each.end)
                 ratio = self._misses[each.object] = float(apart / each.end_tolerance)
             else:
-                offsets = offset_from(self._space.hands[each.hand], np.array(self._commands), position)
+                offsets = offset_from(
+                    self._space.hands[each.hand], np.array(self._commands), position
+                )
                 apart = np.linalg.norm(offsets - at(each.offsets, phase), axis=-1).min()
                 ratio = float(apart / at(each.tolerance, phase))
                 failure = Failure(f"{name} did not go with the hand", each.retry)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,7 +68,8 @@ class Policy:
         self._rate, self._tries = model.rate or USUAL_RATE, tries
         self._sequence = model.default_sequence if sequence is None else sequence
         self._rng, self._noise = np.random.default_rng(seed), noise
-        self._row = model.row(start or {}, like=model.taught_start(self._sequence))
+        self._first_row = model.row(start or {}, like=model.taught_start(self._sequence))
+        self._row = self._first_row
         self._start = self._command = self._space.encode(self._row)
         self._senses = Senses(self._motion, self._row, self._rate)
         self._monitor = Monitor(model, self._senses, self._rate)
@@ -150,26 +152,53 @@ class Policy:
             self._advance(pace=0 if is_waiting or self._is_blind() else 1)
         return self._targets(self._row)
 
-    def entry(self, readings: Mapping[str, float], *, near: float) -> Entry | None:
+    def entry(
+        self, readings: Mapping[str, float], *, near: float, within: float = 4.0
+    ) -> Entry | None:
         """Return where the arm is on the motion, `near` a phase, or None if it is off the motion.
 
-        `readings` are as for `step`, with the arm's pose.
+        `readings` are as for `step`, with the arm's pose. It is on the motion `within` so many
+        standard deviations.
         """
         self._look(readings)
         values, grid = self._encode(readings), self._motion.template.grid
         placed = self._mean() + self._motion.shift(grid, self._start, self._scene)
-        if (phase := nearest_phase(self._motion, placed, values, near=near)) is None:
+        if (phase := nearest_phase(self._motion, placed, values, near=near, within=within)) is None:
             return None
         shift = self._motion.shift(phase, self._start, self._scene)
         end = lead_up(self._motion, self._mean(), phase, values - shift)[-1] + shift
         return Entry(phase, self._targets(self._decode(end, self._model.row(readings), phase)))
 
-    def join(self, phase: float, readings: Mapping[str, float]) -> None:
-        """Carry on from a phase, as if a teacher had guided the arm to the pose in `readings`."""
+    def join(
+        self, phase: float, readings: Mapping[str, float], *, keep_offset: bool = False
+    ) -> None:
+        """Carry on from a phase, as if a teacher had guided the arm to the pose in `readings`.
+
+        The arm goes straight back to the path or, with `keep_offset`, only as a correction would.
+        """
         self._look(readings)
         self._row = self._model.row(readings, like=self._row)
         self._command = self._encode(readings)
+        if keep_offset and self._model.network.reads_phase:
+            from sctrnn_ros.motion.correction import bent
+
+            points = np.array([round(phase * (len(self._motion.posture) - 1))])
+            where = {"mean": self._mean(), "start": self._start, "scene": self._scene}
+            self._motion = bent(self._motion, points, self._command[None], **where)
         self._go_to(phase, self._command - self._motion.shift(phase, self._start, self._scene))
+
+    def situation(self) -> str:
+        """Return the phase, the start and the scene as JSON, for a correction's bag to keep."""
+        space = self._space
+        values = np.where(space.is_sensed, self._parameters, self._start)
+        row = space.decode(values, like=self._first_row, posture=self._first_row)
+        for body, pose in zip(space.objects, self._scene, strict=True):
+            row[space.columns(body.position)] = pose[: len(body.position)]
+            if form := body.form(space.channels, space.kinds):
+                row[form.columns] = form.write(body.rotation_at(pose[3:]), like=row)
+        return json.dumps(
+            {"phase": self._at, "values": dict(zip(space.channels, row, strict=True))}
+        )
 
     @property
     def _at(self) -> float:

@@ -36,7 +36,8 @@ class Senses:
         self.poses = motion.space.poses(start)
         self.is_new, self.jumps = np.zeros(count, bool), np.zeros(count)
         self.given_at, self.moved_at = np.full((2, count), -math.inf)
-        self._estimates, self._velocities = self.poses.copy(), 0 * self.poses
+        self._estimates = self.poses.copy()
+        self._velocities, self._drifts = np.zeros((2, *self.poses.shape))
         self._readings: list[deque] = [deque(maxlen=window_length(rate)) for _ in range(count)]
         self._is_noisy = is_noisy(motion.frames.noise, motion.size)
         in_objects = {name for body in motion.space.objects for name in body.channels}
@@ -59,7 +60,7 @@ class Senses:
     def scene(self) -> np.ndarray:
         """Return where the teacher would take each object to be, shape (O, 6)."""
         ages = [self.now - each[-1][0] if each else 0 for each in self._readings]
-        poses = coast(self._estimates, self._velocities, np.reshape(ages, (-1, 1)))
+        poses = coast(self._estimates, self._drifts, np.reshape(ages, (-1, 1)))
         return poses + self._motion.frames.leads[:, None] * self._velocities
 
     def forget(self, objects: np.ndarray) -> None:
@@ -78,14 +79,15 @@ class Senses:
             if self._is_noisy[index] and (pose == self.poses[index]).all():
                 return  # A noisy marker never reads the same twice: this is its last reading again.
             age = self.now - readings[-1][0]
-            expected = coast(self._estimates[index], self._velocities[index], age)
+            expected = self._estimates[index] + self._velocities[index] * min(age, WINDOW)
             self.jumps[index] = np.linalg.norm((pose - expected)[:3])
             if age > WINDOW:
                 readings.clear()
         readings.append((self.now, pose))
         times, poses = map(np.array, zip(*readings, strict=True))
         noise = self._motion.frames.noise[index]
-        self._estimates[index], self._velocities[index] = estimate(times, poses, noise)
+        found = estimate(times, poses, noise)
+        self._estimates[index], self._velocities[index], self._drifts[index] = found
         self.poses[index], self.is_new[index] = pose, True
         if self._velocities[index, :3].any():
             self.moved_at[index] = self.now

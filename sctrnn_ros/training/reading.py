@@ -68,7 +68,9 @@ def prepare(
         motions = replace(
             motions, trajectories=[_repeated(x, motions.moving) for x in motions.trajectories]
         )
-    in_steps = tapping or settings.as_taught or settings.tau is not None or settings.carry is not None
+    in_steps = (
+        tapping or settings.as_taught or settings.tau is not None or settings.carry is not None
+    )
     return motions if in_steps else motions.strided(choose_stride(motions))
 
 

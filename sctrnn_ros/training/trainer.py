@@ -21,6 +21,7 @@ from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.augmentation import augment
 from sctrnn_ros.training.calibration import calibrate, hold_out, widening
 from sctrnn_ros.training.checkpoint import fingerprint, read_checkpoint, write_checkpoint
+from sctrnn_ros.training.correction import correct, split_corrections
 from sctrnn_ros.training.fitting import ABREAST, Fitter, with_span
 from sctrnn_ros.training.reading import prepare
 from sctrnn_ros.training.recipe import choose_recipe
@@ -42,7 +43,7 @@ def train(
     """Learn one motion, and judge the result. The same seed gives the same model.
 
     Args:
-        demonstrations: As `read_demonstrations` returns them.
+        demonstrations: As `read_demonstrations` returns them. Corrections are learned last.
         settings: Its `joints` choose among their channels, and its `rate` resamples them.
         tapping: What the model reads and predicts. Default: each step from the one before.
         threads: How many cores to use, which changes nothing in the result. Default: all.
@@ -50,7 +51,9 @@ def train(
         checkpoint: Where to keep the work so far on a KeyboardInterrupt.
         resume: Whether to carry on from `checkpoint`.
     """
-    demonstrations = as_list(demonstrations)
+    demonstrations, corrections = split_corrections(as_list(demonstrations))
+    if not demonstrations:
+        raise SctrnnError(f"{corrections[0].source} is a correction. Give the demonstrations too.")
     if not isinstance(settings, Settings):
         raise SctrnnError("give the settings as a Settings, such as Settings(units=30).")
     # BLAS's own threads would only compete with the kernel's.
@@ -83,9 +86,8 @@ def train(
                 write_checkpoint(checkpoint, fitter.snapshots, digest)
             raise
         judgement = judge(model, alignment, rng=np.random.default_rng(settings.seed))
-        return replace(model, verdict=judgement.verdict).with_precision_offset(
-            settings.precision_offset
-        )
+        model = correct(replace(model, verdict=judgement.verdict), corrections)
+        return model.with_precision_offset(settings.precision_offset)
 
 
 def _fit(model: Model, alignment: Alignment, fitter: Fitter) -> Model:

@@ -1,0 +1,147 @@
+"""Learning corrections, and judging the corrected model. That needs no gradient, and no Numba."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat, ValidationError
+
+from sctrnn_ros.data.channels import unwrap
+from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.data.motion import distances
+from sctrnn_ros.data.selection import select
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.evaluation.goals import length
+from sctrnn_ros.motion.bodies import in_space, rotate
+from sctrnn_ros.motion.correction import bent, through
+from sctrnn_ros.motion.motion import Motion
+from sctrnn_ros.network.model import Model, Verdict
+
+KEY = "correction"
+"""The entry of a bag's set-up that marks it as a correction. See `Policy.situation`."""
+
+
+class _Situation(BaseModel):
+    phase: FiniteFloat
+    values: dict[str, FiniteFloat]
+
+
+def split_corrections(
+    demonstrations: Iterable[Demonstration],
+) -> tuple[list[Demonstration], list[Demonstration]]:
+    """Return the whole demonstrations, and the corrections."""
+    given = list(demonstrations)
+    return [x for x in given if KEY not in x.setup], [x for x in given if KEY in x.setup]
+
+
+def check_correctable(model: Model) -> None:
+    """Refuse a model that corrections cannot be learned for."""
+    if model.motion != "once" or not model.network.reads_phase:
+        raise SctrnnError(
+            "only a one-shot motion that this release has trained can be corrected. Teach a cyclic "
+            "one again, and train an older one again."
+        )
+
+
+def correct(model: Model, corrections: Sequence[Demonstration]) -> Model:
+    """Return the model with these corrections, the later over the earlier, and with a new verdict.
+
+    It passes if it had passed, and now does what each correction showed in that one's own scene.
+    To undo a correction, correct the first model again without it.
+    """
+    for correction in corrections:
+        check_correctable(model)
+        (piece,) = select(
+            correction,
+            channels=model.channels,
+            rate=model.rate,
+            kinds=model.kinds,
+            sensed=model.sensed,
+        )
+        try:
+            situation = _Situation.model_validate_json(correction.setup.get(KEY, ""))
+        except ValidationError:
+            raise SctrnnError(
+                f"{piece.source} is no correction. Record one with 'sctrnn generate --correct'."
+            ) from None
+        model = _corrected(model, piece, situation)
+    return model
+
+
+def _corrected(model: Model, piece: Demonstration, situation: _Situation) -> Model:
+    motion, space, template = model.learned, model.space, model.learned.template
+    known = {name: x for name, x in situation.values.items() if name in model.channels}
+    row, rows = (
+        model.row(known),
+        unwrap(piece.values, space.channels, space.kinds, start=model.start),
+    )
+    start, scene, values = space.encode(row), space.poses(row), space.encode_path(rows)
+    mean = template.at(start[None, template.sensed])[0]
+    placed = mean + motion.shift(template.grid, start, scene)
+    points, wanted = through(motion, values, placed, first=min(max(situation.phase, 0), 1))
+    motion = _with_new_grasps(
+        motion, bent(motion, points, wanted, mean=mean, start=start, scene=scene)
+    )
+
+    is_driven = np.isin(model.channels, model.driven) & ~np.isin(
+        model.channels, np.array(space.names)[space.is_switch]
+    )
+    hands = (
+        np.stack([in_space(values[:, x.position]) for x in space.hands], 1)
+        if space.hands
+        else model.taught.hands
+    )
+    taught = replace(
+        model.taught,
+        low=np.where(is_driven, np.minimum(model.low, rows.min(axis=0)), model.low),
+        high=np.where(is_driven, np.maximum(model.high, rows.max(axis=0)), model.high),
+        hands=np.concatenate([model.taught.hands, hands]),
+    )
+    first, last = 100 * template.grid[points[[0, -1]]]
+    note = f"{piece.source} corrects it from {first:.0f} to {last:.0f} % of the way through."
+    history = replace(model.history, notes=(*model.notes, note))
+    model = replace(model, learned=motion, taught=taught, history=history)
+    return replace(model, verdict=_judge(model, piece.source, values, known))
+
+
+def _with_new_grasps(before: Motion, after: Motion) -> Motion:
+    """An object that is grasped elsewhere rides elsewhere in the hand, and ends so much further."""
+    displacements = []
+    for each in after.displacements:
+        hand = after.space.hands[each.hand]
+        change = after.frames.offset - before.frames.offset
+        grasp, release = in_space(
+            after.at(change, np.array([each.first, each.last]))[:, hand.position]
+        )
+        turn = after.at(after.frames.path, each.first)[hand.turn] if hand.turn else np.zeros(3)
+        tolerance = each.end_tolerance + float(np.linalg.norm(release - grasp))
+        displacements.append(
+            replace(each, offsets=each.offsets - rotate(-turn, grasp), end_tolerance=tolerance)
+        )
+    return replace(after, displacements=tuple(displacements))
+
+
+def _judge(model: Model, source: str, values: np.ndarray, known: dict[str, float]) -> Verdict:
+    """Run the corrected model in the correction's scene, and see how near it passes to that."""
+    motion, space = model.learned, model.space
+    preview = model.preview(known)
+    if not model.verdict.passed:
+        return model.verdict
+    if preview.refusal:
+        return Verdict(False, f"Do not trust this model. With {source}, {preview.refusal}")
+    columns = [x for hand in space.hands for x in hand.position] or np.concatenate(space.blocks)
+    run = (space.encode(preview.rows) / motion.template.sizes)[:, columns]
+    run = np.linspace(run[:-1], run[1:], 8).reshape(-1, len(columns))
+    miss = float(np.quantile(distances((values / motion.template.sizes)[:, columns], run), 0.9))
+    apart = (
+        length(miss * motion.size, motion.size)
+        if space.hands
+        else f"{100 * miss:.0f} % of its size"
+    )
+    if miss > 0.1:
+        return Verdict(
+            False,
+            f"Do not trust this model. It passes {source} by {apart}. Undo that correction, and "
+            "guide the arm through the part once, with no going back.",
+        )
+    return Verdict(True, f"{model.verdict.summary} It follows {source} within {apart}.")
