@@ -50,10 +50,15 @@ class VolumeDemo(Demo):
         )
 
     def learn(self) -> Model:
-        """Learn from the sphere's position, in place of the head's angles."""
+        """Learn from the sphere's position, in place of the head's angles, at the paper's 2 Hz."""
         sphere = ["SphereX", "SphereY", "SphereZ"]
         return sctrnn_ros.train(
-            self.read(), joints=[*sphere, *ARM], sensed=sphere, seed=self.seed, progress=True
+            self.read(),
+            joints=[*sphere, *ARM],
+            sensed=sphere,
+            rate=2.0,
+            seed=self.seed,
+            progress=True,
         )
 
     def trial(self) -> Trial:
