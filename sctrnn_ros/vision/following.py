@@ -40,23 +40,24 @@ class PoseChooser:
     """Chooses between the two poses of a flat marker.
 
     A small marker that leans towards the camera looks almost like one that leans away. Only
-    perspective tells them apart, and in one image noise may outweigh that. So the evidence, the
-    logarithm of the odds, is added up, and the choice changes only once the sum has clearly turned.
+    perspective tells them apart, and noise or a flaw in the print may outweigh that. So each image
+    gives evidence, the logarithm of the odds, from both the fit and how upright each pose is. That
+    goes into a sum which fades, and the choice changes only once the sum has clearly turned.
 
     Args:
         noise: The standard deviation of a corner, in pixels.
-        upright: The evidence that a pose has at first sight for facing straight up, against one
-            that faces sideways. Most markers lie on top of things.
-        certain: The most evidence that is kept, and the most against it that is borne.
+        upright: The evidence for a pose that faces straight up, against one that faces sideways.
+            Most markers lie on top of things.
+        certain: How far the sum must go against the choice.
         same: A marker that has turned by more radians than this is judged anew.
     """
 
     def __init__(
-        self, *, noise: float = 0.1, upright: float = 10.0, certain: float = 20.0, same: float = 0.3
+        self, *, noise: float = 0.1, upright: float = 10.0, certain: float = 10.0, same: float = 0.3
     ) -> None:
         self._noise, self._upright, self._certain, self._same = noise, upright, certain, same
         self._last: np.ndarray | None = None
-        self._evidence = 0.0
+        self._sum = 0.0
 
     def choose(self, fits: list[tuple[np.ndarray, float]], camera: np.ndarray | None) -> np.ndarray:
         """Return one of the poses of `Lens.flat_poses`.
@@ -66,20 +67,19 @@ class PoseChooser:
             camera: The camera's pose in the root frame, whose z is up, if that is known.
         """
         fits = [fits[0], fits[-1]]
-        turned = [pose if camera is None else camera @ pose for pose, _ in fits]
+        placed = [pose if camera is None else camera @ pose for pose, _ in fits]
         evidence = 4 * (fits[1][1] - fits[0][1]) / self._noise**2  # For the first, from 4 corners.
+        if camera is not None:
+            evidence += self._upright * (placed[0][2, 2] - placed[1][2, 2])
         turns = [np.inf, np.inf]
         if self._last is not None:
-            turns = [angle_between(self._last, pose) for pose in turned]
+            turns = [angle_between(self._last, pose) for pose in placed]
         if min(turns) > self._same:
-            if camera is not None:
-                evidence += self._upright * (turned[0][2, 2] - turned[1][2, 2])
-            chosen, self._evidence = int(evidence < 0), abs(evidence)
+            chosen, self._sum = int(evidence < 0), abs(evidence)
         else:
             chosen = int(np.argmin(turns))
-            self._evidence += -evidence if chosen else evidence
-            if self._evidence < -self._certain:
-                chosen, self._evidence = 1 - chosen, -self._evidence
-        self._evidence = min(self._evidence, self._certain)
-        self._last = turned[chosen]
+            self._sum = 0.9 * self._sum + (-evidence if chosen else evidence)
+            if self._sum < -self._certain:
+                chosen, self._sum = 1 - chosen, -self._sum
+        self._last = placed[chosen]
         return fits[chosen][0]

@@ -62,16 +62,25 @@ def test_two_copies_of_a_marker_give_no_pose():
     assert (len(seen.outlines["Cube"]), seen.poses) == (2, {})
 
 
-@pytest.mark.parametrize("camera", [None, ABOVE], ids=["unplaced", "placed"])
-def test_the_pose_does_not_flip_where_single_images_do(camera):
+@pytest.mark.parametrize("is_placed", [False, True])
+def test_the_pose_does_not_flip_where_single_images_do(is_placed):
     pose, points = pose_of((0, 0, 1.0), tilt=25), corner_points(0.04)
     corners = LENS.project(points @ pose[:3, :3].T + pose[:3, 3])
+    camera = np.linalg.inv(pose) if is_placed else None
     rng, chooser = np.random.default_rng(1), PoseChooser()
     fits = [LENS.flat_poses(points, rng.normal(corners, 0.1)) for _ in range(300)]
     alone = [angle_between(each[0][0], pose) > 0.4 for each in fits]
     chosen = [angle_between(chooser.choose(each, camera), pose) > 0.4 for each in fits]
     assert sum(alone) > 10
     assert not any(chosen[20:])
+
+
+@pytest.mark.parametrize(("errors", "expected"), [((0.003, 0.011), 1), ((0.003, 0.05), 0)])
+def test_an_upright_pose_outweighs_a_lasting_flaw_but_not_a_clear_fit(errors, expected):
+    leaning, upright = pose_of((0, 0, 0.5), tilt=-45), pose_of((0, 0, 0.5), tilt=45)
+    chooser, fits = PoseChooser(), list(zip((leaning, upright), errors, strict=True))
+    for _ in range(100):
+        assert chooser.choose(fits, np.linalg.inv(upright)) is fits[expected][0]
 
 
 def test_a_colour_is_placed_on_the_table_unless_it_is_partly_hidden_or_has_a_rival():

@@ -1,5 +1,6 @@
 """`sctrnn demo --task camera`: the pick, with the cube and the pad known only from a webcam."""
 
+import io
 from functools import cached_property
 from pathlib import Path
 
@@ -23,7 +24,6 @@ from sctrnn_ros.sim.desk_arm import CUBE, DeskArm
 from sctrnn_ros.sim.desk_camera import MARKERS, DeskCamera, robot_file
 from sctrnn_ros.sim.layout import Layout
 from sctrnn_ros.sim.pick_teacher import HOME, pose_for
-from sctrnn_ros.sim.portrait import to_gif
 from sctrnn_ros.vision.calibration import read_calibration
 from sctrnn_ros.vision.detector import Detector, draw
 
@@ -91,11 +91,15 @@ class CameraDemo(PickDemo):
             "successes": sum(each.succeeded for each in attempts),
             "attempts": [each.summary() for each in attempts],
         }
-        page = {"film": self._film(attempts[0]), "table_map": table_map(attempts, self.taught())}
+        page = {
+            "film": self._film(attempts[0]),
+            "film_type": "image/webp",
+            "table_map": table_map(attempts, self.taught()),
+        }
         return Results(figures, describe(attempts), page)
 
     def _film(self, attempt: Attempt, *, speed: float = 3.0, frame_time: float = 0.15) -> bytes:
-        """Return a GIF of the camera's view of an attempt, with the detector's marks."""
+        """Return an animated WebP of the camera's view of an attempt, with the detector's marks."""
         calibration, _ = read_calibration(self.calibration_file)
         detector, mount, arm = Detector(MARKERS), to_matrix(calibration.pose), self._arm
         arm.move_pad(attempt.layout.pad)
@@ -105,4 +109,8 @@ class CameraDemo(PickDemo):
             rgb = self.camera.shoot()
             seen = detector.look(rgb, stamp=0.0, lens=calibration.lens, camera=mount)
             frames.append(Image.fromarray(draw(rgb, seen)))
-        return to_gif(frames, frame_time=frame_time)
+        film, first, rest = io.BytesIO(), frames[0], frames[1:]
+        first.save(
+            film, "WEBP", save_all=True, append_images=rest, duration=1e3 * frame_time, method=0
+        )
+        return film.getvalue()
