@@ -36,7 +36,7 @@ def time_scale(sequences: Sequence[np.ndarray]) -> float:
     lag, longest = 1, max(map(len, sequences))
     while (change := np.mean(_variogram(sequences, lag) / variance)) < 0.25 and 3 * lag < longest:
         lag += 1 + lag // 8
-    return float(lag / np.sqrt(2 * change))
+    return float(lag / np.sqrt(2 * change)) if change > 0 else float(longest)
 
 
 def activity(sequences: Sequence[np.ndarray]) -> np.ndarray:

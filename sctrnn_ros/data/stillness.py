@@ -20,12 +20,21 @@ ROUGH = 2.5
 
 
 def quantum(values: np.ndarray) -> np.ndarray:
-    """Return each column's typical small step if its readings often repeat exactly, else 0."""
+    """Return each column's typical small step if its readings often repeat exactly, else 0.
+
+    Steps that follow each other one way, over more than an encoder's range, are a motion. They
+    are all that a simulated gripper has.
+    """
     sizes = np.zeros(values.shape[1])
-    for column, steps in enumerate(np.abs(_differences(values, 1)).T):
-        changes = steps[steps > 0]
-        if 0 < len(changes) < 0.9 * len(steps):
-            sizes[column] = np.quantile(changes, 0.25)
+    for column, signal in enumerate(values.T if len(values) > 1 else ()):
+        steps = _differences(signal, 1)
+        changes = np.abs(steps[steps != 0])
+        if not 0 < len(changes) < 0.9 * len(steps):
+            continue
+        if len(signal) > 3 and not is_encoder_step(np.ptp(signal), 0):
+            before, step, after = np.diff(_sample(sliding_window_view(signal, 4))).T
+            changes = np.abs(step[(step != 0) & (step * before <= 0) & (step * after <= 0)])
+        sizes[column] = np.quantile(changes, 0.25) if len(changes) else 0
     return sizes
 
 

@@ -49,6 +49,7 @@ def prepare(
     taps = tapping or Tapping.one_step(channels)
     taps.check_channels(channels)
     _check_sizes(demonstrations, taps)
+    demonstrations = list(map(_in_range, demonstrations))
 
     if tapping:
         space = TaskSpace(
@@ -98,6 +99,18 @@ def _repeated(trajectory: Trajectory, moving: np.ndarray, times: int = 4) -> Tra
     closed = values - np.linspace(0, 1, len(values))[:, None] * (values[-1] - values[0]) * moving
     steps = np.tile(np.arange(len(values) - 1), times)
     return replace(replace(trajectory, values=closed).at(steps), lead_in=0)
+
+
+def _in_range(demonstration: Demonstration, largest: float = 1e12) -> Demonstration:
+    """Keep variances within single precision: refuse huge values, and round tiny ones to zero."""
+    values = demonstration.values
+    for name, signal in zip(demonstration.channels, values.T, strict=True):
+        if (size := np.abs(signal).max()) > largest:
+            raise SctrnnError(
+                f"{demonstration.source}: {name} reaches {size:.3g}, past the limit of "
+                f"{largest:g}. Convert it to a larger unit, or leave it out with --joints."
+            )
+    return replace(demonstration, values=np.where(np.abs(values) < 1e-30, 0, values))
 
 
 def _check_sizes(demonstrations: Sequence[Demonstration], tapping: Tapping) -> None:

@@ -97,3 +97,13 @@ def test_a_sensed_thing_joins_the_joints_and_keeps_its_last_value(bags, topic):
     (found,) = read_demonstrations(bags.write(messages, setup=setup), rate=2)
     assert (found.channels, found.setup) == (("a", "b", "SphereDistance"), setup)
     assert found.values[:, 2].tolist() == [0.3, *[0.31] * 3, *[0.35] * 5]
+
+
+def test_a_late_picture_counts_from_when_it_was_taken(bags):
+    seen = bags.motion(np.arange(41) / 10, topic="/recorder/sensed")
+    for message in seen:
+        message.update(arrival=message["arrival"] + 0.6, joints={"Size": message["joints"]["a"]})
+    messages = sorted(bags.motion() + seen, key=lambda each: each["arrival"])
+    (found,) = read_demonstrations(bags.write(messages), rate=10)
+    assert not found.notes
+    np.testing.assert_allclose(found.values[:, 2], found.values[:, 0], atol=1e-6)

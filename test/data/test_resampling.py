@@ -73,6 +73,17 @@ def test_a_rough_motion_moves_and_noise_does_not(seed):
     assert moving_channels([rough]) == ("smooth", "steps", "shaky")
 
 
+@pytest.mark.parametrize("steps", [2, 4, 8, 20])
+def test_a_finger_with_no_noise_moves_and_a_flickering_encoder_does_not(steps):
+    finger = np.interp(
+        np.arange(61), [15, 15 + steps, 40, 40 + steps], [0.035, 0.015, 0.015, 0.035]
+    )
+    encoder = 0.00153 * np.round(np.random.default_rng(0).normal(0, 0.7, 61))
+    values = np.column_stack([np.sin(TIMES), finger, encoder])
+    pick = Demonstration(source="x", channels=("arm", "finger", "encoder"), values=values)
+    assert moving_channels([pick]) == ("arm", "finger")
+
+
 def test_a_constant_channel_hides_no_fall():
     falling = np.append(np.linspace(0, 1, 50), 1 - (np.arange(1, 6) / 3) ** 2)
     poses = np.column_stack([falling, np.full(55, 45.0)])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import median_filter
 
-from sctrnn_ros.data.formats.bag_messages import JointStream
+from sctrnn_ros.data.formats.bag_messages import SENSED_TOPIC, JointStream
 from sctrnn_ros.data.recording import listing, longest_interval
 from sctrnn_ros.errors import SctrnnError
 
@@ -59,12 +59,15 @@ def time_streams(
         arrived = _seconds(stream.arrivals, main.arrivals[0])
         estimate = arrived + np.interp(arrived, landmarks, offsets)
         stamps = _stamps(stream, origin)
+        delays = (stream.arrivals - stream.stamps) / NANOSECONDS
         if stream is main:
             times.append(clock)
         elif not timed:
             times.append(np.linspace(0, clock[-1], len(stamps)))
         elif _stamped(main) and _agree(stamps, estimate):
             times.append(stamps)
+        elif stream.topic == SENSED_TOPIC and ((delays >= 0) & (delays < 60)).all():
+            times.append(estimate - delays)  # The recorder stamps when a picture was taken.
         else:
             times.append(estimate)
             if _stamped(main):
