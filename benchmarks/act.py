@@ -1,11 +1,11 @@
-"""Compare with LeRobot's ACT on nine scripted picks: `python -m benchmarks.act`.
+"""LeRobot's ACT on nine scripted picks: `python -m benchmarks.act`.
 
 It needs `lerobot`, whose pins differ from ours, so it runs in an environment of its own.
 """
 
 import argparse
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,9 @@ from lerobot.configs.types import FeatureType, PolicyFeature
 from lerobot.policies.act.configuration_act import ACTConfig
 from lerobot.policies.act.modeling_act import ACTPolicy
 
-import sctrnn_ros
 from benchmarks.markdown import print_markdown
 from benchmarks.tasks import pick
 from sctrnn_ros.data.demonstration import Demonstration
-from sctrnn_ros.network.generation import sample
 
 CUBES = 100
 STEPS = 150
@@ -98,9 +96,9 @@ class Act:
 
 
 def main() -> None:
-    """Train ours, give ACT a multiple of the CPU time that took, and print each one's misses."""
+    """Train ACT for some CPU time, and print its misses with the best way to use its chunks."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--factor", type=float, default=100, help="ACT's budget over our time")
+    parser.add_argument("--seconds", type=float, default=843, help="the CPU time to train for")
     parser.add_argument("--size", choices=SIZES, default="small")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
@@ -110,24 +108,13 @@ def main() -> None:
     taught = [pick.demonstrate(cube, rng) for cube in pick.places(rng)]
     cubes = rng.uniform(pick.TABLE[0], pick.TABLE[1], (CUBES, 2))
     starts = np.array([pick.demonstrate(cube, rng).values[0] for cube in cubes])
-
-    sctrnn_ros.train(taught, sensed=pick.SENSED, epochs=1)  # Compiling is not training.
-    began = time.process_time()
-    model = sctrnn_ros.train(taught, sensed=pick.SENSED, seed=args.seed, threads=1)
-    spent = time.process_time() - began
-
-    def rows() -> Iterator[list[str]]:
-        for noise in (1, 0):
-            runs = sample(model, steps=STEPS, rng=rng, start=starts, noise=noise).values
-            yield _row(f"S-CTRNN, noise {noise}", spent, pick.misses(runs))
-        act = Act(taught, args.size)
-        steps = act.train(args.factor * spent)
-        tried = {x: pick.misses(act.roll_out(starts, share=x)) for x in (1, 0.5, 0.25, 0.1)}
-        share = min(tried, key=lambda x: np.median(tried[x]))
-        name = f"ACT, {args.size}: {steps:,} steps, {share:.0%} of each chunk"
-        yield _row(name, args.factor * spent, tried[share])
-
-    print_markdown(("Learner", "CPU time", "Median miss", "90th percentile", "Within 1 cm"), rows())
+    act = Act(taught, args.size)
+    steps = act.train(args.seconds)
+    tried = {x: pick.misses(act.roll_out(starts, share=x)) for x in (1, 0.5, 0.25, 0.1)}
+    share = min(tried, key=lambda x: np.median(tried[x]))
+    name = f"ACT, {args.size}: {steps:,} steps, {share:.0%} of each chunk"
+    header = ("Learner", "CPU time", "Median miss", "90th percentile", "Within 1 cm")
+    print_markdown(header, [_row(name, args.seconds, tried[share])])
 
 
 def _observation(rows: torch.Tensor) -> dict[str, torch.Tensor]:

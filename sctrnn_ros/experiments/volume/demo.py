@@ -56,6 +56,7 @@ class VolumeDemo(Demo):
             self.read(),
             joints=[*sphere, *ARM],
             sensed=sphere,
+            hand="right_hand",
             rate=2.0,
             seed=self.seed,
             progress=True,
