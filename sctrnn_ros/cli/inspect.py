@@ -1,11 +1,18 @@
 """`sctrnn inspect`: show what recordings hold, and which is the odd one; or a model's skills."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sctrnn_ros.cli.arguments import add_reading, reading_options
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.outputs import MODEL, is_a
+
+if TYPE_CHECKING:
+    from sctrnn_ros.data.demonstration import Demonstration
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +41,46 @@ def run(args: Namespace) -> None:
         print_table(*table)
     if found.at_rest:
         print(f"At rest throughout: {', '.join(found.at_rest)}.")
-    for remark in (*found.remarks, *found.unreadable[1:]):
+    for remark in found.remarks:
         print(remark)
+    for demonstrations in found.skills:
+        for source, why in _odd_ones(demonstrations, args.config).items():
+            print(f"{source} is unlike the rest: {why}.")
+    for cause in found.unreadable[1:]:
+        print(cause)
     if found.unreadable:
         raise SctrnnError(found.unreadable[0])
+
+
+def _odd_ones(demonstrations: list[Demonstration], config: Path | None) -> dict[str, str]:
+    """Return how each odd demonstration of a skill differs: as training sees it, if it can.
+
+    Plain traits such as a joint's range count only where nothing is sensed. Elsewhere they would
+    blame a demonstration for where its objects lay.
+    """
+    if len(demonstrations) < 3:
+        return {}
+    from sctrnn_ros.data.formats.yaml_file import read_yaml
+    from sctrnn_ros.data.outliers import unlike_the_rest
+    from sctrnn_ros.data.recording import object_channels
+    from sctrnn_ros.evaluation.causes import find_strays
+    from sctrnn_ros.motion.alignment import align
+    from sctrnn_ros.training.reading import prepare
+    from sctrnn_ros.training.settings import Settings
+    from sctrnn_ros.training.task import choose_settings
+
+    given = read_yaml(config, Settings).model_dump(exclude_unset=True) if config else {}
+    first = demonstrations[0]
+    if "sensed" not in first.setup:
+        objects = object_channels(first.channels)
+        if len(objects) < len(first.channels):
+            given.setdefault("sensed", [name for name in first.channels if name in objects])
+    is_sensing = given.get("sensed") or first.setup.get("sensed")
+    odd = {} if is_sensing else unlike_the_rest(demonstrations)
+    most_steps = 100_000 if is_sensing else 10_000  # Aligning takes a second for every 5,000.
+    if sum(len(each.values) for each in demonstrations) < most_steps:
+        with suppress(SctrnnError):  # Training would refuse them, and will say why.
+            motions = prepare(demonstrations, choose_settings(demonstrations, given))
+            for index, why in find_strays(align(motions)).items():
+                odd[demonstrations[index].source] = why
+    return odd

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.formats.bag_folder import read_metadata
 from sctrnn_ros.data.idle import moving_channels, trim_idle
 from sctrnn_ros.data.kinds import describe_kinds, unwrap_recordings
-from sctrnn_ros.data.outliers import unlike_the_rest
 from sctrnn_ros.data.rates import own_rate
 from sctrnn_ros.data.reader import read_recordings
 from sctrnn_ros.data.recording import Recording, listing
@@ -33,6 +32,7 @@ class Survey:
         varying: The channels that move in one of them, or rest in different places.
         remarks: Notes, refusals and oddities, a line each.
         unreadable: Why the others could not be read.
+        skills: Each skill's demonstrations that training would take, with no copies or idle ends.
     """
 
     recordings: list[Recording] = field(default_factory=list)
@@ -40,6 +40,7 @@ class Survey:
     varying: set[str] = field(default_factory=set)
     remarks: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
+    skills: list[list[Demonstration]] = field(default_factory=list)
 
     @property
     def channels(self) -> list[str]:
@@ -124,7 +125,7 @@ def _examine(recording: Recording, found: Survey) -> Demonstration | None:
             "Make the arm limp and record again, or leave this one out."
         )
     found.varying.update(moving)
-    return demonstration
+    return demonstration and replace(demonstration, raw_rate=recording.raw_rate)
 
 
 def _compare(demonstrations: list[Demonstration], found: Survey) -> None:
@@ -140,8 +141,7 @@ def _compare(demonstrations: list[Demonstration], found: Survey) -> None:
     for index, each in enumerate(demonstrations):
         if index not in copies:
             skills[each.setup.get("skill")].append(each)
-    for odd in map(unlike_the_rest, skills.values()):
-        found.remarks += [f"{source} is unlike the rest: {why}." for source, why in odd.items()]
+    found.skills = list(skills.values())
 
 
 def _on_shared_channels(demonstrations: list[Demonstration]) -> list[Demonstration]:

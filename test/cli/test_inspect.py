@@ -1,7 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 
+from benchmarks.objects.arms import FreeHand
+from benchmarks.objects.picking import Pick
 from sctrnn_ros.cli.main import main
+from sctrnn_ros.data.export import export_csv
 from sctrnn_ros.data.formats.csv_file import write_csv
 
 
@@ -48,3 +53,20 @@ def test_a_gap_a_still_arm_and_a_bad_file_are_all_shown(alike, capsys):
     assert "1, longest 2 s" in out
     assert "still.csv: no channel ever moves" in out
     assert "bad.csv, line 3" in err
+
+
+def picks(folder, *, seed, wrong):
+    """Write scripted picks, of which one closes 12 mm beside where the cube was seen."""
+    world = Pick(FreeHand(), seed=seed)
+    takes = world.demonstrations()
+    if wrong is not None:
+        takes[wrong].values[:, takes[wrong].channels.index("CubeY")] += 0.012
+    export_csv(folder, takes)
+    return str(folder)
+
+
+@pytest.mark.parametrize("wrong", [None, 2])
+def test_among_picks_only_the_one_that_was_aimed_wrong_is_named(tmp_path, capsys, wrong):
+    main(["inspect", picks(tmp_path, seed=0, wrong=wrong)])
+    named = re.findall(r"_(\d+).csv is unlike the rest", capsys.readouterr().out)
+    assert named == ([] if wrong is None else [str(wrong + 1)])

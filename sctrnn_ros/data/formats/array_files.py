@@ -1,10 +1,11 @@
 """Reading the files of NumPy and MATLAB. No pickle is ever loaded, since one can run any code."""
 
+import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -52,6 +53,9 @@ def read_mat(path: Path, *, everything: bool = False) -> list[Table]:
     from scipy.io.matlab import loadmat
 
     with damaged(path, "MATLAB"), path.open("rb") as file:
+        header = file.read(128)
+        if order := {b"IM": "<", b"MI": ">"}.get(header[126:]):
+            _check_elements(file, order, path.stat().st_size)
         arrays = dict(_leaves("", loadmat(file)))
     skipped = [] if everything else list(filter(DERIVED.search, arrays))
     return tables_of(path, {x: arrays[x] for x in arrays if x not in skipped}, skipped)
@@ -82,6 +86,32 @@ def _what_is_zipped(names: list[str]) -> str:
     if any(name.endswith("data.pkl") for name in names):
         return "a PyTorch file, which is a pickle. Save its tensors with np.savez."
     return "a ZIP archive. Unpack it, and give the folder."
+
+
+def _check_elements(file: IO[bytes], order: str, end: int) -> list[int]:
+    """Return the types of a MAT-file's elements up to `end`, and refuse any that is impossible.
+
+    SciPy trusts them, and a damaged one can end the whole process. A compressed element, as
+    MATLAB writes them, has a checksum instead.
+    """
+    matrix, compressed, types = 14, 15, []
+    while file.tell() < end:
+        kind, size = struct.unpack(f"{order}II", file.read(8))
+        kind, size = (kind & 0xFFFF, 0) if kind >> 16 else (kind, size)  # Data may fit in the tag.
+        start = file.tell()
+        is_sound = 0 < kind <= 18 and kind not in (8, 10, 11) and start + size <= end
+        if is_sound and kind == matrix and size:
+            (flags,) = struct.unpack(f"{order}8xI", file.read(12))
+            file.seek(start + 16)
+            parts = _check_elements(file, order, start + size)[2:]
+            if 4 <= (category := flags & 0xFF) <= 15:  # Text, a sparse matrix or numbers.
+                needed = (3 if category == 5 else 1) + bool(flags & 0x800)
+                is_sound = len(parts) >= needed and {matrix, compressed}.isdisjoint(parts)
+        if not is_sound:
+            raise ValueError(f"the element before byte {start} is impossible")
+        file.seek(start + size + (0 if kind == compressed else -size % 8))
+        types.append(kind)
+    return types
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:

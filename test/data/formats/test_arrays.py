@@ -152,6 +152,15 @@ def test_arrays_beside_recordings_are_no_demonstrations(tmp_path):
     assert len(read_demonstrations(tmp_path)) == 1
 
 
+@pytest.mark.parametrize(("offset", "byte"), [(176, 14), (176, 200), (145, 8)])
+def test_a_mat_file_that_would_crash_scipy_is_refused(tmp_path, offset, byte):
+    content = bytearray(save(tmp_path / "take.mat", {"q": MOTION, "t": TIMES}).read_bytes())
+    content[offset] = byte
+    (tmp_path / "take.mat").write_bytes(content)
+    with pytest.raises(SctrnnError, match=r"damaged.*impossible"):
+        read_demonstrations(tmp_path)
+
+
 class Trap:
     def __init__(self, path):
         self.path = path
