@@ -111,7 +111,7 @@ def _setup(path: Path, files: list[Path]) -> tuple[dict[str, str], list[str]]:
     if path.is_dir() and len(files) < len(listed):
         absent = sorted(set(listed) - {file.name for file in files})
         notes.append(f"{listing(absent)} is missing, and with it part of the recording.")
-    keys = ("robot", "camera", "joints", "sensed", "skill", "urdf", "hand", "frames")
+    keys = ("robot", "camera", "joints", "sensed", "skill", "urdf", "hand", "frames", "correction")
     return {key: custom[key] for key in keys if key in custom}, notes
 
 
