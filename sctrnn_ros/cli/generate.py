@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--scene", default="", metavar="YAML", help="the simulated NAO's bench and places")
     add("--skill", metavar="A[,B...]", help="which of the model's skills to run, in this order")
     add("--take-over", action="store_true", help="let a person begin a motion, and finish it")
+    add("--correct", default="", metavar="DIR", help="correct it by hand, and keep that in DIR")
     add("--noise", type=float, default=1.0, metavar="X", help="scales the variation; 0 is none")
     add("--speed", type=float, default=1.0, metavar="X", help="from 0.1 to 1 of the taught speed")
     add(

@@ -75,7 +75,7 @@ class Loop:
         fault: Why it holds or waits. In a dry run, also why it would.
         target: The last pose that was commanded, or in a dry run would have been.
         ticks: Targets taken from the sources so far.
-        outcome: None until the chosen skills have ended, or for a source that is no model. Then
+        outcome: None until the chosen skills have ended, in a dry run, and with no model. Then
             "failed", "unchecked" if nothing shows how one of them went, or "succeeded".
         is_stiff: Whether the arm is known to be stiff, or limp. None if it is not known.
         recognition: What the last update made of the arm's motion, or None if it did not look.
@@ -95,7 +95,7 @@ class Loop:
         self._repertoire, self._driver = repertoire, repertoire.driver
         self._autostart, self.dry_run, self._take_over = autostart, dry_run, take_over
         self.corrects = corrects
-        if corrects and (take_over or dry_run or not repertoire.has_skills):
+        if corrects and (take_over or dry_run or not repertoire.skills):
             raise SctrnnError(
                 "only a model that moves the arm by itself can be corrected. Leave out "
                 "--take-over, --dry-run and --playback, or --correct."
@@ -156,6 +156,11 @@ class Loop:
         return self.state is State.FINISHED and not self._take_over
 
     @property
+    def is_between_runs(self) -> bool:
+        """Whether the arm is at rest, and the next motion will begin at its beginning."""
+        return self._phase is None and self.state in (*AT_REST, State.WAITING)
+
+    @property
     def may_look(self) -> bool:
         """Whether a head is to turn toward what is sensed: nothing else must be wrong."""
         if self.state in YIELDING:
@@ -171,7 +176,7 @@ class Loop:
         """Begin, or carry on after a hold or a correction, as soon as nothing is wrong."""
         self.read_clock(now)
         if self.state not in AT_REST:
-            self._is_given_back = self.corrects and self.state is State.GUIDED
+            self._is_given_back |= self.corrects and self.state is State.GUIDED
             return
         if self._take_over:
             self._phase = None if self._was_stopped else self._phase
@@ -278,7 +283,7 @@ class Loop:
         if self._run and self.state is State.RUNNING:
             self._phase = None if state is State.FINISHED else self._run.phase
         self._driver.disengage()
-        self._run = self._guided_at = None
+        self._run, self._guided_at, self._is_given_back = None, None, False
         self.state, self.fault = state, fault
 
     def _wait(self) -> None:
@@ -359,14 +364,15 @@ class Loop:
         if self._refusal and 0 <= self._now - self._refusal[0] < 1.0:
             self.fault = self._refusal[1]
             return None
-        run = self._new_run(self.skill)
-        if self._phase is not None and run.join(self._phase):
-            return run
-        self._phase = None
+        if self._phase is not None:
+            run = self._new_run(self.skill)
+            if (run.carry_on if self._is_given_back else run.join)(self._phase):
+                return run
+        self.skill, self._phase = self._repertoire.open(self.skill.name), None
         if self._take_over:
             self._rest(State.WAITING)
             return None
-        fault = run.approach()
+        fault = (run := self._new_run(self.skill)).approach()
         self.fault = fault or self.fault
         if not fault or self.dry_run:
             return run
@@ -422,7 +428,7 @@ class Loop:
     def _conclude(self) -> None:
         """Hold after a motion that has failed, or go on to the next skill, or finish."""
         source = self.skill.source
-        if source.outcome == "failed":
+        if source.outcome == "failed" and not self.dry_run:
             tries = "once" if source.attempt == 1 else f"{source.attempt} times"
             message = f"{source.failure}. It was tried {tries}. Put that right, and start again."
             self.hold(Fault(Cause.FAILED, message, f"I tried {tries}, but {source.failure}."))
@@ -433,7 +439,7 @@ class Loop:
         if self._queue and not self._take_over:
             self._take_next()
             self._wait()
-        elif self._repertoire.has_skills:
+        elif self._repertoire.skills and not self.dry_run:
             self.outcome = "unchecked" if self._is_unchecked else "succeeded"
             self._is_unchecked = False
 
@@ -485,7 +491,7 @@ class Loop:
     def _recognise(self) -> None:
         """Follow the arm while it is not the loop that moves it."""
         since, self._looked_at, self.recognition = self._looked_at, None, None
-        wanted = self.is_watched and self._repertoire.has_skills
+        wanted = self.is_watched and bool(self._repertoire.skills)
         wanted |= self._take_over and self.state is State.GUIDED
         if not wanted or (self.state in MOVING and not self.dry_run):
             return

@@ -24,6 +24,8 @@ class NetworkSource(SkillSource):
         tries: How often the motion is tried before it has failed.
     """
 
+    model: Model
+
     def __init__(
         self,
         model: Model,
@@ -38,7 +40,7 @@ class NetworkSource(SkillSource):
                 "the model has no rate, because its data had no time column. "
                 "Train it again with --rate."
             )
-        self._model, space = model, model.space
+        self.model, space = model, model.space
         self._options = {"seed": np.random.default_rng(rng), "noise": noise, "tries": tries}
         self._sequence = model.default_sequence if sequence is None else sequence
         self._driven = [model.channels.index(name) for name in model.driven]
@@ -79,7 +81,7 @@ class NetworkSource(SkillSource):
 
     def needs(self, *, anew: bool) -> Collection[str]:
         """See `SkillSource`. A start needs each object that is followed before the first wait."""
-        objects, motion = self._model.objects, self._model.learned
+        objects, motion = self.model.objects, self.model.learned
         if not objects:
             return ()
         names = self._policy.needs
@@ -95,22 +97,22 @@ class NetworkSource(SkillSource):
     ) -> Outlook:
         """See `SkillSource`."""
         readings = self._readings(measured)
-        place = {name: readings[name] for name in self._model.sensed if name in readings}
-        seen = self._model.preview(place, self._named(start), margins=margins)
+        place = {name: readings[name] for name in self.model.sensed if name in readings}
+        seen = self.model.preview(place, self._named(start), margins=margins)
         return Outlook(seen.rows[:, self._driven], seen.refusal)
 
     def taught_paths(self) -> Iterator[np.ndarray]:
         """See `SkillSource`."""
-        for row in self._starts if self._model.space.urdf else ():
-            place = dict(zip(self._model.channels, row.tolist(), strict=True))
-            yield self._model.preview(place).rows[:, self._driven]
+        for row in self._starts if self.model.space.urdf else ():
+            place = dict(zip(self.model.channels, row.tolist(), strict=True))
+            yield self.model.preview(place).rows[:, self._driven]
 
     def astray(self, pose: np.ndarray) -> float:
         """See `SkillSource`.
 
         A hand may be between the taught paths, as far from the nearest as their own mean is.
         """
-        model = self._model
+        model = self.model
         if not (self.plan.leaves_range and model.space.hands):
             return 0.0
         values, farthest = model.space.encode(model.row(self._named(pose))), 0.0
@@ -123,7 +125,7 @@ class NetworkSource(SkillSource):
 
     def begin(self, start: np.ndarray) -> None:
         """See `SkillSource`."""
-        self._policy: Policy = self._model.policy(
+        self._policy: Policy = self.model.policy(
             start=self._named(start), sequence=self._sequence, **self._options
         )
         self._proposed: np.ndarray | None = None
@@ -147,9 +149,20 @@ class NetworkSource(SkillSource):
         self._policy.join(phase, self._readings(measured) | self._named(pose))
         self._proposed, self._lap, self.outcome = None, 0.0, None
 
+    def carry_on(self, pose: np.ndarray, measured: Mapping[str, float], *, near: float) -> None:
+        """See `SkillSource`. The arm returns to the old path only as the corrected motion will."""
+        readings = self._readings(measured) | self._named(pose)
+        entry = self._policy.entry(readings, near=near, within=np.inf)
+        self._policy.join(entry.phase if entry else near, readings, keep_offset=True)
+        self._proposed = self.outcome = None
+
+    def situation(self) -> str:
+        """See `SkillSource`."""
+        return self._policy.situation()
+
     def propose(self, sent: np.ndarray, measured: Mapping[str, float]) -> Proposal | None:
         """Step the policy. Return None once nothing more will be tried."""
-        policy, channels = self._policy, self._model.channels
+        policy, channels = self._policy, self.model.channels
         if self.outcome:
             return None
         before = sent if self._proposed is None else self._proposed
@@ -159,7 +172,7 @@ class NetworkSource(SkillSource):
         )
         self.outcome, self.failure, self.attempt = policy.outcome, policy.failure, policy.attempt
         self._proposed = angles = np.array([targets[name] for name in self.plan.joints])
-        self.is_back = self._model.motion == "cyclic" and self._has_come_round(angles)
+        self.is_back = self.model.motion == "cyclic" and self._has_come_round(angles)
         mean, variance = policy.prediction
         return Proposal(
             angles=angles,
@@ -172,7 +185,7 @@ class NetworkSource(SkillSource):
 
     def _usual_runs(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the rows and the variances of runs with no noise, both of shape (steps, C)."""
-        model = self._model
+        model = self.model
         if model.space.urdf:  # Inverse kinematics takes its time, so one run has to do.
             usual = model.preview({})
             return np.vstack([usual.rows, model.learned.posture]), usual.variance
@@ -185,21 +198,21 @@ class NetworkSource(SkillSource):
     def _taught_space(self) -> list[tuple[Region, float]]:
         """For each hand, the taught places, and how far its mean path gets from all of them."""
         spaces = []
-        for index, hand in enumerate(self._model.space.hands):
-            places = self._model.taught.hands[:, index, : len(hand.position)]
-            mean = self._model.learned.frames.path[:, hand.position]
+        for index, hand in enumerate(self.model.space.hands):
+            places = self.model.taught.hands[:, index, : len(hand.position)]
+            mean = self.model.learned.frames.path[:, hand.position]
             gap = np.linalg.norm(mean[:, None] - places, axis=2).min(axis=1).max()
             spaces.append((Region(tuple("xyz"[: len(hand.position)]), places), float(gap)))
         return spaces
 
     def _has_come_round(self, following: np.ndarray) -> bool:
         """Return whether a cycle has ended: by its phase, or where it is nearest to its start."""
-        if self._model.network.knows_phase:
+        if self.model.network.knows_phase:
             before, self._lap = self._lap, np.floor(self._policy.phase)
             return bool(self._lap > before)
         before, self._away = self._away, float(np.linalg.norm(following - self.plan.start))
         self._farthest, self._steps = max(self._farthest, self._away), self._steps + 1
-        overdue = max(1, self._steps / (3 * self._model.learned.steps))
+        overdue = max(1, self._steps / (3 * self.model.learned.steps))
         is_near = before < min(0.35 * self._farthest * overdue, self._away)
         if is_back := bool(is_near and self._farthest >= self._width):
             self._farthest, self._steps = 0.0, 0
@@ -207,11 +220,11 @@ class NetworkSource(SkillSource):
 
     def _readings(self, measured: Mapping[str, float]) -> dict[str, float]:
         """A dry run goes on without a task parameter, which then has its taught value."""
-        known = {name: measured[name] for name in self._model.channels if name in measured}
+        known = {name: measured[name] for name in self.model.channels if name in measured}
         return self._parameters | known
 
     def _named(self, pose: np.ndarray) -> dict[str, float]:
-        return dict(zip(self._model.driven, pose.tolist(), strict=True))
+        return dict(zip(self.model.driven, pose.tolist(), strict=True))
 
     def _spread(self, variance: np.ndarray) -> np.ndarray:
         return np.sqrt(variance[..., self._driven][..., self._is_arm].sum(axis=-1))

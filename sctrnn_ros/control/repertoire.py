@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ class Repertoire:
         admit: Raises SctrnnError for a plan that may not run on this robot.
 
     Attributes:
+        skills: The models. There are none if the targets come from another source.
         sensors: Those of the robot's that some skill reads, by name.
         setups: For each of them, the setup that the first such skill was taught with.
     """
@@ -59,16 +60,16 @@ class Repertoire:
     ) -> None:
         self.robot, self.urdf, self.joint_timeout = robot, urdf, thresholds.joint_timeout
         self._thresholds, self._admit = thresholds, admit
-        self._source: Callable[[str], SkillSource]
+        self._open_source = open_source
+        self._sources: dict[str, SkillSource] = {}
         if isinstance(skills, Skills):
-            self._skills = skills
-            self._open_source, self._source = open_source, cache(self._in_robots_terms)
+            self.skills = skills
             self._driven = {name: robot.own_names(model.driven) for name, model in skills.items()}
             sensed = {name: model.sensed for name, model in skills.items()}
             setups = {name: model.setup for name, model in skills.items()}
         else:
-            self._skills = Skills([])
-            self._source = cache(lambda name: PlainSource(skills))
+            self.skills = Skills([])
+            self._sources[""] = PlainSource(skills)
             self._driven, sensed = {"": skills.plan.joints}, {"": skills.plan.sensed}
             setups = {"": skills.plan.setup}
         self._opened: dict[str, Skill] = {}
@@ -81,15 +82,10 @@ class Repertoire:
                 self._gazing.update(readers if sensor.gaze else ())
         self.driver = open_driver(self.joints(self._driven) or robot.driven)
 
-    @property
-    def has_skills(self) -> bool:
-        """Whether the targets come from a model."""
-        return bool(self._skills)
-
     @cached_property
     def recogniser(self) -> Recogniser:
         """Tells which of the skills a motion is."""
-        return Recogniser(self._skills)
+        return Recogniser(self.skills)
 
     def joints(self, names: Iterable[str]) -> tuple[str, ...]:
         """Return the robot's joints that some of these skills drive."""
@@ -105,13 +101,13 @@ class Repertoire:
 
         With `or_all`, no name means every skill, and the first is one that can run.
         """
-        if not self._skills:
+        if not self.skills:
             if names or or_all:
                 raise SctrnnError("only a model has skills. Leave out --skill and --take-over.")
             return [""]
         if names or not or_all:
-            return [self.open(model.skill).name for model in self._skills.in_order(names)]
-        order = list(self._skills)
+            return [self.open(model.skill).name for model in self.skills.in_order(names)]
+        order = list(self.skills)
         for index, name in enumerate(order):
             with suppress(SctrnnError):
                 return [self.open(name).name, *order[index + 1 :]]
@@ -123,16 +119,25 @@ class Repertoire:
             try:
                 self._opened[name] = self._guard(name)
             except SctrnnError as error:
-                if len(self._skills) > 1:
+                if len(self.skills) > 1:
                     raise SctrnnError(f"{name}: {error}") from None
                 raise
         return self._opened[name]
 
-    def _in_robots_terms(self, name: str) -> SkillSource:
-        model = self._skills[name]
-        conversion = self.robot.from_lerobot(model.channels, model.setup.get("robot", ""))
-        source = self._open_source(model)
-        return ConvertedSource(source, conversion) if conversion else source
+    def replace(self, model: Model) -> None:
+        """Put a corrected skill in the place of the one with its name."""
+        if model is not self.skills[model.skill]:
+            self.skills = Skills([*self.skills.values(), model])
+            self._opened.pop(model.skill, None)
+            self._sources.pop(model.skill, None)
+
+    def _source(self, name: str) -> SkillSource:
+        if name not in self._sources:
+            model = self.skills[name]
+            conversion = self.robot.from_lerobot(model.channels, model.setup.get("robot", ""))
+            source = self._open_source(model)
+            self._sources[name] = ConvertedSource(source, conversion) if conversion else source
+        return self._sources[name]
 
     def _guard(self, name: str) -> Skill:
         source = self._source(name)

@@ -68,6 +68,7 @@ class Run:
         self._probe: Probe | None = None
         self._entry: float | None = None  # The phase at which the way joins the motion.
         self._goal = self._origin  # The pose at which it does.
+        self._is_corrected, self._leeway = False, 0.0  # And how far (m) astray that left it.
         self._told: dict[str, int] = {}
         self._at_rest_by = math.inf
         self.target: np.ndarray | None = None
@@ -93,11 +94,12 @@ class Run:
         found = self._source.entry(self._origin, self._readings(), near=phase)
         if found is None:
             return False
-        pose = self._guards.limiter.within_range(found[1], near=self._origin)
-        route = self._guards.approach.join(self._before_going_to(pose), pose)
-        if route:
-            self._route, self._entry, self._goal = deque(route), found[0], pose
-        return bool(route)
+        return self._enter(*found)
+
+    def carry_on(self, phase: float) -> bool:
+        """Plan to go on from where a correction has left the arm, and return whether it can."""
+        self._is_corrected, self._leeway = True, self._source.astray(self._origin)
+        return self._enter(phase, self._grips.at_rest(self._joints, self._origin))
 
     def approach(self) -> Fault | None:
         """Plan the way to a start from which the whole motion is clear, or return why not.
@@ -162,6 +164,16 @@ class Run:
             return self._tick(winds_up=winds_up)
         return None
 
+    def _enter(self, phase: float, pose: np.ndarray) -> bool:
+        pose = self._guards.limiter.within_range(pose, near=self._origin)
+        route = self._guards.approach.join(self._before_going_to(pose), pose)
+        if route:
+            self._route, self._entry, self._goal = deque(route), phase, pose
+        return bool(route)
+
+    def _is_free(self, pose: np.ndarray) -> bool:
+        return self._guards.approach.is_free(pose, lambda x: self._source.astray(x) - self._leeway)
+
     def _objection(self, start: np.ndarray) -> Fault | None:
         """Return what is wrong with the whole motion, as it would go from a start."""
         guards, limits = self._guards, self._guards.limits
@@ -172,7 +184,7 @@ class Run:
         if self._source.plan.leaves_range and beyond.max() > BEYOND_LIMITS / 2:
             name = limits.names[beyond.argmax()]
             return Fault(Cause.OUTSIDE, f"{name} would pass its limit. Start from another pose.")
-        if not all(guards.approach.is_free(pose, self._source.astray) for pose in path):
+        if not all(map(self._is_free, path)):
             return ASTRAY
         guards.obstacles.allow_taught()
         if collision := guards.obstacles.along(guards.limiter.within_limits(path)):
@@ -211,9 +223,15 @@ class Run:
             self._commander.restart(self._goal)
             if self._entry is None:
                 self._source.begin(self._goal)
+            elif self._is_corrected:
+                self._source.carry_on(self._goal, self._readings(), near=self._entry)
             else:
                 self._source.join(self._entry, self._goal, self._readings())
         measured, duration = self._readings(self._told), self._schedule.take(scaled=True)
+        if not self._driver:  # Nothing will be grasped, and that must not count as a failure.
+            needed, plan = self._source.needs(anew=False), self._source.plan
+            untold = {*plan.hideable, *np.array(self._joints)[self._guards.limits.stalls]}
+            measured = {n: x for n, x in measured.items() if n in needed or n not in untold}
         command = self._commander.command(measured, duration=duration, winds_up=winds_up)
         self.proposal = self._commander.proposal
         if isinstance(command, Fault):
@@ -221,7 +239,7 @@ class Run:
         if command is None:
             self.is_over = self._schedule.time >= self._at_rest_by
             return None
-        if self._driver and not self._guards.approach.is_free(command.target, self._source.astray):
+        if self._driver and not self._is_free(command.target):
             return ASTRAY
         self._send(command)
         if self.proposal and self._driver:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sctrnn_ros.data.channels import Kinds
 from sctrnn_ros.data.region import Region
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.monitor import Surprise
 
 
@@ -93,12 +94,14 @@ class SkillSource(Source):
     """All that the loop asks of a source. The answers here suit one that only proposes targets.
 
     Attributes:
+        model: The one whose policy it runs, if that is in the robot's own terms.
         is_back: Whether a cyclic motion has just come round to its start.
         outcome: Once it has ended, "succeeded", "failed" or "unchecked", if it can tell.
         failure: What last failed, in words.
         attempt: Counts from 1, and rises with each retry.
     """
 
+    model: Model | None = None
     is_back: bool = False
     outcome: str | None = None
     failure: str | None = None
@@ -139,6 +142,15 @@ class SkillSource(Source):
 
     def join(self, phase: float, pose: np.ndarray, measured: Mapping[str, float]) -> None:
         """Carry on from a phase. The arm is at rest at `pose`."""
+
+    def carry_on(self, pose: np.ndarray, measured: Mapping[str, float], *, near: float) -> None:
+        """Go on from wherever a correction has left the arm, which it paused `near` a phase."""
+        entry = self.entry(pose, measured, near=near)
+        self.join(entry[0] if entry else near, pose, measured)
+
+    def situation(self) -> str:
+        """Return what a correction that begins now has to note, to be learned."""
+        return ""
 
 
 class PlainSource(SkillSource):

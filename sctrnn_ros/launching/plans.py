@@ -146,6 +146,7 @@ class Generate(Launch):
     model: str = argument("", "The model file. The simulated NAO defaults to the shipped one.")
     skill: str = argument("", "Which of the model's skills to run, or several in order, as A,B.")
     take_over: bool = argument(False, "Let a person begin a motion, and finish it.")
+    correct: str = argument("", "A folder for corrections. A tap then hands the arm over.")
     playback: str = argument("", "A demonstration to play back instead of a model.")
     noise: float = argument(1.0, "Scales the variation: 1 is as learned, and 0 is none.")
     speed: float = argument(1.0, "The share of the taught speed, from 0.1 to 1.")
@@ -170,6 +171,7 @@ class Generate(Launch):
             "playback": _path(self.playback),
             "skill": self.skill,
             "take_over": self.take_over,
+            "correct": _path(self.correct),
             "noise": self.noise,
             "speed": self.speed,
             "dry_run": self.dry_run,

@@ -8,6 +8,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
+from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.runtime.base import BaseNode
 from sctrnn_ros.nodes.runtime.keys import Keys
@@ -24,6 +25,8 @@ class ConsoleNode(BaseNode):
         self._controller, self._bridge = controller, bridge
         self._touches = 0
         print("Enter starts, q ends, - and + set the speed, and other keys hold.", flush=True)
+        if controller.loop.corrects:
+            print("Space hands the arm over and gives it back. u undoes a correction.", flush=True)
         self._places = POSITION_KEYS if bridge and bridge.has_parameter("position") else ""
         if bridge:
             domain = self.context.get_domain_id()
@@ -50,6 +53,10 @@ class ConsoleNode(BaseNode):
                 self._controller.start()
             elif key == "q":
                 self.finished = True
+            elif key == " " and loop.corrects:
+                self._controller.hand_over("a key was pressed. Enter resumes.")
+            elif key == "u" and loop.corrects and not loop.is_engaged:
+                self._undo()
             elif self._bridge and key in self._places:
                 self._bridge.set_parameters([Parameter("position", value=POSITION_KEYS.index(key))])
             elif key in SPEED_KEYS:
@@ -58,6 +65,12 @@ class ConsoleNode(BaseNode):
                 print(f"speed {self._controller.loop.schedule.speed:g}", flush=True)
             else:
                 self._controller.stop("a key was pressed. Enter resumes.")
+
+    def _undo(self) -> None:
+        try:
+            print(self._controller.undo(), flush=True)
+        except (SctrnnError, OSError) as error:
+            print(error, flush=True)
 
     def _on_touch(self, touching: Bool) -> None:
         if touching.data:

@@ -1,7 +1,9 @@
 """The controller node: a model, or another source of targets, moves the arm through the guards."""
 
+import math
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rclpy.qos import qos_profile_sensor_data
@@ -12,12 +14,19 @@ from std_srvs.srv import Trigger
 from sctrnn_ros.control.guards.sensed import Sensed
 from sctrnn_ros.control.loop import Loop
 from sctrnn_ros.control.source import Proposal, Source
-from sctrnn_ros.nodes.controlling.parameters import configure
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.nodes.controlling.parameters import configure, corrections_folder
 from sctrnn_ros.nodes.controlling.status import StatusReporter
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds, to_stamp
 from sctrnn_ros.nodes.runtime.locator import Locator
 from sctrnn_ros.nodes.runtime.sensing import STEER, Sense
+
+if TYPE_CHECKING:
+    from sctrnn_ros.nodes.controlling.corrections import Corrections
+
+BOUNCE = 0.7
+"""Touches within so many seconds of each other are one tap, as a pat presses several pads."""
 
 
 class ControllerNode(BaseNode):
@@ -26,13 +35,21 @@ class ControllerNode(BaseNode):
     Attributes:
         loop: The state machine.
         needs_tracker: Whether the head has to be kept on something.
+        corrections: What stores and learns them, if any are to be made.
     """
 
     def __init__(self, *, source: Source | None = None, **options: Any) -> None:
         super().__init__("controller", **options)
         self.loop: Loop
-        repertoire, self.loop = configure(self, source, on_stop=self.stop)
+        repertoire, self.loop = configure(self, source, on_stop=self._on_tap)
         self.robot = repertoire.robot
+        self._touched_at = -math.inf
+        self.corrections: Corrections | None = None
+        if folder := corrections_folder(self):
+            from sctrnn_ros.nodes.controlling import corrections  # Its libraries load slowly.
+
+            path = Path(folder).expanduser()
+            self.corrections = corrections.Corrections(self, path, repertoire, self.loop)
         self._status = StatusReporter(self, self.loop)
         self._published: np.ndarray | None = None
         self.needs_tracker = any(each.sensor.gaze for each in self.loop.watchdog.sensed.values())
@@ -56,6 +73,17 @@ class ControllerNode(BaseNode):
         self.loop.stop(reason)
         self._tell()
 
+    def hand_over(self, reason: str = "it could not be corrected just now.") -> None:
+        """Pause the motion for a correction, or end one. At any other time this is a stop."""
+        self.loop.hand_over(reason)
+        self._tell()
+
+    def undo(self) -> str:
+        """Set the last correction aside, and return a sentence on that."""
+        if not self.corrections:
+            raise SctrnnError("there are no corrections to undo. Give --correct DIR.")
+        return self.corrections.undo()
+
     def close(self) -> None:
         """Leave the arm at rest, because the driver would finish the last command."""
         stays = " The arm stays stiff." if self.loop.is_stiff else ""
@@ -76,6 +104,8 @@ class ControllerNode(BaseNode):
         self._recognised = self.create_publisher(String, "~/recognised", 10)
         self.create_service(Trigger, "~/start", self._on_start)
         self.create_service(Trigger, "~/stop", self._on_stop)
+        self.create_service(Trigger, "~/correct", self._on_correct)
+        self.create_service(Trigger, "~/undo", self._on_undo)
 
     def _sense(self, thing: Sensed, locator: Locator, setup: Mapping[str, str]) -> Sense:
         def read(values: Mapping[str, float], stamp: float) -> None:
@@ -93,6 +123,8 @@ class ControllerNode(BaseNode):
         self._count_publishers()
         for thing, sense in self._senses.items():
             thing.frame, thing.problem = sense.frame, sense.problem
+        if self.corrections:
+            self.corrections.learn()
         watched = (self._probabilities, self._recognised)
         self.loop.is_watched = any(each.get_subscription_count() for each in watched)
         if proposal := self.loop.update(self.now()):
@@ -112,6 +144,8 @@ class ControllerNode(BaseNode):
 
     def _tell(self) -> None:
         """Tell the tracker whether the head may move, and everyone else what was commanded."""
+        if self.corrections:
+            self.corrections.follow()
         loop, was_steering = self.loop, self._steering
         self._steering = loop.may_look
         if self._steering or was_steering:
@@ -141,8 +175,27 @@ class ControllerNode(BaseNode):
         before = self.loop.state
         positions = dict(zip(message.name, message.position, strict=False))
         self.loop.read_joints(self.now(), positions, stamp=to_seconds(message.header.stamp))
+        if self.corrections:
+            self.corrections.read_joints(positions)
         if self.loop.state is not before:
             self._tell()
+
+    def _on_tap(self, reason: str) -> None:
+        before, self._touched_at = self._touched_at, self.now()
+        if not self.loop.corrects or abs(self._touched_at - before) > BOUNCE:
+            self.hand_over(reason)
+
+    def _on_correct(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
+        self.hand_over()
+        reply.success, reply.message = self.loop.is_engaged, self.loop.state.value
+        return reply
+
+    def _on_undo(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
+        try:
+            reply.success, reply.message = True, self.undo()
+        except (SctrnnError, OSError) as error:
+            reply.success, reply.message = False, str(error)
+        return reply
 
     def _on_start(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
         self.start()

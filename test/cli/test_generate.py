@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
@@ -13,6 +14,9 @@ from sensor_msgs.msg import JointState
 
 from sctrnn_ros.cli.main import main
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.network.policy import Policy
+from sctrnn_ros.nodes import host
+from sctrnn_ros.nodes.controller import ControllerNode
 from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
 from sctrnn_ros.resources import share_path
 
@@ -39,6 +43,8 @@ def generating(*words, **options):
         ([str(MODEL), "--camera", "front"], "bottom camera"),
         ([str(MODEL), "--playback", "bag"], "Give one"),
         (["missing.safetensors"], "sctrnn train"),
+        (["--sequence", "999"], "sequence"),
+        (["--correct", "bags", "--dry-run"], "can be corrected"),
         (["--nao-ip", "127.0.0.1"], "--robot nao"),
     ],
 )
@@ -46,6 +52,29 @@ def test_a_mistake_is_one_line(domain, capsys, words, cure):
     assert main(["generate", *words]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cure in line
+
+
+@pytest.mark.parametrize(
+    ("outcome", "status", "line"),
+    [
+        ("succeeded", 0, "finished, and succeeded"),
+        ("unchecked", 3, "nothing shows whether it worked"),
+        ("failed", 4, "holding: it slipped. It was tried once"),
+    ],
+)
+def test_the_exit_status_and_the_diagnostics_tell_how_it_went(monkeypatch, outcome, status, line):
+    def end_at_once(policy, *_, step=Policy.step, **options):
+        targets = step(policy, *_, **options)
+        policy.outcome, policy.failure = outcome, "it slipped"
+        return targets
+
+    reports = []
+    monkeypatch.setattr(Policy, "step", end_at_once)
+    monkeypatch.setattr(ControllerNode, "report", lambda _, *told, **x: reports.append((*told, x)))
+    monkeypatch.setattr(host, "Host", partial(host.Host, lockstep=True))
+    assert main(["generate", "--tries", "1", "--sequence", "0"]) == status
+    _, message, values = reports[-1]
+    assert (line in message, values["outcome"]) == (True, outcome)
 
 
 def test_keys_hold_resume_and_end_the_simulated_robot():

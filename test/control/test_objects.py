@@ -125,3 +125,10 @@ def test_a_model_taught_in_another_frame_does_not_start():
     table = Table(model=replace(pick_model(), setup={"frames": '{"Cube": "camera"}'}))
     table.loop.watchdog.sensed["Cube"].frame = "base"
     assert table.picked().holds_for(Cause.FRAME)
+
+
+def test_a_dry_run_plays_the_motion_once_and_judges_nothing():
+    table = Table(FAR, physical=True, options={"dry_run": True}).picked()
+    assert (table.loop.state, table.loop.outcome, table.loop.attempt) == (State.FINISHED, None, 1)
+    assert table.loop.skill.source.phase > 0.99
+    assert not table.sent

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -14,7 +15,8 @@ from std_srvs.srv import SetBool
 from sctrnn_ros.control.loop import State
 from sctrnn_ros.control.source import Plan, Proposal
 from sctrnn_ros.data.formats.csv_file import write_csv
-from sctrnn_ros.network.model import Model
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.model import Model, Verdict
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.controller import ControllerNode
@@ -154,6 +156,25 @@ def test_without_noise_the_mean_is_sent(host, listen):
     reach(host, noise=0)
     host.run_for(5)
     assert positions(targets)[-8:] == pytest.approx(positions(means)[-8:, 2:], abs=1e-4)
+
+
+def test_the_context_is_published_and_a_sequence_chooses_the_start(host, listen):
+    contexts = listen(host, JointState, "/controller/context")
+    model = Model.load(share_path("models", "nao_reach.safetensors"))
+    _, controller = reach(host, sequence=3)
+    host.run_for(1)
+    assert controller.loop.plan.start == pytest.approx(model.starts[3, 2:])
+    assert positions(contexts).shape[1] == len(model.policy().context)
+    assert 0 < np.ptp(positions(contexts), axis=0).max() <= 2
+
+
+def test_a_model_that_failed_its_verdict_runs_on_no_physical_robot(host, tmp_path):
+    model = Model.load(share_path("models", "nao_reach.safetensors"))
+    replace(model, verdict=Verdict(False, "It strays.")).save(path := tmp_path / "model")
+    with pytest.raises(SctrnnError, match=r"only in a simulator.*It strays"):
+        host.add(ControllerNode, robot="nao", model=path, allow_other_setup=True)
+    host.remove(host.add(ControllerNode, robot="nao", model=path, dry_run=True))
+    reach(host, model=path)
 
 
 class Watcher:

@@ -38,7 +38,7 @@ def configure(
         _skills(node, robot, source),
         robot,
         urdf_of(robot, node),
-        open_source=_source_opener(node),
+        open_source=_source_opener(node, dry_run=dry_run),
         admit=_admission(node, robot, dry_run=dry_run),
         thresholds=_thresholds(node, robot),
         open_driver=partial(open_driver, node, robot, on_stop=on_stop, dry_run=dry_run),
@@ -47,6 +47,11 @@ def configure(
     if links := ", ".join(loop.skill.guards.clearance.shapeless):
         node.get_logger().warning(f"Paths are not checked for {links}: no mesh could be read.")
     return repertoire, loop
+
+
+def corrections_folder(node: BaseNode) -> str:
+    """Return where corrections are kept, or nothing if none are to be made."""
+    return node.parameter("correct", "", "A folder for corrections. A tap then hands the arm over.")
 
 
 def _loop(node: BaseNode, repertoire: Repertoire, *, dry_run: bool) -> Loop:
@@ -67,7 +72,12 @@ def _loop(node: BaseNode, repertoire: Repertoire, *, dry_run: bool) -> Loop:
         on_change=lambda names: loop.choose(names),
     )
     loop = Loop(
-        repertoire, chosen=chosen, autostart=autostart, dry_run=dry_run, take_over=take_over
+        repertoire,
+        chosen=chosen,
+        autostart=autostart,
+        dry_run=dry_run,
+        take_over=take_over,
+        corrects=bool(corrections_folder(node)),
     )
     loop.schedule.speed = node.parameter(
         "speed",
@@ -113,7 +123,7 @@ def _skills(node: BaseNode, robot: Robot, source: Source | None) -> Skills | Sou
     return skills
 
 
-def _source_opener(node: BaseNode) -> Callable[[Model], SkillSource]:
+def _source_opener(node: BaseNode, *, dry_run: bool) -> Callable[[Model], SkillSource]:
     seed = node.parameter("seed", 0, "Seeds the network's noise.", bounds=(0, math.inf))
     noise = node.parameter(
         "noise", 1.0, "Scales the variation: 1 is as learned, and 0 is none.", bounds=(0.0, 3.0)
@@ -132,7 +142,7 @@ def _source_opener(node: BaseNode) -> Callable[[Model], SkillSource]:
         rng=np.random.default_rng(seed),
         noise=noise,
         sequence=None if sequence < 0 else sequence,
-        tries=tries,
+        tries=1 if dry_run else tries,
     )
 
 

@@ -68,13 +68,13 @@ class StatusReporter:
             )
             return DiagnosticStatus.ERROR if failed else DiagnosticStatus.WARN, message
         if state is State.RUNNING and (source := self._loop.skill.source).failure:
-            return DiagnosticStatus.WARN, f"running, try {source.attempt}: {source.failure}."
+            return DiagnosticStatus.WARN, f"running, try {source.attempt}: {source.failure}"
         if state is State.RUNNING and self._surprised_by():
             return DiagnosticStatus.WARN, f"running, and surprised by {self._surprised_by()}"
         if state is State.FINISHED and self._loop.outcome == "succeeded":
             return DiagnosticStatus.OK, "finished, and succeeded"
         if state is State.FINISHED and self._loop.outcome:
-            return DiagnosticStatus.OK, "finished, unchecked: nothing shows whether it worked."
+            return DiagnosticStatus.OK, "finished, unchecked: nothing shows whether it worked"
         if state is State.RELEASING:
             return DiagnosticStatus.WARN, "releasing: the arm is about to go limp. Hold it."
         if state is State.GUIDED:
