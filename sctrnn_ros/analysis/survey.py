@@ -86,13 +86,12 @@ def analyse(
         model: One skill.
         demonstrations: Any that error regression should explain.
         sequence: Whose initial state, start and place the Lyapunov spectrum is run from.
-            Default: where a policy starts.
+            Default: the mean initial state, as in `sample`.
         exponents: The most that are computed. The time grows with the square of their number.
         steps: How long a run is given to settle, and over how many the exponents are averaged.
         window: The steps that error regression explains at once. Default: a period, or else 25.
     """
     network, stride = model.network, model.learned.stride
-    sequence = model.default_sequence if sequence is None else sequence
     with threadpool_limits(1):
         loop = Dynamics(network, sequence, stride=stride)
         lyapunov = loop.lyapunov_spectrum(exponents, steps=steps)

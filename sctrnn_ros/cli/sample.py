@@ -1,5 +1,7 @@
 """`sctrnn sample`: run a model in closed loop, with no robot."""
 
+import atexit
+import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -38,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--noise", type=float, default=1.0, metavar="X", help="scales the variation (default: 1)"
     )
+    parser.add_argument("--context", action="store_true", help="add a column for each context unit")
     add_skill(parser)
     add_topic(parser)
 
@@ -50,8 +53,10 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.network.generation import sample
     from sctrnn_ros.network.model import Model
 
+    atexit.register(gc.freeze)  # Python's last search for garbage would take a fifth of the time.
     model = Model.load(args.model, skill=args.skill)
-    if args.runs * args.steps * len(model.channels) > MAX_VALUES:
+    width = len(model.channels) + args.context * len(model.weights.tau)
+    if args.runs * args.steps * width > MAX_VALUES:
         raise SctrnnError(f"that is over {MAX_VALUES:,} values. Ask for fewer --steps or --runs.")
     if args.sensed and not model.sensed:
         raise SctrnnError("the model has no sensed channel. Leave out --sensed, or train with it.")
@@ -71,4 +76,4 @@ def run(args: Namespace) -> None:
         sequence=args.sequence,
         noise=args.noise,
     )
-    write_trace(args.out, model.channels, trace)
+    write_trace(args.out, model.channels, trace, context=args.context)

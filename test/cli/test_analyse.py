@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -95,6 +97,27 @@ def test_it_passes_its_verdict_and_a_policy_starts_on_either_attractor(model):
             np.testing.assert_allclose(policy.context, run.loop.context(state), atol=0.01)
         assert run.rows[:, 0].mean() == pytest.approx(side, abs=0.15)
         np.testing.assert_allclose(policy.prediction.variance**0.5, 0.03, rtol=0.5)
+
+
+def test_sample_adds_the_context_on_request(run, model):
+    run("sample model -o out.csv --steps 30 --runs 2 --sequence 1 --noise 0 --context")
+    table = np.genfromtxt("out.csv", delimiter=",", names=True)
+    context = np.column_stack([table[f"context_{unit}"] for unit in range(16)])
+    expected = sctrnn_ros.analyse(model).runs[1]
+    np.testing.assert_allclose(context[30:], expected.loop.context(expected.states[:30]), atol=0.01)
+    run("sample model -o out.csv --steps 3")
+    assert np.loadtxt("out.csv", delimiter=",", skiprows=1).shape == (3, 2 + 3 * len(CHANNELS))
+
+
+@pytest.mark.usefixtures("run")
+def test_sample_imports_nothing_that_is_slow_to_load():
+    command = [sys.executable, "-X", "importtime", "-m", "sctrnn_ros", "sample", "model"]
+    done = subprocess.run(
+        [*command, "-o", "out.csv", "--steps", "3"], capture_output=True, check=True
+    )
+    imported = set(re.findall(r"\| +(\w+)", done.stderr.decode()))
+    assert "numpy" in imported
+    assert not imported & {"scipy", "numba", "torch", "matplotlib", "rich", "yaml"}
 
 
 def test_a_precision_offset_shifts_every_log_variance(model):

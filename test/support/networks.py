@@ -50,9 +50,7 @@ def network(recurrent, *, channels=("x",), sensed=(), tapping=None, carry=None, 
 
 def as_model(net, stride=1):
     """All that `analyse` reads of a model, if it is given no data."""
-    return SimpleNamespace(
-        network=net, learned=SimpleNamespace(stride=stride), default_sequence=None
-    )
+    return SimpleNamespace(network=net, learned=SimpleNamespace(stride=stride))
 
 
 def rotation(gain, angle):
