@@ -1,8 +1,10 @@
 """Reading objects' poses from a bag's pose topics and from its TF."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,6 +143,76 @@ class BagPoses:
             if (linked := np.isfinite(outer[:, 0])).any():
                 poses[rows[linked]] = compose(outer[linked], own[rows[linked]])
         return poses
+
+
+def add_poses(
+    path: object,
+    messages: Iterable[StoredMessage],
+    streams: list[JointStream],
+    requests: list[str],
+    channels: Sequence[str],
+    setup: dict[str, str],
+    notes: list[str],
+) -> tuple[list[JointStream], set[str]]:
+    """Return the streams with the poses that are asked for, and the channels of static frames.
+
+    With no joints among the streams, the first pose is the motion.
+
+    Args:
+        path: The bag, for messages.
+        messages: Those of `POSE_TYPES`.
+        streams: The bag's joints, commands and sensed channels.
+        requests: Pose topics, `/tf` or `/tf:FRAME`, each perhaps with `@FRAME` after it.
+        channels: The channels that are asked for. A part of a pose asks for that pose.
+        setup: The poses are noted in it as sensed.
+        notes: A note on each pose is added to them.
+    """
+    poses = BagPoses(path, messages, _root_link(setup))
+    joints = [each for each in streams if not each.held]
+    known = [name for each in streams for name in each.channels]
+    topics = [source for source in poses.sources if not source.startswith("/tf:")]
+    sources = []
+    for request in requests:
+        source, at, frame = request.partition("@")
+        if source == "/tf":
+            stamps = np.concatenate([[0], *(each.stamps for each in joints)])
+            sources += [each + at + frame for each in poses.objects_in_tf(stamps)]
+        elif source in poses.sources:
+            sources.append(request)
+        else:
+            valid = [*(each.topic for each in joints), *poses.sources]
+            raise UnknownNameError("topic", source, valid, where=path)
+    sources += filter(None, (poses.source_of(name) for name in channels if name not in known))
+    if not joints and not sources and len(topics) > 1:
+        raise SctrnnError(
+            f"{path} has no joints, and several poses: {', '.join(topics)}. "
+            "Choose with --topic, and name the hand's first."
+        )
+    added, frames = {}, {}
+    for request in sources or topics * (not joints):
+        if (source := request.partition("@")[0]) not in added:
+            added[source], frames[object_name(source)] = poses.stream(request, channels)
+            notes.append(f"Read {source} in the frame {frames[object_name(source)]!r}.")
+    if added and not joints:
+        hand = next(iter(added))
+        joints = [replace(added.pop(hand), held=False)]
+        streams = [*joints, *streams]
+    if added:
+        sensed = [name for each in added.values() for name in each.channels]
+        setup.setdefault("joints", ",".join(name for each in joints for name in each.channels))
+        setup["sensed"] = ",".join(filter(None, [setup.get("sensed"), *sensed]))
+        setup.setdefault("frames", json.dumps(frames))
+    static = {name for x, each in added.items() if poses.is_static(x) for name in each.channels}
+    return [*streams, *added.values()], static
+
+
+def _root_link(setup: dict[str, str]) -> str:
+    """Return the link of the stored URDF that is no joint's child."""
+    parents, children = (
+        re.findall(rf"""<{tag}\s+link=["']([^"']+)""", setup.get("urdf", ""))
+        for tag in ("parent", "child")
+    )
+    return min(set(parents) - set(children), default="")
 
 
 def object_name(source: str) -> str:

@@ -1,7 +1,5 @@
 """Reading the joint positions of one bag, with the other things that the recorder sensed."""
 
-import json
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -74,7 +72,10 @@ def read_bag(
     requests = [topic for topic in asked if topic not in found and topic != SENSED_TOPIC]
     static: set[str] = set()
     if requests or not chosen or not known.issuperset(channels or ()):
-        streams, static = _add_poses(path, files, streams, requests, channels or (), setup, notes)
+        from sctrnn_ros.data.formats.bag_poses import POSE_TYPES, add_poses  # It loads slowly.
+
+        poses = _messages(path, files, POSE_TYPES, notes)
+        streams, static = add_poses(path, poses, streams, requests, channels or (), setup, notes)
     if chosen and all(each.held for each in streams):
         raise SctrnnError(
             f"{path}: no message on {listing(chosen)} has one position for each joint name. "
@@ -152,69 +153,6 @@ def _default_topic(path: Path, found: set[str]) -> list[str]:
             "Choose one or more with --topic."
         )
     return [USUAL_TOPIC] if USUAL_TOPIC in found else [*found]
-
-
-def _add_poses(
-    path: Path,
-    files: list[Path],
-    streams: list[JointStream],
-    requests: list[str],
-    channels: Sequence[str],
-    setup: dict[str, str],
-    notes: list[str],
-) -> tuple[list[JointStream], set[str]]:
-    """Return the streams with the poses that are asked for, and the channels of static frames.
-
-    The poses are noted as sensed in `setup`. With no joints, the first of them is the motion.
-    """
-    from sctrnn_ros.data.formats.bag_poses import POSE_TYPES, BagPoses, object_name
-
-    poses = BagPoses(path, _messages(path, files, POSE_TYPES, notes), _root_link(setup))
-    joints = [each for each in streams if not each.held]
-    known = [name for each in streams for name in each.channels]
-    topics = [source for source in poses.sources if not source.startswith("/tf:")]
-    sources = []
-    for request in requests:
-        source, at, frame = request.partition("@")
-        if source == "/tf":
-            stamps = np.concatenate([[0], *(each.stamps for each in joints)])
-            sources += [each + at + frame for each in poses.objects_in_tf(stamps)]
-        elif source in poses.sources:
-            sources.append(request)
-        else:
-            valid = [*(each.topic for each in joints), *poses.sources]
-            raise UnknownNameError("topic", source, valid, where=path)
-    sources += filter(None, (poses.source_of(name) for name in channels if name not in known))
-    if not joints and not sources and len(topics) > 1:
-        raise SctrnnError(
-            f"{path} has no joints, and several poses: {', '.join(topics)}. "
-            "Choose with --topic, and name the hand's first."
-        )
-    added, frames = {}, {}
-    for request in sources or topics * (not joints):
-        if (source := request.partition("@")[0]) not in added:
-            added[source], frames[object_name(source)] = poses.stream(request, channels)
-            notes.append(f"Read {source} in the frame {frames[object_name(source)]!r}.")
-    if added and not joints:
-        hand = next(iter(added))
-        joints = [replace(added.pop(hand), held=False)]
-        streams = [*joints, *streams]
-    if added:
-        sensed = [name for each in added.values() for name in each.channels]
-        setup.setdefault("joints", ",".join(name for each in joints for name in each.channels))
-        setup["sensed"] = ",".join(filter(None, [setup.get("sensed"), *sensed]))
-        setup.setdefault("frames", json.dumps(frames))
-    static = {name for x, each in added.items() if poses.is_static(x) for name in each.channels}
-    return [*streams, *added.values()], static
-
-
-def _root_link(setup: dict[str, str]) -> str:
-    """Return the link of the stored URDF that is no joint's child."""
-    parents, children = (
-        re.findall(rf"""<{tag}\s+link=["']([^"']+)""", setup.get("urdf", ""))
-        for tag in ("parent", "child")
-    )
-    return min(set(parents) - set(children), default="")
 
 
 def _tracks(
