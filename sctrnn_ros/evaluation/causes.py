@@ -11,6 +11,7 @@ from sctrnn_ros.evaluation.goals import Goal, find_goals, length
 from sctrnn_ros.evaluation.limits import ErrorLimits, limits_of
 from sctrnn_ros.motion.alignment import Alignment
 from sctrnn_ros.motion.groups import LEAST_GAP, Split, find_split
+from sctrnn_ros.motion.motion import Motion
 from sctrnn_ros.motion.phase import Line
 from sctrnn_ros.motion.regression import LENGTH
 from sctrnn_ros.motion.template import draw_places
@@ -20,6 +21,8 @@ def judged_coordinates(alignment: Alignment, loose: Sequence[str] = ()) -> np.nd
     """Return those that are driven, and neither switches nor `loose`, unless that leaves none."""
     space = alignment.motions.space
     judged = ~space.is_sensed & ~space.is_switch & ~np.isin(space.names, loose)
+    for hand in () if space.can_turn else space.hands:
+        judged[hand.turn] = False
     return judged if judged.any() else ~space.is_sensed
 
 
@@ -63,7 +66,7 @@ def split_among(alignment: Alignment, judged: np.ndarray) -> Split | None:
     return split
 
 
-def data_faults(alignment: Alignment, limits: ErrorLimits) -> Iterator[str]:
+def data_faults(alignment: Alignment, limits: ErrorLimits, motion: Motion) -> Iterator[str]:
     """Yield a sentence for each thing that is wrong with the demonstrations, with its cure."""
     space, sources = (
         alignment.motions.space,
@@ -84,7 +87,7 @@ def data_faults(alignment: Alignment, limits: ErrorLimits) -> Iterator[str]:
                 f"{listing(sources[unused].tolist())}, but does in the others. Record those again."
             )
     if space.objects:
-        yield from _loose_goals(alignment, limits)
+        yield from _loose_goals(alignment, limits, motion)
     else:
         yield from _different_goals(alignment, limits, sources)
 
@@ -117,31 +120,31 @@ def least_known_place(
     return ", ".join(f"{name} {row[name]:.3g}" for name in names), doubts.max() > 0.4
 
 
-def _loose_goals(alignment: Alignment, limits: ErrorLimits) -> Iterator[str]:
-    """A hand that scatters by 6 % of the size, or a quarter radian, aims at something unsensed."""
+def _loose_goals(alignment: Alignment, limits: ErrorLimits, motion: Motion) -> Iterator[str]:
+    """Goals that scatter in every frame aim at something that is not sensed.
+
+    A gripper may scatter by 6 % of the motion's size and a quarter radian, and the end of a push or
+    a reach by 15 %. Of a push, that is the object's end and not the hand's.
+    """
     size, space = alignment.contacts.size, alignment.motions.space
+    cure = "and no sensed object says why. Sense what they aim at, or teach that more exactly."
     for goal in find_goals(alignment, limits.goals):
         miss, turn = (np.sqrt(np.square(each).mean()) for each in (goal.misses, goal.turns))
-        can_turn = not space.urdf or len(space.joints) >= 5 * len(space.hands)
+        allowed = 0.06 if goal.verb != "comes" else np.inf if motion.displacements else 0.15
         share = 100 * alignment.template.grid[goal.point]
         where = f"where {goal.hand.name} {goal.verb}, {share:.0f} % of the way through"
-        if miss > (0.06 if goal.verb != "comes" else 0.15) * size and _is_judged(
-            limits, goal.hand.position
-        ):
-            yield (
-                f"The demonstrations differ by {length(miss, size)} {where}, and no sensed "
-                "object says why. Sense what they aim at, or teach that place more exactly."
-            )
-        elif (
-            turn > 0.25
-            and goal.verb == "closes"
-            and can_turn
-            and _is_judged(limits, goal.hand.turn)
-        ):
+        if miss > allowed * size and _is_judged(limits, goal.hand.position):
+            yield f"The demonstrations differ by {length(miss, size)} {where}, {cure}"
+            return
+        if turn > 0.25 and goal.verb == "closes" and _is_judged(limits, goal.hand.turn):
             yield (
                 f"The hand's turn differs by {np.degrees(turn):.0f} degrees {where}, and no sensed "
                 "object says why. Sense the object's orientation, or turn the hand alike each time."
             )
+    for each in motion.displacements:
+        if each.end_scatter > 0.15 * size:
+            name, apart = space.objects[each.object].name, length(each.end_scatter, size)
+            yield f"The places where {name} ends differ by {apart}, {cure}"
 
 
 def _is_judged(limits: ErrorLimits, columns: list[int]) -> bool:

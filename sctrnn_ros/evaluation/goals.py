@@ -44,6 +44,7 @@ def find_goals(alignment: Alignment, points: np.ndarray) -> Iterator[Goal]:
         away = np.abs([before, after] - means[0, 0, space.is_switch]).sum(axis=1)
         verb = "comes" if away[0] == away[1] else "closes" if away[1] > away[0] else "opens"
         for hand in space.hands:
+            hand = hand if space.can_turn else hand._replace(turn=[])
             frame = alignment.frames.weights[point, hand.position[0]].argmax()
             target = space.objects[(frame - OBJECTS) // 2].name if frame >= OBJECTS else None
             misses, turns = (
@@ -64,8 +65,9 @@ def expectation(goal: Goal, drawn: np.ndarray, size: float) -> str:
     for shown, columns in ((goal.misses, goal.hand.position), (goal.turns, goal.hand.turn)):
         own = np.square(drawn[:, goal.point, columns]).sum(axis=1).mean()
         errors.append(2 * np.sqrt(max(own, np.square(shown).mean())))
-    turn = f" and {np.degrees(errors[1]):.0f} degrees" if goal.hand.turn else ""
-    where = f"its place at {goal.target}" if goal.target else "the taught place"
+    degrees = np.ceil(np.degrees(errors[1]))
+    turn = f" and {degrees:.0f} degree{'s' * int(degrees != 1)}" if goal.turns.any() else ""
+    where = f"its taught place at {goal.target}" if goal.target else "the taught place"
     return f"{goal.hand.name} {goal.verb} within {length(errors[0], size)}{turn} of {where}"
 
 

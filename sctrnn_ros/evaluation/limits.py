@@ -3,8 +3,8 @@
     limit = (least + 6 spread / size) size
 
 It follows the teacher's own spread, so it is strictest where they were most exact. The least is 2 %
-at rest and 7 % on the way, where a step early or late is no fault. At the goals the limit has a
-ceiling, so that demonstrations which disagree cannot widen it until anything passes.
+at rest and 7 % on the way, where a step early or late is no fault. With no objects the limit has
+a ceiling, so that demonstrations which disagree cannot widen it until anything passes.
 """
 
 from typing import NamedTuple
@@ -24,7 +24,8 @@ class ErrorLimits(NamedTuple):
     Attributes:
         widths: Shape (N, L), in the data's units. What is not judged has none: infinity.
         goals: The points of the template that the motion is about: where a gripper changes with the
-            hand at rest, or else a one-shot motion's farthest pose, or a cycle's most exact one.
+            hand at rest, or else a cycle's most exact pose, or a one-shot motion's farthest pose
+            and its end, unless that is home.
     """
 
     widths: np.ndarray
@@ -51,9 +52,12 @@ def limits_of(template: Template, space: TaskSpace, *, judged: np.ndarray) -> Er
     goals = np.flatnonzero(switch_changes(mean[:, space.is_switch]).any(axis=1))
     goals = goals[speeds[goals] <= 0.3 * speeds.max()]
     ceiling = 0.15 if len(goals) else 0.25
-    if not len(goals):
-        farthest = np.linalg.norm(poses - poses[0], axis=1).argmax()
-        goals = np.array([shares[:, judged].sum(axis=1).argmin() if is_cyclic else farthest])
-    if not is_cyclic:
+    if not len(goals) and is_cyclic:
+        goals = np.array([shares[:, judged].sum(axis=1).argmin()])
+    elif not len(goals):
+        away = np.linalg.norm(poses - poses[0], axis=1)
+        goals = np.array([away.argmax(), len(away) - 1][: 1 + int(away[-1] > away.max() / 4)])
+        goals = goals[-1:] if space.objects else np.unique(goals)
+    if not (is_cyclic or space.objects):
         shares[goals] = shares[goals].clip(max=ceiling)
     return ErrorLimits(np.where(judged, shares.clip(max=1) * sizes, np.inf), goals)

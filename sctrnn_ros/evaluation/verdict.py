@@ -42,7 +42,7 @@ def judge(model: Model, alignment: Alignment, *, rng: np.random.Generator) -> Ju
     faults, place = [], None
     if model.default_sequence is None:
         matches = match(network, alignment, limits, rng)
-        faults = list(causes.data_faults(alignment, limits))
+        faults = list(causes.data_faults(alignment, limits, model.learned))
         place, is_unsure = causes.least_known_place(alignment, limits, rng) or (None, False)
         if is_unsure and not any("two motions" in fault for fault in faults):
             faults.append(

@@ -202,7 +202,7 @@ class _Registration:
             regression=fit.regression,
             spread=spread,
             sizes=self._sizes(means + shifts, spread),
-            weights=np.tile(motions.moving, 2) / np.sqrt(variance),
+            weights=np.tile(motions.moving, 2) * (variance > 1e-50) / np.sqrt(variance),
         )
         return replace(self.apply(phases, template, frames), fit=fit)
 
@@ -318,5 +318,5 @@ def _at_usual_pace(phases: list[np.ndarray], motions: Motions) -> list[np.ndarra
     even = np.linspace(0, 1, 41 if len(phases) > 2 else 1001)
     times = np.array([np.interp(even, each, np.linspace(0, 1, len(each))) for each in phases])
     usual = np.append(0, np.median(np.diff(times, axis=1), axis=0).cumsum())
-    smooth = PchipInterpolator(even, usual / usual[-1])
+    smooth = PchipInterpolator(even, usual / usual[-1] if usual[-1] > 0 else even)
     return [smooth(each.clip(0, 1)) for each in phases]

@@ -52,7 +52,7 @@ def variation(alignment: Alignment, *, reach: float = 0.6) -> np.ndarray:
     space, template, frames = alignment.motions.space, alignment.template, alignment.frames
     if isinstance(template.phase, Circle):
         return np.ones(2)
-    shares = np.interp(template.grid, (0.9, 1), (1, 0))
+    shares = np.sin(np.interp(template.grid, (0.7, 1), (np.pi / 2, 0))) ** 2
     for hand in space.hands if space.objects else ():
         way = path_length(frames.path[:, hand.position]) / (reach * alignment.contacts.size)
         for goal in np.interp(np.append(frames.contacts, 1), template.grid, way):
@@ -125,6 +125,7 @@ def _displacement(alignment: Alignment, index: int) -> Displacement:
         tolerance=tolerance + 4 * noise + 0.06 * contacts.size,
         frame=frame,
         end=ends.mean(axis=0),
+        end_scatter=float(_scatter(ends)),
         end_tolerance=4 * noise
         + min(2.5 * _scatter(ends) + 0.04 * contacts.size, np.median(travels) / 2),
     )

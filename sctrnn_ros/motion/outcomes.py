@@ -24,6 +24,7 @@ class Displacement:
         tolerance: Shape (N,): how far from there it may be.
         frame: The one that the hand is in when it leaves it.
         end: Shape (3,): where it ends, in that frame.
+        end_scatter: How far from there it ended in the demonstrations, as a root mean square.
         end_tolerance: How far from there it may end.
     """
 
@@ -37,6 +38,7 @@ class Displacement:
     tolerance: np.ndarray
     frame: int
     end: np.ndarray
+    end_scatter: float
     end_tolerance: float
 
 

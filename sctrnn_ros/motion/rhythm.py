@@ -35,7 +35,7 @@ def is_counted(sequences: Sequence[np.ndarray], *, at_an_object: bool) -> bool:
     loops = []
     for rows in sequences:
         apart, size, _ = _from_the_cycle(rows)
-        if min(apart[0], apart[-1]) < 1.5 * size:
+        if min(apart[0], apart[-1]) < 1.5 * size or not size:
             return False
         near = np.flatnonzero(apart < size / 2)
         loops.append(rows[near[0] : near[-1] + 1])

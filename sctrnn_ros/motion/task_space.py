@@ -111,6 +111,11 @@ class TaskSpace:
         links = [body.name for body in self.bodies if body.is_link]
         return Kinematics(Urdf(self.urdf, source="the model's URDF"), self.joints, links)
 
+    @property
+    def can_turn(self) -> bool:
+        """Whether the hands' orientations can be chosen. It takes five joints for each."""
+        return not self.urdf or len(self.joints) >= 5 * len(self.hands)
+
     @cached_property
     def coordinate_kinds(self) -> dict[str, str]:
         """The kind of each coordinate that is not linear."""

@@ -38,7 +38,7 @@ class ErrorModel:
         zeros = np.zeros(count)
         return cls(gain=zeros + 1, floor=zeros, correlations=np.zeros((2, count)), volatility=zeros)
 
-    def scaled(self, factor: float) -> "ErrorModel":
+    def scaled(self, factor: float | np.ndarray) -> "ErrorModel":
         """Return errors whose variance is so many times as large."""
         return ErrorModel(**vars(self) | {"gain": factor * self.gain, "floor": factor * self.floor})
 

@@ -120,7 +120,7 @@ def _out_of_reach(model: Model, wanted: Step, reached: np.ndarray) -> Iterator[s
             )
         turns = TURNS.read(reached[:, hand.turn]) * TURNS.read(wanted.values[:, hand.turn]).inv()
         allowed = 0.1 + 3 * np.linalg.norm(spread[:, hand.turn], axis=1)
-        angles = turns.magnitude() * is_exact * (len(space.joints) >= 5 * len(space.hands))
+        angles = turns.magnitude() * is_exact * space.can_turn
         if (angles > allowed).any():
             yield (
                 f"{hand.name} cannot turn as the motion needs here, by "

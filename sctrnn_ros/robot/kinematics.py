@@ -132,7 +132,8 @@ def find_hands(urdf: Urdf, joints: Sequence[str]) -> list[str]:
     }
     tips: dict[tuple[str, ...], tuple[float, int, str]] = {}
     for (link, names), arm in zip(chains.items(), arms, strict=True):
-        if arm and not fingers & set(names[names.index(arm[0]) + 1 :]):
+        is_tip = names[-1] in joints or urdf.joints[names[-1]].kind not in MOVABLE
+        if arm and is_tip and not fingers & set(names[names.index(arm[0]) + 1 :]):
             beyond = names[names.index(arm[-1]) + 1 :]
             tip = (sum(math.hypot(*urdf.joints[name].offset) for name in beyond), len(beyond), link)
             tips[tuple(arm)] = max(tips.get(tuple(arm), tip), tip)

@@ -5,7 +5,7 @@ places. So most pieces are drawn from
 
     x(t) = mean(phase(t), place) + spread(phase(t)) z(t)
 
-where z is a smooth Gaussian process, and the log of the pace is one more of its components. Pieces
+where z is a smooth Gaussian process, and the log of the pace is one more component of x. Pieces
 begin at any phase, so that the network learns to pick the motion up anywhere.
 """
 
@@ -47,69 +47,71 @@ def augment(
         return _whole(alignment)
     drawn = round(recipe.drawn * count)
     pieces = _taught_pieces(alignment, count - drawn, recipe.pieces, rng)
-    pieces += draw_pieces(
-        alignment.template,
-        drawn,
-        recipe.pieces,
-        rng,
-        starts=np.array([each[0] for each in alignment.phases]),
-        is_switch=alignment.motions.space.is_switch,
-        time_scale=0.1 if recipe.reads_phase else alignment.motions.time_scale,
-        slowness=_slowness(alignment),
-    )
+    pieces += _drawn_pieces(alignment, drawn, recipe, rng) if drawn else []
     return [pieces[index] for index in rng.permutation(count)]
 
 
-def draw_pieces(
-    template: Template,
-    count: int,
-    length: int,
-    rng: np.random.Generator,
-    *,
-    starts: np.ndarray,
-    is_switch: np.ndarray,
-    time_scale: float,
-    slowness: np.ndarray,
+def _drawn_pieces(
+    alignment: Alignment, count: int, recipe: Recipe, rng: np.random.Generator
 ) -> list[Piece]:
-    """Draw pieces from a template.
-
-    Args:
-        template: The mean and the spread.
-        count: How many.
-        length: The steps in each.
-        rng: The source of chance.
-        starts: The phases at which the demonstrations begin. Some pieces begin there too.
-        is_switch: Shape (L,): the coordinates that get no scatter.
-        time_scale: The steps for which z keeps its value.
-        slowness: Shape (N, 2): the mean and the standard deviation of the log of 1 / pace.
-    """
-    if not count:
-        return []
-    phase, is_line = template.phase, isinstance(template.phase, Line)
-    white = rng.standard_normal((count, length, len(is_switch) + 1))
-    z = gaussian_filter1d(white, time_scale / 2, axis=1, mode="wrap")
+    """A network that reads its phase gets a z with no memory, and heads straight for the mean."""
+    template, phase, length = alignment.template, alignment.template.phase, recipe.pieces
+    usual, modes = _scatter(alignment, rng)
+    memory = 0.1 if recipe.reads_phase else 3 * alignment.motions.time_scale
+    z = gaussian_filter1d(
+        rng.standard_normal((length, count, modes.shape[-1])), memory, axis=0, mode="wrap"
+    )
     z /= z.std()
 
-    # On a line, pieces also begin before it and end after it, so that its ends get their share.
-    before = 0.7 * length / template.steps * is_line
-    phases = np.empty((count, length))
-    phases[:, 0] = rng.uniform(-before, 1 - before / 3, count)
-    from_start = phases[:, 0] <= 0 if is_line else np.arange(count) % 4 == 0
-    phases[from_start, 0] = rng.choice(starts, from_start.sum())
-    for step in range(1, length):
-        usual, spread = phase.lookup(slowness, phases[:, step - 1]).T
-        phases[:, step] = (
-            phases[:, step - 1] + np.exp(-usual - spread * z[:, step, -1]) / template.steps
-        )
+    # On a line, pieces also begin before it, so that its start gets its share.
+    before = 0.7 * length / template.steps * isinstance(phase, Line)
+    phases = np.empty((length + 1, count))
+    phases[0] = rng.uniform(-before, 1 - before / 3, count)
+    from_start = phases[0] <= 0 if before else np.arange(count) % 4 == 0
+    phases[0, from_start] = rng.choice([each[0] for each in alignment.phases], from_start.sum())
+    scatter = np.empty((length, count, modes.shape[1]))
+    for step in range(length):
+        scatter[step] = np.einsum("pcm,pm->pc", phase.lookup(modes, phases[step]), z[step])
+        slowness = phase.lookup(usual, phases[step]) + scatter[step, :, -1]
+        phases[step + 1] = phases[step] + np.exp(-slowness) / template.steps
 
     means = _at_new_places(template, count, rng)
     fine = phase.curve(means.swapaxes(0, 1), phase.grid(3 * means.shape[1])).swapaxes(0, 1)
-    values = np.array([phase.lookup(fine[n % len(fine)], own) for n, own in enumerate(phases)])
-    values += phase.lookup(template.spread, phases) * z[..., :-1] * ~(is_switch | template.sensed)
-    return [
-        Piece(*each, run_up=RUN_UP * (not first))
-        for *each, first in zip(values, phases, from_start, strict=True)
-    ]
+    pieces = []
+    for number, own in enumerate(phases[:-1].T):
+        values = phase.lookup(fine[number % len(fine)], own) + scatter[:, number, :-1]
+        pieces.append(Piece(values, own, run_up=0 if from_start[number] else RUN_UP))
+    return pieces
+
+
+def _scatter(
+    alignment: Alignment, rng: np.random.Generator, *, most: int = 24
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the usual log of 1 / pace, shape (N,), and the spread, shape (N, L + 1, M).
+
+    The spread has a column for each of M repetitions: how that differed from the mean, in each
+    coordinate and in the log of 1 / pace. So coordinates vary together as the teacher's did.
+    """
+    template, space, points = (
+        alignment.template,
+        alignment.motions.space,
+        len(alignment.template.spread),
+    )
+    means, tables = template.at(template.places(alignment.sequences)), []
+    for number, each in enumerate(alignment.motions.trajectories):
+        phases, values = alignment.phases[number][each.lead_in :], alignment.repetitions[number]
+        slowness = template.phase.repetitions(
+            -np.log(np.gradient(phases) * template.steps), phases, points
+        )
+        scatter = (values - means[number]) * ~(space.is_switch | space.is_sensed)
+        tables.append(np.dstack([scatter, slowness]))
+    table = np.concatenate(tables)
+    usual = table[..., -1].mean(axis=0)
+    table[..., -1] -= usual
+    if isinstance(template.phase, Line):  # Its pace is the policy's, and need only not matter.
+        usual, table[..., -1] = 0 * usual, 0.2 * rng.choice([-1, 1], (len(table), 1))
+    chosen = rng.permutation(table)[:most]
+    return usual - np.log(np.exp(usual).mean()), np.moveaxis(chosen, 0, -1) / np.sqrt(len(chosen))
 
 
 def _at_new_places(template: Template, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -122,20 +124,6 @@ def _at_new_places(template: Template, count: int, rng: np.random.Generator) -> 
     outward = draw_places(taught, count if taught.size else 1, rng) - taught.mean(axis=0)
     outward *= rng.uniform(1, 1.3, (len(outward), 1))
     return template.at(rng.normal(taught.mean(axis=0) + outward, 0.1 * taught.std(axis=0)))
-
-
-def _slowness(alignment: Alignment) -> np.ndarray:
-    """Return the mean and the standard deviation of the log of 1 / pace, shape (N, 2)."""
-    template, tables = alignment.template, []
-    if isinstance(template.phase, Line):
-        return np.tile([0, 0.2], (len(template.spread), 1))
-    for each, phases in zip(alignment.motions.trajectories, alignment.phases, strict=True):
-        phases = phases[each.lead_in :]
-        slowness = -np.log(np.gradient(phases) * template.steps)
-        tables.append(template.phase.repetitions(slowness, phases, len(template.spread)))
-    table = np.concatenate(tables)
-    usual = table.mean(axis=0) - np.log(np.exp(table.mean(axis=0)).mean())
-    return np.column_stack([usual, table.std(axis=0)])
 
 
 def _taught_pieces(

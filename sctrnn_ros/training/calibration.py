@@ -19,7 +19,13 @@ from sctrnn_ros.network.network import Network
 from sctrnn_ros.network.open_loop import forecast
 from sctrnn_ros.tapping.tapping import Tap
 from sctrnn_ros.training.augmentation import Piece
-from sctrnn_ros.training.error_fitting import Runs, fit_errors, fit_timing_noise, innovations
+from sctrnn_ros.training.error_fitting import (
+    Runs,
+    fit_errors,
+    fit_timing_noise,
+    innovations,
+    with_marginal_variance,
+)
 from sctrnn_ros.training.fitting import tapped
 from sctrnn_ros.training.recipe import Recipe
 
@@ -125,7 +131,9 @@ def _with_noise(network: Network, alignment: Alignment, recipe: Recipe) -> Netwo
         is_volatile=recipe.drawn > 0,
     )
     timing_noise = 0.0
-    if not recipe.reads_phase and has_past.any():
+    if recipe.reads_phase:
+        errors = with_marginal_variance(errors, runs)
+    elif has_past.any():
         left, variance = innovations(errors, runs)[..., has_past]
         timing_noise = fit_timing_noise(left, variance, np.concatenate(steps)[:, has_past] - left)
     return replace(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sctrnn_ros.evaluation.measures import Z95
-from sctrnn_ros.network.error_model import ErrorModel
+from sctrnn_ros.network.error_model import ErrorModel, autoregression
 from sctrnn_ros.network.stepper import shared_deviation
 
 FREEDOM = 5
@@ -72,6 +72,16 @@ def innovations(model: ErrorModel, runs: Runs) -> np.ndarray:
         trend, variance = model.filter(errors, variances)
         parts.append([errors - trend, variance])
     return np.concatenate(parts, axis=1)
+
+
+def with_marginal_variance(model: ErrorModel, runs: Runs) -> ErrorModel:
+    """Return the model at the gain that fits the errors themselves, and not their innovations.
+
+    That is what counts where the mean does not follow the errors, and so they add up.
+    """
+    errors, variances = map(np.concatenate, zip(*runs, strict=True))
+    marginal = (model.gain * variances + model.floor) * autoregression(model.correlations)[1][0]
+    return model.scaled(np.quantile((errors**2 + LEAST) / marginal, 0.95, axis=0) / Z95**2)
 
 
 def fit_timing_noise(errors: np.ndarray, variance: np.ndarray, steps: np.ndarray) -> float:

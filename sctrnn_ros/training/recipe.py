@@ -66,22 +66,18 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
     elif settings.as_taught or (is_line and not can_close):
         recipe = Recipe(input_noise=0.025, steps=(2000, 3500))
     elif is_line:
+        steps = (300, 3000 if template.regression.inverse_lengths.any() else 1200)
         recipe = Recipe(
-            pieces=40,
-            drawn=1.0,
-            phase_steps=4,
-            input_noise=0.05,
-            weight_decay=1e-4,
-            steps=(300, 1200),
+            pieces=40, drawn=1, phase_steps=4, input_noise=0.05, weight_decay=2e-5, steps=steps
         )
     elif _is_smooth(alignment):
         recipe = Recipe(
             pieces=cycle,
             drawn=0.85,
             carry=carry(7),
-            input_noise=0.08,
-            weight_decay=3e-4,
-            steps=(1000, 4000),
+            input_noise=0.055,
+            weight_decay=1e-4,
+            steps=(1000, 6000),
         )
     else:
         recipe = Recipe(pieces=cycle, carry=carry(1.1), input_noise=0.05, steps=(1500, 1500))
