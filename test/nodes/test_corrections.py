@@ -35,8 +35,10 @@ class Lesson:
         self.host.run_until(lambda: self.loop.skill.source.phase > 0.3, timeout=5)
         self.bridge.tap_head()
         self.host.run_for(0.3)
+        paused = self.bridge.body.angles()[ARM]
+        self.bridge.motion.stiffen(dict.fromkeys(JOINTS, 0.0), ramp=False)  # No time to sag.
         self.bridge.tap_head()  # The pads bounce.
-        self.guide([self.bridge.body.angles()[ARM]] * 12)
+        self.guide([paused] * 12)
         assert self.loop.state is State.GUIDED
 
     def guide(self, poses):
