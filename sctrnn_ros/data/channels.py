@@ -12,6 +12,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -22,6 +23,7 @@ Kind = str
 Kinds = Mapping[str, Kind]
 
 
+@cache
 def period_of(kind: Kind) -> float | None:
     """Return after how much a channel of this kind wraps, or None if it does not."""
     if match := re.fullmatch(r"period_(\d{1,20}(\.\d+)?)", kind):

@@ -21,6 +21,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -214,6 +215,7 @@ class RotationMatrix(RotationChannels):
         return matrices.reshape(*matrices.shape[:-2], 9)
 
 
+@cache
 def form_of(kind: str) -> type[RotationChannels] | None:
     """Return the form of rotation that a kind names, or None if it names none."""
     if kind in ("quaternion", "quaternion_wxyz"):
