@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
@@ -15,7 +16,7 @@ from sctrnn_ros.evaluation.goals import length
 from sctrnn_ros.motion.bodies import in_space, rotate
 from sctrnn_ros.motion.correction import bent, through
 from sctrnn_ros.motion.motion import Motion
-from sctrnn_ros.network.model import Model, Verdict
+from sctrnn_ros.network.model import Model, Taught, Verdict
 
 KEY = "correction"
 """The entry of a bag's set-up that marks it as a correction. See `Policy.situation`."""
@@ -24,6 +25,19 @@ KEY = "correction"
 class _Situation(BaseModel):
     phase: FiniteFloat
     values: dict[str, FiniteFloat]
+
+
+class _Piece(NamedTuple):
+    """A correction's rows, and its scene by channel. The rest is as `bent` names it."""
+
+    rows: np.ndarray
+    values: np.ndarray
+    points: np.ndarray
+    wanted: np.ndarray
+    known: dict[str, float]
+    start: np.ndarray
+    scene: np.ndarray
+    mean: np.ndarray
 
 
 def split_corrections(
@@ -50,58 +64,67 @@ def correct(model: Model, corrections: Sequence[Demonstration]) -> Model:
     To undo a correction, correct the first model again without it.
     """
     for correction in corrections:
-        check_correctable(model)
-        (piece,) = select(
-            correction,
-            channels=model.channels,
-            rate=model.rate,
-            kinds=model.kinds,
-            sensed=model.sensed,
+        piece = _locate(model, correction)
+        scene = {"mean": piece.mean, "start": piece.start, "scene": piece.scene}
+        motion = bent(model.learned, piece.points, piece.wanted, **scene)
+        first, last = 100 * motion.template.grid[piece.points[[0, -1]]]
+        note = f"{correction.source} corrects it from {first:.0f} to {last:.0f} % of the way."
+        model = replace(
+            model,
+            learned=_with_new_grasps(model.learned, motion),
+            taught=_also_taught(model, piece),
+            history=replace(model.history, notes=(*model.notes, note)),
         )
-        try:
-            situation = _Situation.model_validate_json(correction.setup.get(KEY, ""))
-        except ValidationError:
-            raise SctrnnError(
-                f"{piece.source} is no correction. Record one with 'sctrnn generate --correct'."
-            ) from None
-        model = _corrected(model, piece, situation)
+        model = replace(model, verdict=_judge(model, correction.source, piece.values, piece.known))
     return model
 
 
-def _corrected(model: Model, piece: Demonstration, situation: _Situation) -> Model:
+def guided_phases(model: Model, correction: Demonstration) -> tuple[float, float]:
+    """Return the first and the last phase of a model's motion that a correction stands for."""
+    first, last = model.learned.template.grid[_locate(model, correction).points[[0, -1]]]
+    return float(first), float(last)
+
+
+def without_offsets(model: Model) -> Model:
+    """Return a corrected model with the path of its demonstrations, to be compared with those."""
+    frames = replace(model.learned.frames, offset=np.zeros_like(model.learned.frames.offset))
+    return replace(model, learned=replace(model.learned, frames=frames))
+
+
+def _locate(model: Model, correction: Demonstration) -> _Piece:
+    check_correctable(model)
+    try:
+        situation = _Situation.model_validate_json(correction.setup.get(KEY, ""))
+    except ValidationError:
+        raise SctrnnError(
+            f"{correction.source} is no correction. Record one with 'sctrnn generate --correct'."
+        ) from None
     motion, space, template = model.learned, model.space, model.learned.template
-    known = {name: x for name, x in situation.values.items() if name in model.channels}
-    row, rows = (
-        model.row(known),
-        unwrap(piece.values, space.channels, space.kinds, start=model.start),
+    (shown,) = select(
+        correction, channels=model.channels, rate=model.rate, kinds=model.kinds, sensed=model.sensed
     )
-    start, scene, values = space.encode(row), space.poses(row), space.encode_path(rows)
+    rows = unwrap(shown.values, space.channels, space.kinds, start=model.start)
+    known = {name: x for name, x in situation.values.items() if name in model.channels}
+    start, scene = space.encode(model.row(known)), space.poses(model.row(known))
     mean = template.at(start[None, template.sensed])[0]
     placed = mean + motion.shift(template.grid, start, scene)
-    points, wanted = through(motion, values, placed, first=min(max(situation.phase, 0), 1))
-    motion = _with_new_grasps(
-        motion, bent(motion, points, wanted, mean=mean, start=start, scene=scene)
-    )
+    first = min(max(situation.phase, 0), 1)
+    points, wanted, values = through(motion, space.encode_path(rows), placed, first=first)
+    return _Piece(rows, values, points, wanted, known, start, scene, mean)
 
-    is_driven = np.isin(model.channels, model.driven) & ~np.isin(
-        model.channels, np.array(space.names)[space.is_switch]
+
+def _also_taught(model: Model, piece: _Piece) -> Taught:
+    """The guards let the arm go wherever a teacher took it."""
+    space, taught = model.space, model.taught
+    switches = np.array(space.names)[space.is_switch]
+    is_arm = np.isin(model.channels, model.driven) & ~np.isin(model.channels, switches)
+    hands = [in_space(piece.values[:, hand.position]) for hand in space.hands]
+    return replace(
+        taught,
+        low=np.where(is_arm, np.minimum(taught.low, piece.rows.min(axis=0)), taught.low),
+        high=np.where(is_arm, np.maximum(taught.high, piece.rows.max(axis=0)), taught.high),
+        hands=np.concatenate([taught.hands, np.stack(hands, axis=1)]) if hands else taught.hands,
     )
-    hands = (
-        np.stack([in_space(values[:, x.position]) for x in space.hands], 1)
-        if space.hands
-        else model.taught.hands
-    )
-    taught = replace(
-        model.taught,
-        low=np.where(is_driven, np.minimum(model.low, rows.min(axis=0)), model.low),
-        high=np.where(is_driven, np.maximum(model.high, rows.max(axis=0)), model.high),
-        hands=np.concatenate([model.taught.hands, hands]),
-    )
-    first, last = 100 * template.grid[points[[0, -1]]]
-    note = f"{piece.source} corrects it from {first:.0f} to {last:.0f} % of the way through."
-    history = replace(model.history, notes=(*model.notes, note))
-    model = replace(model, learned=motion, taught=taught, history=history)
-    return replace(model, verdict=_judge(model, piece.source, values, known))
 
 
 def _with_new_grasps(before: Motion, after: Motion) -> Motion:
