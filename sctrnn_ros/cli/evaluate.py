@@ -27,26 +27,20 @@ def run(args: Namespace) -> None:
     """Print the figures. Standard output holds nothing else, so that the JSON can be piped."""
     import numpy as np
 
-    from sctrnn_ros.cli.tables import print_notes, print_table
-    from sctrnn_ros.data.labels import label_for, sources_by_label
-    from sctrnn_ros.data.reader import read_demonstrations
+    from sctrnn_ros.cli.model_data import read_for
+    from sctrnn_ros.cli.tables import print_table
     from sctrnn_ros.evaluation.evaluation import evaluate
     from sctrnn_ros.network.model import Model
     from sctrnn_ros.report.evaluation_summary import banner, findings, tables, to_json
+    from sctrnn_ros.training.correction import without_offsets
 
     model = Model.load(args.model, skill=args.skill)
-    sources = sources_by_label(args.data)
-    label = label_for(model.skill, sources)
-    demonstrations = read_demonstrations(
-        sources[label],
-        skill=label,
-        channels=model.channels,
-        rate=model.rate,
-        topics=args.topic,
-        kinds=model.kinds,
-        sensed=model.sensed,
-    )
-    print_notes(demonstrations)
+    demonstrations, corrections = read_for(model, args)
+    if corrections:
+        print(
+            "The data has corrections. They are left out of it and of the model.", file=sys.stderr
+        )
+        model = without_offsets(model)
     evaluation = evaluate(model, demonstrations, rng=np.random.default_rng(args.seed))
     if args.json:
         print(json.dumps(to_json(evaluation), indent=2))
@@ -58,5 +52,5 @@ def run(args: Namespace) -> None:
     if args.report:
         from sctrnn_ros.report.evaluation_report import write_report
 
-        write_report(args.report, evaluation, model_name=args.model.name)
+        write_report(args.report, [evaluation], model_name=args.model.name)
         print(f"Wrote {args.report}.", file=sys.stderr)

@@ -5,6 +5,7 @@ from pathlib import Path
 from sctrnn_ros.cli.tables import print_table
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.skills import Skills
+from sctrnn_ros.report.segments import HEADER, segments
 
 KINDS = {"once": "one-shot", "cyclic": "cyclic"}
 
@@ -24,9 +25,10 @@ def print_model(path: Path) -> None:
             "Senses": ", ".join(model.sensed),
             "Set-up": ", ".join(setup),
             "Taught from": ", ".join(model.sources) or "not stated",
-            "Left out": " ".join(model.notes),
+            "Notes": " ".join(model.notes),
         }
         print(*(f"  {title}: {text}" for title, text in lines.items() if text), "", sep="\n")
+        print_table(HEADER, segments(model))
 
 
 def _row(model: Model) -> list[str]:

@@ -4,9 +4,11 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from sctrnn_ros.cli.arguments import add_output, add_topic, at_least, names
-from sctrnn_ros.outputs import MODEL
+from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.outputs import MODEL, REPORT
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, nargs="+", metavar="DATA", help="bags, CSV files or folders of them")
     add_output(parser, MODEL, required=True, metavar="MODEL")
+    add_output(parser, REPORT, "--report", metavar="OUT.html", help="also write a report")
     add("--skill", type=_name, metavar="NAME", help="add or replace this one skill of MODEL")
     add("--config", type=Path, metavar="YAML", help="settings, which the options below override")
     add("--joints", type=names, metavar="A,B", help="the channels to learn")
@@ -45,6 +48,8 @@ def run(args: Namespace) -> None:
     )
     from sctrnn_ros.tapping.tapping import read_tapping
 
+    if args.report and args.report.resolve() == args.out.resolve():
+        raise SctrnnError(f"{args.out} is named for the model and for the report. Name two files.")
     tapping = read_tapping(args.tapping) if args.tapping else None
     tasks = read_tasks(args, tapping)
     if args.skill:
@@ -57,6 +62,7 @@ def run(args: Namespace) -> None:
     checkpoints = {name: checkpoint_path(args.out, name) for name in tasks}
     names = list(tasks)
     resumed = next((x for x in names if args.resume and checkpoints[x].exists()), names[0])
+    trained = []
     for name in names[names.index(resumed) :]:
         try:
             model = train(
@@ -71,9 +77,29 @@ def run(args: Namespace) -> None:
             if checkpoints[name].exists():
                 print(f"Kept {checkpoints[name]}. Add --resume to carry on.", file=sys.stderr)
             raise
-        wrote = store_trained(args.out, replace(model, skill=name), keep_unnamed=bool(args.skill))
+        trained.append((replace(model, skill=name), tasks[name].demonstrations))
+        wrote = store_trained(args.out, trained[-1][0], keep_unnamed=bool(args.skill))
         kind = "one-shot" if model.motion == "once" else "cyclic"
         print(f"{wrote}, a {kind} motion. {model.verdict.summary}")
+    if args.report:
+        _write_report(args, trained)
+
+
+def _write_report(args: Namespace, trained: list[tuple[Any, Any]]) -> None:
+    """Measure each model on its own demonstrations, which show nothing of its corrections."""
+    import numpy as np
+
+    from sctrnn_ros.evaluation.evaluation import evaluate
+    from sctrnn_ros.report.evaluation_report import write_report
+    from sctrnn_ros.training.correction import split_corrections, without_offsets
+
+    evaluations = []
+    for model, given in trained:
+        demonstrations, _ = split_corrections(given)
+        rng = np.random.default_rng(args.seed or 0)
+        evaluations.append(evaluate(without_offsets(model), demonstrations, rng=rng))
+    write_report(args.report, evaluations, model_name=args.out.name, after_training=True)
+    print(f"Wrote {args.report}.")
 
 
 def _name(text: str) -> str:

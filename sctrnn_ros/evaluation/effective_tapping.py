@@ -8,14 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.errors import SctrnnError, UnknownNameError
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.open_loop import encode
-from sctrnn_ros.tapping.diagram import draw_panel, panel_inches
-from sctrnn_ros.tapping.grid import Grid
 from sctrnn_ros.tapping.supervised import apply_each
 from sctrnn_ros.tapping.tapping import Tap, Tapping
 
@@ -24,7 +21,6 @@ MOMENTS = 100
 
 NUDGE = 1e-5
 MEMORY, MAX_MEMORY = 5, 100
-MAX_PANELS = 12
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,23 +34,6 @@ class EffectiveTapping:
 
     tapping: Tapping
     influence: np.ndarray
-
-    def draw(self) -> Figure:
-        """Return a diagram for each target, up to MAX_PANELS. An input's area is its influence."""
-        inputs, targets = self.tapping.inputs, self.tapping.targets[:MAX_PANELS]
-        grids = [Grid.of(Tapping(inputs, (target,)), shorten=False) for target in targets]
-        width, height = np.max([panel_inches(grid) for grid in grids], axis=0)
-        columns = min(len(grids), 2)
-        rows = math.ceil(len(grids) / columns)
-        figure = Figure(figsize=(columns * width, rows * (height + 0.3)), layout="constrained")
-        for index, (target, grid) in enumerate(zip(targets, grids, strict=True)):
-            influence = self.influence[:, index]
-            strengths = dict(zip(inputs, influence / (influence.max() or 1.0), strict=True))
-            axes = figure.add_subplot(rows, columns, index + 1)
-            draw_panel(axes, grid, strengths=strengths)
-            title = f"{target}: a full disc is a slope of {influence.max():.2g}"
-            axes.set_title(title, fontsize="medium", parse_math=False)
-        return figure
 
 
 def effective_tapping(

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sctrnn_ros.evaluation.evaluation import (
     MODEL,
     REPEAT_LAST_STEP,
@@ -47,7 +49,7 @@ def tables(evaluation: Evaluation) -> list[Table]:
         found.append(Table(("demonstration", *MATCH_COLUMNS), matches))
         found.append(Table(("closed loop", *map(LABELS.__getitem__, closed_loop)), rows))
     overall = [(LABELS[name], *_cells(each)) for name, each in evaluation.overall().items()]
-    channels = [(name, *_cells(each)) for name, each in evaluation.by_channel().items()]
+    channels = [(name, *_cells(each)) for name, each in _by_channel(evaluation).items()]
     found.append(Table(("one step ahead", *ONE_STEP_COLUMNS), overall))
     return [*found, Table(("model, by channel", *ONE_STEP_COLUMNS), channels)]
 
@@ -55,7 +57,14 @@ def tables(evaluation: Evaluation) -> list[Table]:
 def banner(evaluation: Evaluation) -> str:
     """Return the verdict on the given data."""
     passed, summary = evaluation.judgement.verdict
-    return f"{'Passed' if passed else 'Failed'} on this data. {summary}"
+    data = "training data" if count_taught(evaluation) else "this data"
+    return f"{'Passed' if passed else 'Failed'} on {data}. {summary}"
+
+
+def count_taught(evaluation: Evaluation) -> int:
+    """Return how many of the demonstrations begin exactly as one that the model learned from."""
+    firsts = np.array([each.values[0] for each in evaluation.alignment.motions.demonstrations])
+    return int((firsts[:, None] == evaluation.model.starts).all(axis=2).any(axis=1).sum())
 
 
 def findings(evaluation: Evaluation) -> list[str]:
@@ -65,12 +74,18 @@ def findings(evaluation: Evaluation) -> list[str]:
     rival = min(overall, key=lambda name: overall[name].negative_log_likelihood)
     lead = overall[rival].negative_log_likelihood - own.negative_log_likelihood
     least, most = GOOD_COVERAGE
-    width = "too narrow" if own.coverage_95 < least else "wider than need be"
+    if own.coverage_95 < least:
+        width = "they are too narrow"
+    elif count_taught(evaluation):
+        width = "this is training data, so that says little of new data"
+    else:
+        width = (
+            "they are well calibrated" if own.coverage_95 <= most else "they are wider than need be"
+        )
     sentences = [
         f"One step ahead, the model is {abs(lead):.2f} nats {'better' if lead > 0 else 'worse'} "
         f"than the stronger baseline, '{LABELS[rival]}'.",
-        f"Its 95 % intervals cover {100 * own.coverage_95:.1f} % of the steps: they are "
-        f"{'well calibrated' if least <= own.coverage_95 <= most else width}.",
+        f"Its 95 % intervals cover {100 * own.coverage_95:.1f} % of the steps: {width}.",
     ]
     return [*sentences, *evaluation.remarks]
 
@@ -90,15 +105,22 @@ def to_json(evaluation: Evaluation) -> dict[str, Any]:
     return {
         **judgement.verdict._asdict(),
         "demonstrations": [each.source for each in evaluation.demonstrations],
+        "taught": count_taught(evaluation),
         "steps": len(evaluation.forecasts[MODEL].errors),
         "scored_channels": list(compress(model.channels, evaluation.scored)),
         "one_step": {name: each._asdict() for name, each in evaluation.overall().items()},
         "closed_loop": {"cyclic": model.motion == "cyclic", **closed_loop} if closed_loop else None,
         "by_demonstration": matches,
-        "channels": {name: each._asdict() for name, each in evaluation.by_channel().items()},
+        "channels": {name: each._asdict() for name, each in _by_channel(evaluation).items()},
         "findings": findings(evaluation),
         "training_verdict": model.verdict._asdict(),
     }
+
+
+def _by_channel(evaluation: Evaluation) -> dict[str, OneStep]:
+    """An object is only ever predicted to stay where it is, so its channels are left out."""
+    objects = {name for channels in evaluation.model.objects.values() for name in channels}
+    return {name: each for name, each in evaluation.by_channel().items() if name not in objects}
 
 
 def _measures(evaluation: Evaluation) -> dict[str, str]:

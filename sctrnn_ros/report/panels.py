@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from sctrnn_ros.data.channels import switch_mask
 from sctrnn_ros.evaluation.evaluation import Evaluation
 
 DARK, BLUE, RED = "#1c2330", "#2a7fd4", "#c9372c"
@@ -40,14 +41,6 @@ def spaced(items: Sequence[Item], most: int) -> list[Item]:
 def shown_columns(evaluation: Evaluation) -> list[int]:
     """Return the channels that the figures show."""
     model = evaluation.model
-    is_switch = [
-        model.kinds.get(name) == "switch" and name in model.driven for name in model.channels
-    ]
-    return np.flatnonzero(evaluation.scored | evaluation.predicted & is_switch)[
-        :MAX_CHANNELS
-    ].tolist()
-
-
-def shown_coordinates(evaluation: Evaluation) -> list[int]:
-    """Return the coordinates that the figures of rollouts show."""
-    return np.flatnonzero(evaluation.alignment.motions.moving)[:MAX_CHANNELS].tolist()
+    switches = switch_mask(model.channels, model.kinds) & np.isin(model.channels, model.driven)
+    is_shown = evaluation.scored | (evaluation.predicted & switches)
+    return np.flatnonzero(is_shown)[:MAX_CHANNELS].tolist()

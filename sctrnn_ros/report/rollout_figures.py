@@ -1,125 +1,90 @@
-"""Rollouts over the demonstrations that they are judged by, with a column for each place."""
+"""Rollouts over the demonstrations that they are judged by, with a column for each of a few."""
 
-from collections.abc import Iterator
 from itertools import combinations
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.cluster.hierarchy import fclusterdata
 
 from sctrnn_ros.evaluation.evaluation import Evaluation
 from sctrnn_ros.report.page import plain
-from sctrnn_ros.report.panels import (
-    BLUE,
-    DARK,
-    RED,
-    add_legend,
-    make_panels,
-    shown_coordinates,
-    spaced,
-)
-
-MAX_PLACES = 4
-MAX_CURVES = 6
-CYCLES = 4
-SAME_PLACE = 0.1
-"""In scaled units."""
+from sctrnn_ros.report.panels import BLUE, DARK, MAX_CHANNELS, RED, add_legend, make_panels, spaced
 
 DEMONSTRATION = {"color": DARK, "linewidth": 1.8, "alpha": 0.55, "label": "demonstration"}
 ROLLOUT = {"color": BLUE, "linewidth": 0.7, "label": "rollout"}
 
 
-class _Place(NamedTuple):
+class _Column(NamedTuple):
+    """A demonstration and its rollouts, as coordinates of shape (steps, L), each with its style."""
+
     title: str
     failed: bool
     curves: list[tuple[np.ndarray, dict[str, Any]]]
 
 
 def draw_rollouts(evaluation: Evaluation) -> Figure:
-    """Draw each channel against time."""
-    model, columns, places = evaluation.model, shown_coordinates(evaluation), _places(evaluation)
-    figure, panels = make_panels(len(columns) * len(places), across=len(places), height=1.5)
-    grid = np.reshape(np.array(panels), (len(columns), len(places)))
-    for row, column in zip(grid, columns, strict=True):
-        for axes, place in zip(row, places, strict=True):
-            for rows, style in place.curves:
-                axes.plot(
-                    model.learned.stride * np.arange(len(rows)) / (model.rate or 1),
-                    rows[:, column],
-                    **style,
-                )
-        row[0].set_ylabel(plain(model.space.names[column]))
+    """Draw each coordinate that moves against time."""
+    model, columns, moving = evaluation.model, _columns(evaluation), _moving(evaluation)
+    step = model.learned.stride / (model.rate or 1)
+    figure, grid = _grid(len(moving), columns, height=1.4)
+    for row, coordinate in zip(grid, moving, strict=True):
+        for axes, column in zip(row, columns, strict=True):
+            for values, style in column.curves:
+                axes.plot(step * np.arange(len(values)), values[:, coordinate], **style)
+        row[0].set_ylabel(plain(model.space.names[coordinate]), fontsize="small")
     for axes in grid[-1]:
         axes.set_xlabel("seconds" if model.rate else "step")
-    return _finish(figure, grid, places)
-
-
-def draw_phase_plots(evaluation: Evaluation) -> Figure:
-    """Draw the widest channels against each other, and the widest against its own step."""
-    names, places = evaluation.model.space.names, _places(evaluation)
-    spread = np.concatenate(
-        [each.values for each in evaluation.alignment.motions.trajectories]
-    ).std(axis=0)
-    smooth = [x for x in shown_coordinates(evaluation) if not evaluation.model.space.is_switch[x]]
-    widest = sorted(smooth or shown_coordinates(evaluation), key=spread.__getitem__)[::-1][:3]
-    pairs = [*combinations(widest, 2), (widest[0], widest[0])]
-    figure, panels = make_panels(len(pairs) * len(places), across=len(places), height=2.3)
-    grid = np.reshape(np.array(panels), (len(pairs), len(places)))
-    for row, (x, y) in zip(grid, pairs, strict=True):
-        for axes, place in zip(row, places, strict=True):
-            for rows, style in place.curves:
-                axes.plot(rows[:, x], np.gradient(rows[:, y]) if x == y else rows[:, y], **style)
-            axes.set_xlabel(plain(names[x]))
-        row[0].set_ylabel("its step" if x == y else plain(names[y]))
-    return _finish(figure, grid, places)
-
-
-def _finish(figure: Figure, grid: np.ndarray, places: list[_Place]) -> Figure:
-    for axes, place in zip(grid[0], places, strict=True):
-        axes.set_title(place.title, fontsize="small", color=RED if place.failed else DARK)
-    for row in grid:
-        ends = np.array([axes.get_ylim() for axes in row])
-        for axes in row:
-            axes.set_ylim(ends.min(), ends.max())
-            axes.tick_params(labelleft=axes is row[0])
     add_legend(figure)
     return figure
 
 
-def _places(evaluation: Evaluation) -> list[_Place]:
-    """Return some of the places, those that fail first."""
-    found = list(_each_place(evaluation))
-    failed = spaced([place for place in found if place.failed], MAX_PLACES)
-    return failed + spaced([place for place in found if not place.failed], MAX_PLACES - len(failed))
+def draw_phase_plots(evaluation: Evaluation) -> Figure:
+    """Draw the three widest coordinates against each other, and the widest against its step."""
+    space, columns, moving = evaluation.model.space, _columns(evaluation), _moving(evaluation)
+    widths = np.concatenate(evaluation.alignment.sequences).std(axis=0) * ~space.is_switch
+    widest = sorted(moving, key=lambda coordinate: -widths[coordinate])[:3]
+    pairs = [*combinations(widest, 2), (widest[0], widest[0])]
+    figure, grid = _grid(len(pairs), columns, height=2.3)
+    for row, (x, y) in zip(grid, pairs, strict=True):
+        for axes, column in zip(row, columns, strict=True):
+            for values, style in column.curves:
+                ordinates = np.gradient(values[:, y]) if x == y else values[:, y]
+                axes.plot(values[:, x], ordinates, **style)
+            axes.set_xlabel(plain(space.names[x]))
+        row[0].set_ylabel("its step" if x == y else plain(space.names[y]))
+    add_legend(figure)
+    return figure
 
 
-def _each_place(evaluation: Evaluation) -> Iterator[_Place]:
-    model, matches, alignment = evaluation.model, evaluation.judgement.matches, evaluation.alignment
-    sequences = [each.values for each in alignment.motions.trajectories]
-    steps = round(CYCLES * alignment.template.steps) if model.motion == "cyclic" else None
-    sensed, sizes = model.space.is_sensed, alignment.template.sizes
-    means = np.array([rows.mean(axis=0) for rows in sequences])
-    scaled = (
-        model.network.scaling.scale(model.network.with_phase(means, 0))[:, : len(sizes)] * sensed
-    )
-    scenes = (alignment.shifts / sizes).reshape(len(means), -1) * bool(model.objects)
-    places = np.hstack([scaled, np.sqrt(np.square(scenes).mean(axis=1, keepdims=True))])
-    # The copy of the first lets a single demonstration be clustered too.
-    labels = fclusterdata(
-        np.vstack([places, places[0]]),
-        SAME_PLACE / (1 + 99 * bool(model.objects)),
-        criterion="distance",
-        method="complete",
-    )[:-1]
-    for label in np.unique(labels):
-        members = np.flatnonzero(labels == label).tolist()
-        values = zip(
-            np.array(model.space.names)[sensed], means[members].mean(axis=0)[sensed], strict=True
-        )
-        failed = any(matches[index].fault for index in members)
-        lines = [plain(f"{name} {value:.3g}") for name, value in values][:3] + ["fails"] * failed
-        shown = spaced([sequences[index] for index in members], MAX_CURVES)
-        runs = spaced([run for index in members for run in matches[index].runs], MAX_CURVES)
-        curves = [(x[:steps], DEMONSTRATION) for x in shown] + [(x[:steps], ROLLOUT) for x in runs]
-        yield _Place("\n".join(lines), failed, curves)
+def _grid(rows: int, columns: list[_Column], *, height: float) -> tuple[Figure, np.ndarray]:
+    """Return titled columns of panels. Those of a row share their y axis."""
+    figure, panels = make_panels(rows * len(columns), across=len(columns), height=height)
+    grid = np.reshape(np.array(panels), (rows, len(columns)))
+    for axes, column in zip(grid[0], columns, strict=True):
+        title = plain(column.title) + " fails" * column.failed
+        axes.set_title(title, fontsize="small", color=RED if column.failed else DARK)
+    for first, *others in grid:
+        for axes in others:
+            axes.sharey(first)
+            axes.tick_params(labelleft=False)
+    return figure, grid
+
+
+def _moving(evaluation: Evaluation) -> list[int]:
+    return np.flatnonzero(evaluation.alignment.motions.moving)[:MAX_CHANNELS].tolist()
+
+
+def _columns(evaluation: Evaluation, *, most: int = 3, cycles: int = 4) -> list[_Column]:
+    """Return some of the demonstrations, those that fail first."""
+    alignment, is_cyclic = evaluation.alignment, evaluation.model.motion == "cyclic"
+    steps = round(cycles * alignment.template.steps) if is_cyclic else None
+    found = []
+    for shown, match in zip(
+        alignment.motions.trajectories, evaluation.judgement.matches, strict=True
+    ):
+        curves = [(shown.values[:steps], DEMONSTRATION)]
+        curves += [(run[:steps], ROLLOUT) for run in match.runs]
+        found.append(_Column(Path(shown.source).name, bool(match.fault), curves))
+    failed = spaced([each for each in found if each.failed], most)
+    return failed + spaced([each for each in found if not each.failed], most - len(failed))

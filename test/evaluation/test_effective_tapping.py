@@ -3,6 +3,7 @@ import pytest
 
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.evaluation.effective_tapping import effective_tapping
+from sctrnn_ros.report.influence import draw_influence
 from sctrnn_ros.tapping.tapping import Tap, Tapping
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
@@ -21,7 +22,7 @@ def test_a_one_step_network_is_seen_to_remember_the_delay_that_it_learned():
     on_y = effective.influence[:, effective.tapping.targets.index(Tap("y", 0))]
     assert effective.tapping.inputs[on_y.argmax()] == Tap("x", -3)
     assert np.sort(on_y)[-2] < 0.3 * on_y.max()
-    assert len(effective.draw().axes) == 2
+    assert len(draw_influence(effective).axes) == 2
 
 
 def test_influence_is_what_changing_the_data_does_even_if_a_sample_is_tapped_twice():
@@ -33,11 +34,11 @@ def test_influence_is_what_changing_the_data_does_even_if_a_sample_is_tapped_twi
     effective = effective_tapping(model, [data], memory=6)  # Leaves only the last prediction.
 
     def last_prediction(scaled):
-        state = model.initial_state(None)
+        state = model.weights.initial_mean
         inputs, _ = tapping.apply(scaled, data.channels)
-        return model.read_out(model.weights.unroll(state, inputs)[-1], inputs[-1])[0]
+        return model.network.read_out(model.weights.unroll(state, inputs)[-1], inputs[-1])[0]
 
-    scaled = model.scaling.scale(data.values)
+    scaled = model.network.scaling.scale(data.values)
     for (channel, offset), influence in zip(
         effective.tapping.inputs, effective.influence, strict=True
     ):

@@ -50,6 +50,7 @@ def _draw_effective(args: Namespace) -> None:
     from sctrnn_ros.cli.tables import print_table
     from sctrnn_ros.evaluation.effective_tapping import effective_tapping
     from sctrnn_ros.network.model import Model
+    from sctrnn_ros.report.influence import draw_influence
     from sctrnn_ros.tapping.diagram import save_figure
     from sctrnn_ros.tapping.tapping import Tap, offsets_of
 
@@ -59,7 +60,7 @@ def _draw_effective(args: Namespace) -> None:
     args.rate = model.rate
     effective = effective_tapping(model, read_data(args, model.channels), memory=args.memory)
     if args.out:
-        save_figure(effective.draw(), args.out)
+        save_figure(draw_influence(effective), args.out)
     inputs = effective.tapping.inputs
     offsets = sorted({tap.offset for tap in inputs})
     for target, influence in zip(effective.tapping.targets, effective.influence.T, strict=True):
