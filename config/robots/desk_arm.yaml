@@ -6,6 +6,7 @@ urdf: ../../resource/desk_arm.urdf
 trajectory_topic: /arm_controller/joint_trajectory
 joints: [shoulder_pan, shoulder_lift, elbow, wrist_pitch, wrist_roll]
 hand: grip
+guiding_controller: guiding_controller
 gripper:
   joint: finger
   command_topic: /gripper_controller/commands

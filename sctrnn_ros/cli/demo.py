@@ -13,6 +13,7 @@ TASKS = {
     "volume": ("volume.demo:VolumeDemo", "out/volume", "the same, anywhere in a box"),
     "pick": ("pick.demo:PickDemo", "out/pick", "an arm puts a cube on a pad, anywhere in reach"),
     "camera": ("camera.demo:CameraDemo", "out/camera", "the same, from a webcam's pixels alone"),
+    "correct": ("correct.demo:CorrectDemo", "out/correct", "a pick is corrected to clear a wall"),
     "skills": ("skills.demo:SkillsDemo", "out/skills", "a NAO finishes what a teacher begins"),
 }
 """A subclass of `Demo` under experiments/, a default folder and a summary."""

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
-from rclpy.clock import Clock, ClockType
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray, Header, String
@@ -21,6 +20,7 @@ from trajectory_msgs.msg import JointTrajectory
 from sctrnn_ros.nodes.drivers.robot_description import LATCHED
 from sctrnn_ros.nodes.host import run_node
 from sctrnn_ros.nodes.runtime.base import to_seconds, to_stamp
+from sctrnn_ros.nodes.simulation.manager import SimulatedManager
 from sctrnn_ros.nodes.simulation.simulator import SimulatorNode
 from sctrnn_ros.nodes.simulation.world import GRIP_PERIOD, WORLD_RADIUS, to_array, to_point
 from sctrnn_ros.sim.desk_arm import CUBE_MASS, ROBOT, URDF, DeskArm
@@ -42,9 +42,9 @@ class ArmBridgeNode(SimulatorNode):
         declare, live = self.parameter, self.live
         seed = declare("seed", 0, "Seeds the markers' noise.", bounds=(0, math.inf))
         declare("joints", list(ROBOT.joints), "What the trajectory controller says that it drives.")
-        self.body = DeskArm(
-            pose_for(HOME), Layout(np.array([0.26, -0.1, 0]), np.array([0.23, 0.16, 0]))
-        )
+        wall = declare("wall", False, "Put up a wall between the table's right and its left.")
+        layout = Layout(np.array([0.26, -0.1, 0]), np.array([0.23, 0.16, 0]))
+        self.body = DeskArm(pose_for(HOME), layout, wall=wall)
         self._markers = Markers(self.body.model, rng=np.random.default_rng(seed))
         wraps = np.array([URDF.joints[name].kind == "continuous" for name in ROBOT.joints])
         self._arm = TrajectoryController(ROBOT.joints, self.body.positions()[:-1], wraps=wraps)
@@ -54,9 +54,10 @@ class ArmBridgeNode(SimulatorNode):
         live(self, "stale_joints", False, "Publish no joint states.")
         live(self, "blocked_arm", False, "Keep the arm where it is, whatever is commanded.")
         live(self.body, "cube_mass", CUBE_MASS, "The cube's mass in kilograms.", bounds=(0.005, 20))
+        self._manager = SimulatedManager(self, on_switch=self._hold)
         self._connect()
         self._closing = ExitStack()
-        if declare("viewer", False, "Open MuJoCo's window, to watch."):
+        if declare("viewer", False, "Open MuJoCo's window, to watch and to guide with the mouse."):
             self._open_viewer()
 
     def step(self) -> None:
@@ -92,18 +93,13 @@ class ArmBridgeNode(SimulatorNode):
         self._closing.close()
 
     def _open_viewer(self) -> None:
-        from sctrnn_ros.sim.passive_viewer import FRAME_PERIOD, PassiveViewer  # It needs GL.
+        from sctrnn_ros.nodes.simulation.viewer import DeskWindow  # It needs GL.
 
-        viewer = PassiveViewer(
-            self.body.model, self.body.data, subject=(0.15, 0.05, 0.1), distance=1
-        )
-        self._closing.callback(viewer.close)
+        window = DeskWindow(self, body=self.body, manager=self._manager, guide=self.guide)
+        self._closing.callback(window.close)
 
-        def frame() -> None:
-            viewer.sync()
-            self.finished = not viewer.is_open
-
-        self.create_timer(FRAME_PERIOD, frame, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    def _hold(self) -> None:
+        self._arm.rest(self.body.positions()[:-1])
 
     def _connect(self) -> None:
         publish, subscribe = self.create_publisher, self.create_subscription
@@ -122,6 +118,8 @@ class ArmBridgeNode(SimulatorNode):
         subscribe(Pose, "/sim/place_pad", partial(self._on_place, self.body.move_pad), 10)
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
+        if self._manager.is_guided:
+            return
         stamp = to_seconds(message.header.stamp)
         start = stamp - self.now() if stamp else 0.0
         times = [start + to_seconds(point.time_from_start) for point in message.points]

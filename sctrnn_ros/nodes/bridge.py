@@ -63,12 +63,10 @@ class BridgeNode(SimulatorNode):
         self._connect()
         self._viewer = None
         if declare("viewer", False, "Open MuJoCo's window, to teach with the mouse and to watch."):
-            from sctrnn_ros.nodes.simulation.viewer import (
-                Window,  # Only this needs a display and GL.
-            )
+            from sctrnn_ros.nodes.simulation.viewer import NaoWindow  # It needs GL.
 
             parts: dict[str, Any] = {"body": self.body, "motion": self.motion, "world": self.world}
-            self._viewer = Window(self, tap_head=self.tap_head, **parts).viewer
+            self._viewer = NaoWindow(self, tap_head=self.tap_head, **parts)
 
     def step(self) -> None:
         """Obey the commands that have arrived, advance the body and publish what is due."""

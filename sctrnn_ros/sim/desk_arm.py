@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from sctrnn_ros.robot.description import read_robot
+from sctrnn_ros.robot.description import Box, read_robot
 from sctrnn_ros.robot.shapes import build_spec
 from sctrnn_ros.robot.urdf import read_urdf
 from sctrnn_ros.sim import stage
@@ -18,9 +18,10 @@ CUBE_MASS = 0.03
 PAD = 0.06  # The edge of the square on the table that the cube is to be put on.
 OPEN = URDF.joints["finger"].high
 TIMESTEP = 0.004
+WALL = Box(centre=(0.28, 0.0, 0.045), size=(0.4, 0.01, 0.09))  # The robot file does not know it.
 
 
-def build_model() -> mujoco.MjModel:
+def build_model(*, wall: bool = False) -> mujoco.MjModel:
     """Return the model. Its first joints, and its actuators, are the robot's driven joints."""
     spec, _ = build_spec(URDF)
     for geom in spec.geoms:
@@ -46,6 +47,9 @@ def build_model() -> mujoco.MjModel:
     for name, box in (ROBOT.obstacles or {}).items():
         shape = {"type": stage.BOX, "size": np.divide(box.size, 2), "rgba": stage.GREEN}
         spec.worldbody.add_body(name=name, pos=box.centre).add_geom(**shape)
+    if wall:
+        shape = {"type": stage.BOX, "size": np.divide(WALL.size, 2), "rgba": stage.GREY}
+        spec.worldbody.add_body(name="wall", pos=WALL.centre).add_geom(**shape)
     pad = spec.worldbody.add_body(name="pad", mocap=True)
     stage.decorate(pad, type=stage.BOX, size=(PAD / 2, PAD / 2, 2e-4), rgba=stage.WHITE)
     cube = spec.worldbody.add_body(
@@ -65,8 +69,8 @@ def build_model() -> mujoco.MjModel:
 class DeskArm:
     """Position servos with limited force. Arrays of joints are in the order of `ROBOT.driven`."""
 
-    def __init__(self, pose: ArrayLike, layout: Layout) -> None:
-        self.model = build_model()
+    def __init__(self, pose: ArrayLike, layout: Layout, *, wall: bool = False) -> None:
+        self.model = build_model(wall=wall)
         self.data = mujoco.MjData(self.model)
         self._cube = self.data.joint("cube")
         self.data.act = self.data.qpos[: self.model.nu] = pose

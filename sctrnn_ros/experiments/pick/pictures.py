@@ -16,10 +16,15 @@ from sctrnn_ros.sim.portrait import View, to_gif
 
 
 def film(
-    attempts: Sequence[Attempt], *, rate: float, speed: float = 3.0, frame_time: float = 0.1
+    attempts: Sequence[Attempt],
+    *,
+    rate: float,
+    wall: bool = False,
+    speed: float = 3.0,
+    frame_time: float = 0.1,
 ) -> bytes:
     """Return a GIF of attempts that were sampled `rate` times a second, `speed` times as fast."""
-    arm = DeskArm(pose_for(HOME), attempts[0].layout)
+    arm = DeskArm(pose_for(HOME), attempts[0].layout, wall=wall)
     view = View(eye=(1.1, -0.15, 0.6), subject=(0.17, 0.0, 0.1), width=400)
 
     def frames() -> Iterator[Image.Image]:
