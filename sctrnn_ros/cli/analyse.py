@@ -32,27 +32,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Print the findings. Standard output holds nothing else, so that the JSON can be piped."""
     from sctrnn_ros.analysis.survey import analyse
-    from sctrnn_ros.cli.tables import print_notes, print_table
-    from sctrnn_ros.data.labels import label_for, sources_by_label
-    from sctrnn_ros.data.reader import read_demonstrations
+    from sctrnn_ros.cli.model_data import read_for
+    from sctrnn_ros.cli.tables import print_table
     from sctrnn_ros.network.model import Model
     from sctrnn_ros.report.analysis_summary import findings, tables, to_json
 
     model = Model.load(args.model, skill=args.skill)
-    demonstrations = []
-    if args.data:
-        sources = sources_by_label(args.data)
-        label = label_for(model.skill, sources)
-        demonstrations = read_demonstrations(
-            sources[label],
-            skill=label,
-            channels=model.channels,
-            rate=model.rate,
-            topics=args.topic,
-            kinds=model.kinds,
-            sensed=model.sensed,
-        )
-        print_notes(demonstrations)
+    demonstrations = read_for(model, args)[0] if args.data else []
     analysis = analyse(model, demonstrations, sequence=args.sequence, window=args.window)
     if args.json:
         print(json.dumps(to_json(analysis), indent=2))
