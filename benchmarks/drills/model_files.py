@@ -15,8 +15,11 @@ import safetensors.numpy
 from benchmarks.drills.outcome import Outcome
 from benchmarks.drills.rig import MODEL, command_line, open_rig
 from sctrnn_ros.data.formats.csv_file import write_csv
+from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.model import Model, Verdict
 from sctrnn_ros.network.model_file import FORMAT_VERSION, METADATA_KEY
+from sctrnn_ros.nodes.controller import ControllerNode
+from sctrnn_ros.nodes.host import Host
 
 KILLS = 6
 
@@ -27,18 +30,20 @@ def drills(folder: Path) -> Iterator[Outcome]:
     yield killed_training(folder)
 
 
-def refusals(folder: Path) -> Iterator[Outcome]:
-    """Give each bad model to a controller process that has a robot ready to obey it."""
+def refusals(folder: Path, *, processes: int = 6) -> Iterator[Outcome]:
+    """Give each bad model to a controller that has a robot ready to obey it.
+
+    The first so many controllers are processes of their own.
+    """
     with open_rig(folder, joint_rate=10.0) as rig:
-        for name, content, robot in _bad_models(folder):
+        for number, (name, content, robot) in enumerate(_bad_models(folder)):
             path = folder / "bad.safetensors"
             path.write_bytes(content)
-            words = command_line("controller", model=path, robot=robot)
-            ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
+            refusal = _refusal(path, robot, as_process=number < processes)
             rig.run(1)
-            lines = ended.stderr.replace(f"{folder}/", "").splitlines()
+            lines = refusal.replace(f"{folder}/", "").splitlines()
             observed = f"{len(rig.sent)} commands; {' '.join(lines).partition(': ')[2]}"
-            yield Outcome(name, observed, ended.returncode == 1 == len(lines) and not rig.sent)
+            yield Outcome(name, observed, len(lines) == 1 and not rig.sent)
 
         rig.spawn("tracker")
         rig.spawn("controller", model=MODEL, robot="nao", allow_other_setup=True)
@@ -48,6 +53,20 @@ def refusals(folder: Path) -> Iterator[Outcome]:
             f"{len(rig.sent)} commands in 30 s; {rig.status['state']}",
             not rig.sent and rig.status["state"] == "idle",
         )
+
+
+def _refusal(path: Path, robot: str, *, as_process: bool) -> str:
+    """Return the words with which the controller ends, or nothing if it does not refuse."""
+    if as_process:
+        words = command_line("controller", model=path, robot=robot)
+        ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
+        return ended.stderr if ended.returncode == 1 else ""
+    try:
+        with Host() as host:
+            host.add(ControllerNode, model=path, robot=robot)
+    except SctrnnError as error:
+        return f"ControllerNode: {error}"
+    return ""
 
 
 def _bad_models(folder: Path) -> Iterator[tuple[str, bytes, str]]:

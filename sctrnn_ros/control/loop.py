@@ -220,7 +220,7 @@ class Loop:
         """Run these skills, as in `A,B`, once the motion or its cycle has ended."""
         self._order = self._repertoire.parse(names, or_all=self._take_over)
         self._queue, self._is_unchecked = list(self._order), False
-        if self._take_over or self.state is State.RUNNING:
+        if self._take_over or self.state in (State.RUNNING, *YIELDING):
             return
         unattended = self._autostart and self.state is State.FINISHED and not self._was_stopped
         goes_on = self.is_engaged or unattended
@@ -240,7 +240,7 @@ class Loop:
             self.watchdog.forget_times()
             if jump < 0 or jump == now:  # Simulated time reads 0 until /clock first speaks.
                 self._start_by += jump
-            if self.state in MOVING:
+            if self.state in (*MOVING, State.RELEASING):
                 cure = "Check the time source, and that this computer is not overloaded."
                 self.hold(Fault(Cause.CLOCK, f"the clock jumped by {jump:+.1f} s. {cure}"))
 
@@ -462,6 +462,7 @@ class Loop:
             self.state, self.fault, self.is_stiff = State.TAKING_BACK, None, None
             self._guided_at = self._now
             self._driver.engage()
+            self._driver.engaged()  # A driver may send its request only now.
         else:
             stale = self.watchdog.joints.faults(self._now, self._repertoire.joints(self._order))
             self.fault = (self._attempt() if self._take_over else None) or next(stale, None)

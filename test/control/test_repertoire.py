@@ -237,3 +237,22 @@ def test_with_a_skill_for_each_arm_either_is_taken_over(side):
     arm = Arm(models=one_for_each_arm(), pose=both(0), take_over=True).guide(both, 0, 0.55)
     assert arm.said == [side]
     assert arm.run(10, until=State.FINISHED).pose == pytest.approx(both(1), abs=0.06)
+
+
+def test_choosing_a_skill_does_not_take_the_arm_out_of_a_correcting_hand():
+    arm = Arm("lift", corrects=True).run(5, until=State.RUNNING).run(2)
+    arm.loop.hand_over("tapped.")
+    arm.run(1).loop.choose("stir")
+    assert arm.run(3).loop.state is State.GUIDED
+
+
+def test_a_correction_is_given_back_only_once_the_pad_is_up_and_a_further_tap_stops():
+    arm = Arm("lift", corrects=True).run(5, until=State.RUNNING).run(2)
+    arm.loop.hand_over("tapped.")
+    arm.run(1).troubles = [TAP]
+    arm.loop.hand_over("tapped.")
+    assert arm.run(1).loop.state is State.GUIDED
+    arm.troubles = []
+    assert arm.step().loop.state is State.TAKING_BACK
+    arm.loop.hand_over("tapped.")
+    assert arm.run(3).holds_for(Cause.STOPPED)
