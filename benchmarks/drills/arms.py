@@ -15,7 +15,8 @@ from sctrnn_ros.robot.sensor import Sensor
 from sctrnn_ros.sim.motion import ORDER, Motion
 
 MARKER = {"Cube": Sensor(topic="/cube")}
-GRIPPERS = {
+FINGER = {"joint": "finger", "squeeze": -0.005}
+GRIPPERS: dict[str, dict] = {
     "joint": {},
     "forward": {"command_topic": "/hand/commands"},
     "trajectory": {"trajectory_topic": "/hand/joint_trajectory"},
@@ -67,7 +68,7 @@ class Ros2ControlArm(StandIn):
 
     def __init__(self, node: BaseNode, gripper: str) -> None:
         changes = {
-            "grippers": (Gripper(joint="finger", squeeze=-0.005, **GRIPPERS[gripper]),),
+            "grippers": (Gripper.model_validate(FINGER | GRIPPERS[gripper]),),
             "guiding_controller": GuidingController(name="guide"),
             "max_speed": 0.5,
             "sensed": MARKER,
@@ -90,7 +91,7 @@ class NaoArm:
     grasp, rate = 0.4, 5
 
     def __init__(self, node: BaseNode) -> None:
-        hand = Gripper(joint="RHand", squeeze=-0.2)
+        hand = Gripper(joint="RHand", squeeze=-0.2, max_effort=0)
         changes = {"joints": RIGHT_ARM, "grippers": (hand,), "sensed": MARKER}
         self.robot = read_robot("sim").model_copy(update=changes)
         self.home = {"RShoulderPitch": 0.0, "RShoulderRoll": -0.6, "RHand": 0.95}

@@ -35,6 +35,7 @@ class Script(SkillSource):
         self.skill, self.setup = skill, dict[str, str]()
         self.driven = tuple(home)[: 2 if skill == "carry" else 3]
         self.sensed = ("CubeX",) if skill == "pick" else ()
+        self.channels = (*self.driven, *self.sensed)
         *arm, wide = home.values()
         corners = np.array(CORNERS[skill]) * (1, 1, wide - width) + (*arm, width)
         shares = (1 - np.cos(np.pi * np.arange(1, rate + 1) / rate))[:, None] / 2

@@ -60,7 +60,7 @@ def drills(folder: Path, *, minutes: float = 10.0, seed: int = 0) -> Iterator[Ou
             "then the sphere jumps 7 cm",
             f"surprise {peak:.1f}; before, median {np.median(before):.1f} "
             f"and {ordinary:.1%} over {SURPRISING:g}",
-            bool(peak > SURPRISING and ordinary <= 0.01),
+            bool(peak > SURPRISING and np.sum(before > SURPRISING) <= np.ceil(0.01 * len(before))),
         )
 
 

@@ -1,6 +1,7 @@
 """A model's policy as the source of targets."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -41,7 +42,7 @@ class NetworkSource(SkillSource):
                 "Train it again with --rate."
             )
         self.model, space = model, model.space
-        self._options = {"seed": np.random.default_rng(rng), "noise": noise, "tries": tries}
+        self._rng, self._noise, self._tries = np.random.default_rng(rng), noise, tries
         self._sequence = model.default_sequence if sequence is None else sequence
         self._driven = [model.channels.index(name) for name in model.driven]
         switches = [name for name, on in zip(space.names, space.is_switch, strict=True) if on]
@@ -126,7 +127,11 @@ class NetworkSource(SkillSource):
     def begin(self, start: np.ndarray) -> None:
         """See `SkillSource`."""
         self._policy: Policy = self.model.policy(
-            start=self._named(start), sequence=self._sequence, **self._options
+            start=self._named(start),
+            sequence=self._sequence,
+            seed=self._rng,
+            noise=self._noise,
+            tries=self._tries,
         )
         self._proposed: np.ndarray | None = None
         self._away = self._farthest = self._lap = 0.0
@@ -173,13 +178,14 @@ class NetworkSource(SkillSource):
         self.outcome, self.failure, self.attempt = policy.outcome, policy.failure, policy.attempt
         self._proposed = angles = np.array([targets[name] for name in self.plan.joints])
         self.is_back = self.model.motion == "cyclic" and self._has_come_round(angles)
+        proposal = Proposal(angles=angles, context=policy.context, surprise=policy.surprise)
+        if not self.predicts:
+            return proposal
         mean, variance = policy.prediction
-        return Proposal(
-            angles=angles,
+        return replace(
+            proposal,
             mean=dict(zip(channels, mean.tolist(), strict=True)),
             variance=dict(zip(channels, variance.tolist(), strict=True)),
-            context=policy.context,
-            surprise=policy.surprise,
             precision=float(np.interp(self._spread(variance), self._spreads, (1, 0))),
         )
 

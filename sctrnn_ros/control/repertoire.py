@@ -71,7 +71,7 @@ class Repertoire:
             self.skills = Skills([])
             self._sources[""] = PlainSource(skills)
             self._driven, sensed = {"": skills.plan.joints}, {"": skills.plan.sensed}
-            setups = {"": skills.plan.setup}
+            setups = {"": dict(skills.plan.setup)}
         self._opened: dict[str, Skill] = {}
         self._gazing: set[str] = set()
         self.sensors, self.setups = {}, {}

@@ -95,6 +95,7 @@ class SkillSource(Source):
 
     Attributes:
         model: The one whose policy it runs, if that is in the robot's own terms.
+        predicts: Whether proposals are to have a mean, a variance and a precision, which take time.
         is_back: Whether a cyclic motion has just come round to its start.
         outcome: Once it has ended, "succeeded", "failed" or "unchecked", if it can tell.
         failure: What last failed, in words.
@@ -102,6 +103,7 @@ class SkillSource(Source):
     """
 
     model: Model | None = None
+    predicts: bool = True
     is_back: bool = False
     outcome: str | None = None
     failure: str | None = None

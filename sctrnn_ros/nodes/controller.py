@@ -15,6 +15,7 @@ from sctrnn_ros.control.guards.sensed import Sensed
 from sctrnn_ros.control.loop import Loop
 from sctrnn_ros.control.source import Proposal, Source
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.nodes.controlling.overlay import OverlayPublisher
 from sctrnn_ros.nodes.controlling.parameters import configure, corrections_folder
 from sctrnn_ros.nodes.controlling.status import StatusReporter
 from sctrnn_ros.nodes.host import run_node
@@ -51,9 +52,11 @@ class ControllerNode(BaseNode):
             path = Path(folder).expanduser()
             self.corrections = corrections.Corrections(self, path, repertoire, self.loop)
         self._status = StatusReporter(self, self.loop)
+        self._overlay = OverlayPublisher(self, self.loop, repertoire.robot, repertoire.urdf)
         self._published: np.ndarray | None = None
         self.needs_tracker = any(each.sensor.gaze for each in self.loop.watchdog.sensed.values())
         self._steering = False
+        self._is_compliant = bool(self.get_parameter_or("compliant").value)
         locator = Locator(self, self.robot, urdf=repertoire.urdf)
         self._senses = {
             thing: self._sense(thing, locator, repertoire.setups[name])
@@ -88,6 +91,7 @@ class ControllerNode(BaseNode):
         """Leave the arm at rest, because the driver would finish the last command."""
         stays = " The arm stays stiff." if self.loop.is_stiff else ""
         self.stop(f"the controller was told to end.{stays}")
+        self._overlay.close()
 
     def _connect(self) -> None:
         self._states = [
@@ -127,6 +131,9 @@ class ControllerNode(BaseNode):
             self.corrections.learn()
         watched = (self._probabilities, self._recognised)
         self.loop.is_watched = any(each.get_subscription_count() for each in watched)
+        self.loop.skill.source.predicts = self._is_compliant or any(
+            each.get_subscription_count() for each in (self._mean, self._variance)
+        )
         if proposal := self.loop.update(self.now()):
             self._publish(proposal)
         if recognition := self.loop.recognition:
