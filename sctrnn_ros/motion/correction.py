@@ -34,21 +34,23 @@ def through(
     template, space = motion.template, motion.space
     weights = ~(space.is_sensed | space.is_switch) / (0.02 * template.sizes)
     for hand in space.hands:
-        weights[hand.turn + hand.position[2:]] /= 5
+        weights[hand.turn] /= 5
+    # A gripper tells the way down from the way up: its other state is as far as 15 % of the size.
+    gripping = 7.5 * space.is_switch / template.sizes
+    apart = np.linalg.norm((values[:, None] - placed) * (weights + gripping), axis=-1)
+
     begin = min(round(first * (len(placed) - 1)), len(placed) - 2)
-
-    # Of the points that are about as near to its end as any, such as those of a rest, the first.
-    apart = np.linalg.norm((placed[begin + 1 :] - values[-1]) * weights, axis=1)
-    end = begin + 1 + int(np.argmax(apart <= np.hypot(apart.min(), 0.15)))
-
-    changes = np.flatnonzero(switch_changes(placed[:, space.is_switch])) + 1
-    candidates = np.arange(changes[changes <= begin].max(initial=0), end + 1)
-    apart = np.linalg.norm((values[:, None] - placed[candidates]) * weights, axis=-1)
-    passed = candidates[apart.argmin(axis=1)]
-    if passed.min() < min(begin, passed[0]) - 1:
+    end = begin + 1 + _first_minimum(apart[-1, begin + 1 :])
+    changes = gripper_changes(motion)
+    earliest = changes[changes <= begin].max(initial=0)
+    passed = end - np.array([_first_minimum(each[earliest : end + 1][::-1]) for each in apart])
+    begin = min(begin, passed[0], end - 1)  # The arm lags its commands.
+    if passed.min() < begin - 1:
         begin, values = passed.min(), values[min(passed.argmin(), len(values) - 2) :]
     points = np.arange(begin, end + 1)
 
+    for hand in space.hands:
+        weights[hand.position[2:]] /= 5
     way = path_length(values * weights) + 1e-6 * np.arange(len(values))
     even = interpolate(way, values, np.linspace(0, way[-1], 4 * len(points)))
     mean = Line().lookup(placed[points], np.linspace(0, 1, len(even)))
@@ -69,8 +71,9 @@ def bent(
     """Return a one-shot motion that has some values at some of its points, and is else the same.
 
     An end of the piece that is within the teacher's scatter of the motion is taken to be on it, and
-    nothing changes beyond that end. From one that is clearly off, the offset fades. If a contact
-    is near then, the offset is meant for that contact, and fades only after it.
+    nothing changes beyond that end. From one that is clearly off, the offset fades. If a goal is
+    near then, a contact or a change of a gripper, the offset across the way is meant for that goal,
+    and fades only after it.
 
     Args:
         motion: The motion.
@@ -83,27 +86,47 @@ def bent(
     """
     frames, first, last = motion.frames, points[0], points[-1]
     change = _change(motion, points, wanted - mean[points], start, scene)
-    way = _way(motion)
+    way = _way(motion, frames.path)
     goals = np.interp(np.append(frames.contacts, [0, 1]), motion.template.grid, way)
+    goals = np.append(goals, way[gripper_changes(motion)])
     behind = np.min(way[first] - goals[goals <= way[first]], initial=reach / 2) + 1e-9
-    ahead = np.min(goals[goals >= way[last]] - way[last], initial=np.inf)
-    inside = goals[(way[first] < goals) & (goals < way[last])]
-    length = min(reach, way[last] - way[first]) + 1e-9
+    goal = np.max(goals[goals < way[last] + 1.5 * reach], initial=way[last])
 
+    # Along the piece itself, from its beginning: each point, and each goal that it passes.
+    own = _way(motion, wanted)
+    inside = np.interp(goals[(way[first] < goals) & (goals < way[last])], way[points], own)
+    length = min(reach / 2, own[-1])
     is_at_goal = np.abs(goals - way[last]).min() < reach / 10
     if not _is_off(motion, first, change[0]):
-        span = np.min(inside - way[first], initial=length)
-        change -= np.outer(_fade((way[points] - way[first]) / span), change[0])
+        span = np.min(inside, initial=length) + 1e-9
+        change -= np.outer(_fade(own / span), change[0])
     if not (is_at_goal or _is_off(motion, last, change[-1])):
-        span = np.min(way[last] - inside, initial=length)
-        change -= np.outer(_fade((way[last] - way[points]) / span), change[-1])
+        span = np.min(own[-1] - inside, initial=length) + 1e-9
+        change -= np.outer(_fade((own[-1] - own) / span), change[-1])
 
-    onward = way[last:] - way[last] - (ahead if ahead < 1.5 * reach else 0)
+    # An arm that is given back too high has not been told to grasp too high.
+    course = frames.path[max(last, way.searchsorted(goal))] - frames.path[last]
+    course *= np.isin(np.arange(len(course)), _columns(motion)) * (goal - way[last] > reach / 10)
+    along = course * (course @ change[-1]) / (course @ course + 1e-18)
     offsets = np.zeros_like(frames.offset)
     offsets[:first] = np.outer(_fade((way[first] - way[:first]) / behind), change[0])
-    offsets[last:] = np.outer(_fade(onward / reach), change[-1])
+    offsets[last:] = np.outer(_fade((way[last:] - goal) / reach), change[-1] - along)
+    offsets[last:] += np.outer(_fade((way[last:] - way[last]) / (goal - way[last] + 1e-9)), along)
     offsets[points] = change
     return replace(motion, frames=replace(frames, offset=frames.offset + offsets))
+
+
+def gripper_changes(motion: Motion) -> np.ndarray:
+    """Return the points at which a gripper has just closed or opened."""
+    states = motion.frames.path[:, motion.space.is_switch]
+    return np.flatnonzero(switch_changes(states).any(axis=1)) + 1
+
+
+def _first_minimum(distances: np.ndarray, *, slack: float = 0.15) -> int:
+    """Return the first place that is about as near as any, such as the beginning of a rest."""
+    is_near = distances <= np.hypot(1.2 * distances.min(), slack)
+    stops_falling = np.diff(distances, append=np.inf) > -slack / 5
+    return int(np.argmax(is_near & stops_falling))
 
 
 def _change(
@@ -127,11 +150,14 @@ def _change(
     return change
 
 
-def _way(motion: Motion) -> np.ndarray:
-    """Return how far the hands, or else the joints, have come at each point, in motion sizes."""
-    space = motion.space
-    columns = [x for hand in space.hands for x in hand.position] or np.concatenate(space.blocks)
-    return path_length((motion.frames.path / motion.template.sizes)[:, columns])
+def _columns(motion: Motion) -> np.ndarray:
+    """Return the coordinates of the hands' positions, or else those of the joints."""
+    return np.concatenate([hand.position for hand in motion.space.hands] or motion.space.blocks)
+
+
+def _way(motion: Motion, values: np.ndarray) -> np.ndarray:
+    """Return how far those coordinates have come at each step, in sizes of the motion."""
+    return path_length((values / motion.template.sizes)[:, _columns(motion)])
 
 
 def _is_off(motion: Motion, point: int, change: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from sctrnn_ros.data.selection import select
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.goals import length
 from sctrnn_ros.motion.bodies import in_space, rotate
-from sctrnn_ros.motion.correction import bent, through
+from sctrnn_ros.motion.correction import bent, gripper_changes, through
 from sctrnn_ros.motion.motion import Motion
 from sctrnn_ros.network.model import Model, Taught, Verdict
 
@@ -68,14 +69,15 @@ def correct(model: Model, corrections: Sequence[Demonstration]) -> Model:
         scene = {"mean": piece.mean, "start": piece.start, "scene": piece.scene}
         motion = bent(model.learned, piece.points, piece.wanted, **scene)
         first, last = 100 * motion.template.grid[piece.points[[0, -1]]]
-        note = f"{correction.source} corrects it from {first:.0f} to {last:.0f} % of the way."
+        name = Path(correction.source).name
+        note = f"{name} corrects it from {first:.0f} to {last:.0f} % of the way."
         model = replace(
             model,
             learned=_with_new_grasps(model.learned, motion),
             taught=_also_taught(model, piece),
             history=replace(model.history, notes=(*model.notes, note)),
         )
-        model = replace(model, verdict=_judge(model, correction.source, piece.values, piece.known))
+        model = replace(model, verdict=_judge(model, name, piece.values, piece.known))
     return model
 
 
@@ -133,10 +135,14 @@ def _with_new_grasps(before: Motion, after: Motion) -> Motion:
     for each in after.displacements:
         hand = after.space.hands[each.hand]
         change = after.frames.offset - before.frames.offset
+        # The contact is where the marker is last seen at rest, which may be well before the grasp.
+        changes = after.template.grid[gripper_changes(after)]
+        closing = np.min(changes[changes >= each.first], initial=each.last)
+        closing = closing if closing < (each.first + each.last) / 2 else each.first
         grasp, release = in_space(
-            after.at(change, np.array([each.first, each.last]))[:, hand.position]
+            after.at(change, np.array([closing, each.last]))[:, hand.position]
         )
-        turn = after.at(after.frames.path, each.first)[hand.turn] if hand.turn else np.zeros(3)
+        turn = after.at(after.frames.path, closing)[hand.turn] if hand.turn else np.zeros(3)
         tolerance = each.end_tolerance + float(np.linalg.norm(release - grasp))
         displacements.append(
             replace(each, offsets=each.offsets - rotate(-turn, grasp), end_tolerance=tolerance)
