@@ -60,11 +60,11 @@ def draw_hand_paths(comparison: Comparison) -> Figure:
             axes.plot(*scale * shown[..., columns].transpose(2, 0, 1), color=DARK, linewidth=0.6)
             axes.plot(*points.transpose(2, 0, 1), color=BLUE, linewidth=1.6)
         first = comparison.paths[0]
-        widths = 4 * scale * first.spread.ravel()
+        widths, heights = 4 * scale * first.spread[..., columns].reshape(-1, 2).T
         centres = scale * first.positions[..., columns].reshape(-1, 2)
         style = {"offset_transform": axes.transData, "color": "#d4e5f6", "zorder": 0}
         axes.add_collection(
-            EllipseCollection(widths, widths, 0, units="xy", offsets=centres, **style)
+            EllipseCollection(widths, heights, 0, units="xy", offsets=centres, **style)
         )
         x, y = (f"{'xyz'[column]} ({comparison.unit})" for column in columns)
         axes.set(title=title, xlabel=x, ylabel=y, aspect="equal", adjustable="datalim")
@@ -85,7 +85,10 @@ def draw_trust(trust: TrustMap, *, scale: float = 1.0, unit: str = "") -> Figure
 
     size = planar(trust.step)[0] + (0, is_row)
     legend = []
-    for label, colour, trusted in (("works", "#bfe5cc", True), ("refused", "#f3d3d0", False)):
+    for label, colour, trusted in (
+        ("expected to work", "#bfe5cc", True),
+        ("refused", "#f3d3d0", False),
+    ):
         cells = [Rectangle(x - size / 2, *size) for x in planar(trust.places(trusted=trusted))]
         axes.add_collection(PatchCollection(cells, facecolor=colour, edgecolor="white"))
         legend.append(Patch(color=colour, label=label))

@@ -16,7 +16,7 @@ class HandPath(NamedTuple):
 
     Attributes:
         positions: Shape (T, hands, 3).
-        spread: Shape (T, hands): the teacher's standard deviation about them.
+        spread: The same shape: the teacher's standard deviation about them.
         refusal: Why the model cannot be trusted there, or None.
     """
 
@@ -73,12 +73,13 @@ class Hands:
     ) -> HandPath:
         """Return the hands' part of `Model.preview`."""
         preview = self._model.preview(place, start)
-        if preview.hand is not None and preview.spread is not None:
-            return HandPath(preview.hand, preview.spread, preview.refusal)
-        values, template = self._space.encode(preview.rows), self._model.learned.template
-        mean = template.at(template.places([values]))[0]
-        apart = np.linalg.norm((values[:, None] - mean) / template.sizes, axis=-1)
-        deviations = template.spread[apart.argmin(axis=1), None] * np.eye(values.shape[1])
+        values, motion = self._space.encode(preview.rows), self._model.learned
+        template, phases = motion.template, preview.phases
+        if not self._model.network.knows_phase:
+            mean = template.at(template.places([values]))[0]
+            apart = np.linalg.norm((values[:, None] - mean) / template.sizes, axis=-1)
+            phases = template.grid[apart.argmin(axis=1)]
+        deviations = motion.at(template.spread, phases)[:, None] * np.eye(values.shape[1])
         positions = self.at(values)
         moves = self.at(values[:, None] + deviations) - positions[:, None]
-        return HandPath(positions, np.sqrt(np.square(moves).sum(axis=(1, 3))), preview.refusal)
+        return HandPath(positions, np.sqrt(np.square(moves).sum(axis=1)), preview.refusal)

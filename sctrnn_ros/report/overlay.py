@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.report.hands import HandPath, Hands
@@ -20,16 +21,16 @@ class Mark(NamedTuple):
 
     Attributes:
         layer: What it tells of. RViz can hide each layer.
-        kind: A ball or a level tile at each point, a line through them, or a text at the first.
+        kind: A ball or a box at each point, a line through them, or an ellipsoid or a text at one.
         points: Shape (points, 3), in metres.
-        size: A ball's diameter, a tile's edge, a line's width or a text's height.
+        size: Each shape's extent along x, y and z, or one for all: a line's width, a text's height.
         colour: Red, green, blue and opacity.
     """
 
     layer: str
-    kind: Literal["balls", "tiles", "line", "text"]
+    kind: Literal["balls", "boxes", "line", "ellipsoid", "text"]
     points: np.ndarray
-    size: float
+    size: ArrayLike
     colour: Colour
     text: str = ""
 
@@ -71,7 +72,7 @@ class Overlay:
     def _trusted(self) -> Mark:
         points = np.reshape(self._map.explore(self._cells).points, (-1, 3))
         if self._map.body:
-            return Mark("trusted", "tiles", points, 0.92 * self._map.step[0], _faint(GREEN))
+            return Mark("trusted", "boxes", points, [*0.92 * self._map.step, 0.001], _faint(GREEN))
         return Mark("trusted", "balls", points, 0.012, _faint(GREEN))
 
     def _frames(self, row: np.ndarray, *, length: float = 0.05) -> Iterator[Mark]:
@@ -83,14 +84,16 @@ class Overlay:
             yield Mark("frames", "text", pose[None, :3] + (0, 0, length), 0.02, WHITE, body.name)
 
 
-def _path(path: HandPath, *, balls: int = 30) -> Iterator[Mark]:
-    """The spread is a ball of two standard deviations, at even times along the path."""
+def _path(path: HandPath, *, count: int = 40) -> Iterator[Mark]:
+    """The spread is an ellipsoid of two standard deviations, at even times along the path."""
     colour = RED if path.refusal else BLUE
-    every = len(path.positions) // balls + 1
-    for positions, spread in zip(path.positions.swapaxes(0, 1), path.spread.T, strict=True):
+    every = len(path.positions) // count + 1
+    for positions, spread in zip(
+        path.positions.swapaxes(0, 1), path.spread.swapaxes(0, 1), strict=True
+    ):
         yield Mark("path", "line", positions, 0.004, colour)
         for point, deviation in zip(positions[::every], spread[::every], strict=True):
-            yield Mark("spread", "balls", point[None], max(4 * deviation, 1e-3), _faint(colour))
+            yield Mark("spread", "ellipsoid", point[None], 4 * deviation + 1e-3, _faint(colour))
 
 
 def _faint(colour: Colour) -> Colour:

@@ -72,7 +72,10 @@ def _grid(rows: int, columns: list[_Column], *, height: float) -> tuple[Figure, 
 
 
 def _moving(evaluation: Evaluation) -> list[int]:
-    return np.flatnonzero(evaluation.alignment.motions.moving)[:MAX_CHANNELS].tolist()
+    """An orientation moves as a whole, but its axes that only jitter are not worth a panel."""
+    alignment = evaluation.alignment
+    shares = np.ptp(np.concatenate(alignment.sequences), axis=0) / alignment.template.sizes
+    return np.flatnonzero(alignment.motions.moving & (shares > 0.01))[:MAX_CHANNELS].tolist()
 
 
 def _columns(evaluation: Evaluation, *, most: int = 3, cycles: int = 4) -> list[_Column]:

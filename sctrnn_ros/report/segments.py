@@ -39,15 +39,21 @@ def segments(model: Model) -> list[Segment]:
     return found
 
 
-def _events(motion: Motion) -> Iterator[tuple[float, str]]:
-    """A gripper is taken to be open at the start."""
-    space, grid = motion.space, motion.template.grid
-    for column in np.flatnonzero(space.is_switch):
+def _switchings(motion: Motion) -> dict[str, np.ndarray]:
+    """Return the phases at which each gripper changes. It is taken to be open at the start."""
+    found = {}
+    for column in np.flatnonzero(motion.space.is_switch):
         states = motion.frames.path[:, [column]]
         if np.ptp(states) > 6 * motion.template.spread[:, column].mean():
-            for count, point in enumerate(np.flatnonzero(switch_changes(states))):
-                verb = "opens" if count % 2 else "closes"
-                yield float(grid[point + 1]), f"as {space.names[column]} {verb}"
+            points = np.flatnonzero(switch_changes(states)) + 1
+            found[motion.space.names[column]] = motion.template.grid[points]
+    return found
+
+
+def _events(motion: Motion) -> Iterator[tuple[float, str]]:
+    for name, phases in _switchings(motion).items():
+        for count, phase in enumerate(phases.tolist()):
+            yield phase, f"as {name} {'opens' if count % 2 else 'closes'}"
     for wait in motion.waits:
         yield wait.phase, f"with a wait for {wait.name}"
 
@@ -74,9 +80,13 @@ def _frame_name(motion: Motion, frame: int) -> str:
 
 
 def _outcomes(motion: Motion, first: float, last: float) -> Iterator[str]:
+    space, middle = motion.space, (first + last) / 2
+    for name, phases in _switchings(motion).items():
+        if np.count_nonzero(phases < middle) % 2:
+            yield f"{name} closes no further than taught"
     for each in motion.displacements:
-        name = motion.space.objects[each.object].name
-        if each.is_grasped and each.first < (first + last) / 2 < each.last:
+        name = space.objects[each.object].name
+        if each.is_grasped and each.first < middle < each.last:
             yield f"{name} goes with the hand"
         if last == 1:
             where = (

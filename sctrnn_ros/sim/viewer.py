@@ -111,10 +111,10 @@ class Viewer:
         """Remove all that was drawn. Like drawing, this shows at the next `refresh`."""
         self._window.user_scn.ngeom = 0
 
-    def draw_balls(self, points: np.ndarray, diameter: float, colour: Sequence[float]) -> None:
-        """Draw a ball at each of the points, shape (points, 3)."""
+    def draw_balls(self, points: np.ndarray, size: ArrayLike, colour: Sequence[float]) -> None:
+        """Draw an ellipsoid with these three diameters at each of the points, (points, 3)."""
         for point in points:
-            self._add(GEOM.mjGEOM_SPHERE, point, [diameter / 2] * 3, colour)
+            self._add(GEOM.mjGEOM_ELLIPSOID, point, np.divide(size, 2), colour)
 
     def draw_boxes(self, points: np.ndarray, edges: ArrayLike, colour: Sequence[float]) -> None:
         """Draw a box at each of the points."""

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
 from geometry_msgs.msg import Point, Vector3
 from rclpy.serialization import serialize_message
 from std_msgs.msg import ColorRGBA
@@ -19,7 +20,8 @@ from sctrnn_ros.robot.urdf import Urdf
 
 TYPES = {
     "balls": Marker.SPHERE_LIST,
-    "tiles": Marker.CUBE_LIST,
+    "boxes": Marker.CUBE_LIST,
+    "ellipsoid": Marker.SPHERE,
     "line": Marker.LINE_STRIP,
     "text": Marker.TEXT_VIEW_FACING,
 }
@@ -29,18 +31,17 @@ def to_markers(marks: Sequence[Mark], frame: str) -> MarkerArray:
     """Return a message that replaces the last picture by this one."""
     markers = [Marker(action=Marker.DELETEALL)]
     for number, mark in enumerate(marks):
-        size, points = float(mark.size), [Point(x=x, y=y, z=z) for x, y, z in mark.points.tolist()]
         marker = Marker(ns=mark.layer, id=number, type=TYPES[mark.kind])
         marker.header.frame_id = frame
         marker.color = ColorRGBA(**dict(zip("rgba", mark.colour, strict=True)))
-        if mark.kind == "text":
-            marker.text = "\n".join(textwrap.fill(line, 60) for line in mark.text.splitlines())
-            marker.pose.position, marker.scale.z = points[0], size
-        elif mark.kind == "line":
-            marker.points, marker.scale.x = points, size
+        marker.text = "\n".join(textwrap.fill(line, 60) for line in mark.text.splitlines())
+        x, y, z = np.broadcast_to(mark.size, 3).tolist()
+        marker.scale = Vector3(x=x, y=y, z=z)
+        points = [Point(x=x, y=y, z=z) for x, y, z in mark.points.tolist()]
+        if mark.kind in ("text", "ellipsoid"):
+            marker.pose.position = points[0]
         else:
-            height = 0.001 if mark.kind == "tiles" else size
-            marker.points, marker.scale = points, Vector3(x=size, y=size, z=height)
+            marker.points = points
         markers.append(marker)
     return MarkerArray(markers=markers)
 

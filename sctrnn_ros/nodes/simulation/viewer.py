@@ -59,18 +59,20 @@ class Window:
             return
         viewer.erase()
         for marker in overlay.markers:
-            points = np.array([to_array(point) for point in marker.points])
+            points = np.array(
+                [to_array(point) for point in marker.points or [marker.pose.position]]
+            )
             colour = [getattr(marker.color, part) for part in "rgba"]
             if marker.ns == "state":
                 self._state = marker.text
             elif marker.type == Marker.TEXT_VIEW_FACING:
-                viewer.draw_label(to_array(marker.pose.position), marker.text)
+                viewer.draw_label(points[0], marker.text)
             elif marker.type == Marker.LINE_STRIP:
                 viewer.draw_line(points, marker.scale.x, colour)
             elif marker.type == Marker.CUBE_LIST:
                 viewer.draw_boxes(points, to_array(marker.scale), colour)
-            elif marker.type == Marker.SPHERE_LIST:
-                viewer.draw_balls(points, marker.scale.x, colour)
+            elif marker.type in (Marker.SPHERE, Marker.SPHERE_LIST):
+                viewer.draw_balls(points, to_array(marker.scale), colour)
 
 
 class NaoWindow(Window):
