@@ -81,6 +81,7 @@ def train(
     from sctrnn_ros.network.skills import Skills
     from sctrnn_ros.tapping.tapping import Tapping, read_tapping
     from sctrnn_ros.training import trainer
+    from sctrnn_ros.training.correction import split_corrections
     from sctrnn_ros.training.task import choose_settings
 
     given = as_list(demonstrations)
@@ -91,7 +92,7 @@ def train(
     models = []
     for name, wanted in ({skill: label_for(skill, labels)} if skill else labels).items():
         own = [each for each in given if label(each.setup) == wanted]
-        chosen = choose_settings(own, settings)
+        chosen = choose_settings(split_corrections(own)[0] or own, settings)
         model = trainer.train(own, chosen, tapping=tapping, threads=threads, progress=progress)
         models.append(replace(model, skill=name))
     return Skills(models) if len(models) > 1 else models[0]

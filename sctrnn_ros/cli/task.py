@@ -11,6 +11,7 @@ from sctrnn_ros.data.formats.yaml_file import read_yaml
 from sctrnn_ros.data.labels import DEFAULT_SKILL, label_for, sources_by_label
 from sctrnn_ros.data.reader import read_demonstrations
 from sctrnn_ros.tapping.tapping import Tapping
+from sctrnn_ros.training.correction import split_corrections
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.task import MAX_BAG_RATE, choose_settings, validated
 
@@ -51,7 +52,7 @@ def _read_task(args: Namespace, tapping: Tapping | None, sources: list[Path], la
         sensed=settings.sensed,
     )
     if not (channels or args.config):
-        settings = choose_settings(demonstrations, given)
+        settings = choose_settings(split_corrections(demonstrations)[0] or demonstrations, given)
     _describe(demonstrations, settings, label)
     return Task(demonstrations, settings)
 
@@ -59,6 +60,7 @@ def _read_task(args: Namespace, tapping: Tapping | None, sources: list[Path], la
 def _describe(demonstrations: list[Demonstration], settings: Settings, label: str) -> None:
     print_notes(demonstrations)
     first = demonstrations[0]
+    demonstrations, corrections = split_corrections(demonstrations)
     channels = settings.joints or first.channels
     roles = [f"{name} (sensed)" if name in settings.sensed else name for name in channels]
     hertz = settings.rate or first.rate
@@ -66,4 +68,5 @@ def _describe(demonstrations: list[Demonstration], settings: Settings, label: st
     steps = sum(1 + int((len(each.values) - 1) * share) for each in demonstrations)
     rate = f" at {hertz:g} Hz" if hertz else ""
     count = f"{len(demonstrations)} demonstration(s){f' of {label}' * (label != DEFAULT_SKILL)}"
+    count += f" and {len(corrections)} correction(s)" * bool(corrections)
     print(f"Read {count}, {steps} steps{rate}: {', '.join(roles)}.", file=sys.stderr)

@@ -7,7 +7,7 @@ from scipy.linalg import orth
 from scipy.spatial.distance import cdist
 
 from sctrnn_ros.data.recording import listing
-from sctrnn_ros.evaluation.goals import Goal, find_goals, length
+from sctrnn_ros.evaluation.goals import find_goals, length
 from sctrnn_ros.evaluation.limits import ErrorLimits, limits_of
 from sctrnn_ros.motion.alignment import Alignment
 from sctrnn_ros.motion.groups import LEAST_GAP, Split, find_split
@@ -152,20 +152,17 @@ def _is_judged(limits: ErrorLimits, columns: list[int]) -> bool:
 
 
 def _off_at_a_goal(alignment: Alignment, limits: ErrorLimits) -> dict[int, str]:
-    """Name one that misses a goal by five times the others' scatter, and by 2 % of the size."""
+    """Name one that misses a goal by 2.5 % of the size, and by 3.5 times the others' scatter."""
     template, trajectories = alignment.template, alignment.motions.trajectories
-    if len(trajectories) < 4 or template.regression.inverse_lengths.any():
+    goals = list(find_goals(alignment, limits.goals))
+    if len(trajectories) < 4 or template.regression.inverse_lengths.any() or not goals:
         return {}
-    goal: Goal
-    for goal in find_goals(alignment, limits.goals):
-        size = template.sizes[goal.hand.position].max()
-        places = np.array(
-            [x.mean(axis=0)[goal.point, goal.hand.position] for x in alignment.repetitions]
-        )
-        worst = int(goal.misses.argmax())
-        others = np.delete(places, worst, axis=0)
-        scatter = np.sqrt(others.var(axis=0, ddof=1).sum())
-        if goal.misses[worst] > max(5 * scatter, 0.02 * size):
+    means = np.array([each.mean(axis=0) for each in alignment.repetitions])
+    for goal in goals:
+        worst, size = int(goal.misses.argmax()), template.sizes[goal.hand.position].max()
+        others = np.delete(means, worst, axis=0).var(axis=0, ddof=1)
+        scatter = np.sqrt(others[goal.point, goal.hand.position].sum())
+        if goal.misses[worst] > max(3.5 * scatter, 0.025 * size):
             apart = length(goal.misses[worst], size)
             reason = f"{goal.hand.name} {goal.verb} {apart} from where it does in the others"
             return {trajectories[worst].index: reason}

@@ -204,7 +204,17 @@ class _Registration:
             sizes=self._sizes(means + shifts, spread),
             weights=np.tile(motions.moving, 2) * (variance > 1e-50) / np.sqrt(variance),
         )
-        return replace(self.apply(phases, template, frames), fit=fit)
+        return Alignment(
+            motions=motions,
+            contacts=self._contacts,
+            template=template,
+            frames=frames,
+            phases=phases,
+            sequences=sequences,
+            repetitions=repetitions,
+            shifts=shifts,
+            fit=fit,
+        )
 
     def apply(self, phases: list[np.ndarray], template: Template, frames: Frames) -> Alignment:
         """Return the trajectories at these phases, in the mean scene."""
@@ -286,7 +296,10 @@ class _Registration:
     def _between_events(self) -> list[np.ndarray]:
         """Return phases that rise by time and travel alike, and meet at the shared events."""
         moving = self._motions.moving & ~self._space.is_switch
-        scale = np.concatenate([each.values[:, moving] for each in self._trajectories]).std(axis=0)
+        scale = (
+            np.concatenate([each.values[:, moving] for each in self._trajectories]).std(axis=0)
+            + 1e-30
+        )
         progress, events = [], []
         for each, contacts in zip(self._trajectories, self._contacts.steps, strict=True):
             travel = path_length(each.values[:, moving] / scale)
@@ -295,7 +308,8 @@ class _Registration:
             pushes = contacts[~self._contacts.is_grasped & (self._contacts.hands >= 0)]
             steps = np.unique([0, *each.switchings(self._space), *pushes, len(each) - 1])
             events.append(progress[-1][steps])
-        usual = np.median([len(each) for each in events]) // 1
+        counts = [len(each) for each in events]
+        usual = max(counts, key=counts.count)
         alike = [each for each in events if len(each) == usual]
         return [
             np.interp(own, at, np.mean(alike, axis=0)) if len(at) == usual else own

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 TURNS = RotationVector([0, 1, 2], "rotation_vector")
 """The form of a turn: the rotation vector, in radians, from a body's mean orientation."""
 
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).swapaxes(1, 2).reshape(3, 9)
+"""A vector times this is its cross-product matrix. `np.cross` takes ten times as long."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Body:
@@ -73,10 +76,12 @@ class Body:
 
 def rotate(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Return vectors, (..., 3), turned by rotation vectors, which broadcast (Rodrigues)."""
-    angle = np.linalg.norm(turns, axis=-1, keepdims=True)
-    across = np.cross(turns, vectors)
-    versine = np.sinc(angle / (2 * np.pi)) ** 2 / 2
-    return vectors + np.sinc(angle / np.pi) * across + versine * np.cross(turns, across)
+    angle = np.sqrt(np.square(turns).sum(axis=-1, keepdims=True)) + 1e-12
+    crossing = (turns / angle @ _CROSS).reshape(*turns.shape, 3)
+    across = crossing @ vectors[..., None]
+    return (
+        vectors + np.sin(angle) * across[..., 0] + (1 - np.cos(angle)) * (crossing @ across)[..., 0]
+    )
 
 
 def in_space(positions: np.ndarray) -> np.ndarray:

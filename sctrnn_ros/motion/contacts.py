@@ -66,15 +66,16 @@ def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: fl
     noise = reading_noise(trajectories, size)
     shape = (len(trajectories), len(space.objects))
     ends = np.array([[len(each) - 1] for each in trajectories])
-    pushes, grasps = np.broadcast_to(ends, (2, *shape)).copy()
+    pushes, moved, grasps = np.broadcast_to(ends, (3, *shape)).copy()
     for number, each in enumerate(trajectories if space.objects else ()):
         for index in range(len(space.objects)):
             tolerance = 0.02 * size + 4 * np.linalg.norm(noise[index, :3])
             poses, _ = track(each.poses[:, index], each.seen[:, index], noise[index], rate)
-            pushes[number, index] = _first_push(each, space, index, poses[:, :3], tolerance, rate)
+            push = _first_push(each, space, index, poses[:, :3], tolerance, rate)
+            pushes[number, index], moved[number, index] = push
         for step in each.switchings(space):
             apart = _distances(each, space, step).min(axis=0)
-            apart[np.minimum(pushes[number], grasps[number]) < step - rate / 2] = np.inf
+            apart[np.minimum(moved[number], grasps[number]) < step - rate / 2] = np.inf
             if apart.min() < size / 2:
                 grasps[number, apart.argmin()] = min(step, grasps[number, apart.argmin()])
 
@@ -115,8 +116,12 @@ def _first_push(
     positions: np.ndarray,
     tolerance: float,
     rate: float,
-) -> int:
-    """Return the step at which an object leaves a rest during which a hand came a long way."""
+) -> tuple[int, int]:
+    """Find a rest of an object during which a hand came a long way.
+
+    Returns:
+        The last step at which it is seen there, and the first at which it is seen elsewhere.
+    """
     hands = trajectory.values[:, [column for hand in space.hands for column in hand.position]]
     switchings = trajectory.switchings(space)
     for first, end in rests(positions, tolerance)[:-1]:
@@ -128,5 +133,5 @@ def _first_push(
         is_acting = np.linalg.norm(hands[min(onset + 1, end)] - hands[before]) > tolerance / 3
         has_rested = away[2 * len(away) // 3] <= tolerance / 2.5  # A slow belt has not.
         if came and has_rested and (is_acting or np.any(switchings <= end)):
-            return max(onset - 1, 0)
-    return len(trajectory) - 1
+            return max(onset - 1, 0), end
+    return len(trajectory) - 1, len(trajectory) - 1

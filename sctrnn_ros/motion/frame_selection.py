@@ -21,7 +21,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import isotonic_regression
 
-from sctrnn_ros.motion.frames import OBJECTS, START, WORLD
+from sctrnn_ros.motion.frames import OBJECTS, START, WORLD, nearest_whole
 from sctrnn_ros.motion.phase import Circle, Phase
 
 DOUBT = 3.0
@@ -66,7 +66,16 @@ class Evidence:
 
     def cost_of(self, weights: np.ndarray) -> np.ndarray:
         """Return minus the log-likelihood, shape (N,), of weights of shape (N, D, F)."""
-        return self._cost(self.values - np.einsum("ndf,rnfd->rnd", weights, self.displacements))
+        return self._cost(self.values - np.einsum("ndf,rnfd->rnd", weights, self.under(weights)))
+
+    def under(self, weights: np.ndarray) -> np.ndarray:
+        """Return the displacements as frames with these weights make them. See `nearest_whole`."""
+        displacements = self.displacements.copy()
+        for frame in range(OBJECTS + 1, weights.shape[-1] * self.is_position, 2):
+            if weights[..., frame].any():
+                turns = displacements[:, :, frame] - displacements[:, :, frame - 1]
+                displacements[:, :, frame] += turns[:, nearest_whole(weights[..., frame])] - turns
+        return displacements
 
     def pooled(self, products: np.ndarray) -> np.ndarray:
         """Sum over the contrasts, and smooth over neighbouring phases."""
@@ -164,15 +173,18 @@ def _share(evidence: Evidence, points: np.ndarray, old: int, new: int) -> np.nda
     It departs from the hand's travel only as far as the data demands: first on all axes together,
     and then on each. So a hand that went over a wall before it came down does so for any goal.
     """
-    before, after = evidence.displacements[:, :, old], evidence.displacements[:, :, new]
+    expected = _travel(evidence, points)
+    weights = np.zeros((*evidence.values.shape[1:], evidence.priors.shape[1]))
+    weights[points, :, old], weights[points, :, new] = 1 - expected, expected
+    before, after = np.moveaxis(evidence.under(weights)[:, :, [old, new]], 2, 0)
     errors, ways = evidence.values - before, after - before
     sums = np.array([evidence.pooled(x)[points] for x in (ways**2, errors * ways, errors**2)])
-    expected = _travel(evidence, points)
     share = _shrunk(expected, sums.sum(axis=-1, keepdims=True), evidence.freedom, evidence.floor)
     share = _shrunk(share, sums, len(evidence.values), evidence.floor)
     share = np.column_stack([isotonic_regression(axis).x for axis in share.T]) + 0.01 * expected
     share = gaussian_filter1d(share, 0.01 * len(evidence.path) + 0.5, axis=0, mode="nearest")
-    return (share - share[0]) / (share[-1] - share[0])
+    rise = share[-1] - share[0]
+    return np.divide(share - share[0], rise, out=expected, where=rise > 1e-6)
 
 
 def _travel(evidence: Evidence, points: np.ndarray) -> np.ndarray:

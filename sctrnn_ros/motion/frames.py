@@ -91,10 +91,10 @@ class Frames:
             scene: Shape (..., O, 6): the objects' poses.
         """
         weights, shift = phase.lookup(self.weights, phases), phase.lookup(self.offset, phases)
-        path = phase.lookup(self.path, phases) + shift
         for frame in self.used:
             if weights[..., frame].any():
-                displacement = self.displacement(space, frame, path, start, scene)
+                pivots = phase.lookup(self._pivots(space, frame), phases)
+                displacement = self.displacement(space, frame, pivots, start, scene)
                 shift = shift + weights[..., frame] * displacement
         return shift
 
@@ -117,8 +117,32 @@ class Frames:
                 moved[..., hand.turn] = TURNS.nearest(turned, taught + turn) - taught
         return moved
 
+    def _pivots(self, space: TaskSpace, frame: int) -> np.ndarray:
+        """Return the points that a frame turns, shape (N, L). See `nearest_whole`."""
+        if frame not in self._known_pivots:
+            pivots = self._known_pivots[frame] = self.path + self.offset
+            for hand in space.hands:
+                points = nearest_whole(self.weights[:, hand.position, frame])
+                pivots[:, hand.position] = pivots[points][:, hand.position]
+        return self._known_pivots[frame]
+
+    @cached_property
+    def _known_pivots(self) -> dict[int, np.ndarray]:
+        return {}
+
     def frozen(self, poses: np.ndarray, phases: np.ndarray) -> np.ndarray:
         """Return the objects' poses, (..., T, O, 6), each held from its contact on."""
         free = (phases[..., None] <= self.contacts).sum(axis=-2, keepdims=True)
         steps = np.minimum(np.arange(poses.shape[-3])[:, None], (free - 1).clip(0))
         return np.take_along_axis(poses, steps[..., None], axis=-3)
+
+
+def nearest_whole(weights: np.ndarray) -> np.ndarray:
+    """Return, for each point, the nearest at which a frame's weights, (N, D), are all but whole.
+
+    On the way to an object or from it, its turn acts on that point. Acting on the way itself, it
+    would swing a straight carry out to the side.
+    """
+    shares = weights[:, :2].mean(axis=1)
+    whole = np.flatnonzero(shares >= 0.98 * shares.max())
+    return whole[np.abs(np.arange(len(shares))[:, None] - whole).argmin(axis=1)]

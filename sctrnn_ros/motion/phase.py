@@ -27,7 +27,7 @@ class Line:
 
     def lookup(self, table: np.ndarray, phases: np.ndarray | float) -> np.ndarray:
         """Read a table at any phases, linearly. The result has their shape in place of N."""
-        return _between(table, np.clip(phases, 0, 1) * (len(table) - 1))
+        return _between(table, np.minimum(np.maximum(phases, 0), 1) * (len(table) - 1))
 
     def curve(self, table: np.ndarray, phases: np.ndarray) -> np.ndarray:
         """Read a table at any phases, along a smooth curve that overshoots no row."""
@@ -117,6 +117,7 @@ def _at_phases(rows: np.ndarray, phases: np.ndarray, wanted: np.ndarray) -> np.n
 
 
 def _between(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    below = np.asarray(positions).astype(int)
-    share = np.reshape(positions - below, below.shape + (1,) * (table.ndim - 1))
-    return (1 - share) * table[below % len(table)] + share * table[(below + 1) % len(table)]
+    below = positions.astype(int)
+    share = (positions - below)[(..., *[None] * (table.ndim - 1))]
+    low = table[below % len(table)]
+    return low + share * (table[(below + 1) % len(table)] - low)

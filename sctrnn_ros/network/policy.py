@@ -222,7 +222,10 @@ class Policy:
         pace = min(pace, self._detour.shorten(), 1 / max(1, self._detour.steps(onward)))
 
         now = self._rollout.advance(self._parameters, pace)
-        self._shift = motion.shift(self._at, self._start, self._scene)
+        if self._model.network.reads_phase:
+            self._shift = shifts[0] + (self._at - phase) * motion.steps * (shifts[1] - shifts[0])
+        else:
+            self._shift = motion.shift(self._at, self._start, self._scene)
         self._command = now.values + self._shift + self._detour.offset
         self._row = self._decode(self._command, self._row, self._at)
         self._has_set_off |= pace > 0

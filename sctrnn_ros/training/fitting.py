@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -13,6 +13,7 @@ from sctrnn_ros.data.scaling import LIMIT
 from sctrnn_ros.network.fused.batch import TrainingSequence
 from sctrnn_ros.network.fused.objective import Objective
 from sctrnn_ros.network.network import Network, supervised_rows
+from sctrnn_ros.tapping.tapping import Tapping
 from sctrnn_ros.training.augmentation import Piece
 from sctrnn_ros.training.checkpoint import Snapshot
 from sctrnn_ros.training.descent import Descent
@@ -118,7 +119,15 @@ def tapped(network: Network, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
     """Return a piece's scaled inputs and targets. Their row n is about step n + 1."""
     phases = np.append(piece.phases[1:], piece.phases[-1]) if network.reads_phase else piece.phases
     rows = network.scaling.scale(network.with_phase(piece.values, phases))
-    return supervised_rows(network.tapping, rows, network.channels)
+    inputs, targets = _taps(network.tapping, network.channels, len(rows))
+    return rows.ravel()[inputs], rows.ravel()[targets]
+
+
+@lru_cache(maxsize=4)
+def _taps(tapping: Tapping, channels: tuple[str, ...], steps: int) -> list[np.ndarray]:
+    """Return where the inputs and the targets are in the flattened rows of any piece this long."""
+    positions = np.arange(steps * len(channels)).reshape(steps, -1)
+    return [each.astype(int) for each in supervised_rows(tapping, positions, channels)]
 
 
 def with_span(network: Network, pieces: Sequence[Piece]) -> Network:
