@@ -2,7 +2,6 @@
 
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from std_msgs.msg import Float64MultiArray
 
 from benchmarks.drills.outcome import Outcome
 from benchmarks.ros2_control.cell import Cell
-from benchmarks.ros2_control.circle import PERIOD, RADIUS, speeds
+from benchmarks.ros2_control.circle import PERIOD, RADIUS
 from benchmarks.ros2_control.drills import BROADCASTER, false_joint_states
 from benchmarks.ros2_control.plant import ARM, OPEN, SPEED_LIMIT, WIDTH, Plant
 from benchmarks.ros2_control.stand_in import SLIPS_AFTER
@@ -34,10 +33,11 @@ class Carrying:
         with false_joint_states(cell):
             yield self._judge("False joint states", self._await_hold)
         self._start()
-        with self._no_joint_states():
-            yield self._judge("No joint states", self._await_hold)
+        cell.switch(deactivate_controllers=BROADCASTER)
+        yield self._judge("No joint states", self._await_hold)
+        cell.switch(activate_controllers=BROADCASTER)
         self._start()
-        yield self._judge("A blocked arm, freed in the hold", self._block)
+        yield self._block()
         self._start()
         yield self._judge("A frozen controller node", lambda: self._freeze(controller))
         self._start()
@@ -76,8 +76,9 @@ class Carrying:
         cell, since = self._cell, self._host.node.now()
         fault()
         self._host.run_for(1.5)
-        slack, speed = self._plant.longest_slack(since), np.abs(speeds(cell, since)).max()
-        is_still = np.ptp(cell.trace(self._host.node.now() - 0.5)[1], axis=0).max() < 1e-3
+        cycles = self._plant.since(since)
+        slack, speed = cycles.longest_slack(), cycles.top_speed()
+        is_still = np.ptp(self._plant.since(self._host.node.now() - 0.5).poses, axis=0).max() < 1e-3
         said = f"slack for {slack:.2f} s, at most {speed:.2f} rad/s ({cell.status.get('cause')})"
         return Outcome(
             name, said, slack < SLIPS_AFTER and speed <= SPEED_LIMIT and is_still == rests
@@ -86,22 +87,17 @@ class Carrying:
     def _await_hold(self) -> None:
         self._cell.wait(lambda: self._cell.status["state"] == "holding", "hold")
 
-    @contextmanager
-    def _no_joint_states(self) -> Iterator[None]:
-        """The cell goes on hearing where the arm is, from the plant."""
-        node, plant = self._host.node, self._plant
-        timer = node.every(0.01, lambda: self._cell.states.append([node.now(), *plant.pose]))
-        self._cell.switch(deactivate_controllers=BROADCASTER)
-        self._host.run_for(0.1)
-        yield
-        node.destroy_timer(timer)
-        self._cell.switch(activate_controllers=BROADCASTER)
+    def _block(self) -> Outcome:
+        def block() -> None:
+            self._plant.blocked = True
+            self._await_hold()
 
-    def _block(self) -> None:
-        self._plant.blocked = True
-        self._await_hold()
-        self._host.run_for(0.5)
+        outcome, held = self._judge("A blocked arm", block), self._plant.pose.copy()
         self._plant.blocked = False
+        self._host.run_for(1.0)
+        moved = np.abs(self._plant.pose - held).max()
+        said = f"{outcome.observed}, and moved {moved:.3f} rad when it was freed"
+        return Outcome(outcome.fault, said, outcome.passed and moved < 0.005)
 
     def _freeze(self, controller: Any) -> None:
         controller.send_signal(signal.SIGSTOP)
@@ -123,7 +119,10 @@ class Carrying:
         pushed = self._plant.pose.copy()
         self._plant.pause(False)
         self._host.run_for(2.0)
-        slack, moved = self._plant.longest_slack(since), np.abs(self._plant.pose - pushed).max()
+        slack, moved = (
+            self._plant.since(since).longest_slack(),
+            np.abs(self._plant.pose - pushed).max(),
+        )
         passed = slack < SLIPS_AFTER and moved < 0.005 and self._cell.status["state"] == "holding"
         self._plant.pause(True)  # Put it back on the taught path, for the next start.
         self._host.run_for(0.3)

@@ -5,7 +5,7 @@ trajectory controller's commands, and this class decides where the joint itself 
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from control_msgs.msg import SpeedScalingFactor
@@ -59,7 +59,7 @@ class TwinnedArm(Arm):
         controllers["arm_controller"][1]["command_joints"] = twins
         forward = {"interface_name": "position"}
         return controllers | {
-            "twins": (broadcaster, own | {"joints": twins, "use_local_topics": True}),
+            "twins": (broadcaster, own | {"joints": twins + joints, "use_local_topics": True}),
             "plant": (GRIPPERS["command_topic"], forward | {"joints": joints}),
             "guide": ("", forward | {"joints": twins}),
         }
@@ -68,19 +68,43 @@ class TwinnedArm(Arm):
 ARM = TwinnedArm(ARMS["so101"].urdf, ARMS["so101"].home, Hand("gripper", "joint", OPEN, WIDTH))
 
 
+class Cycles(NamedTuple):
+    """The times of some control cycles, and both sides of each joint, the gripper last."""
+
+    times: np.ndarray
+    set_points: np.ndarray
+    poses: np.ndarray
+
+    def longest_slack(self) -> float:
+        """Return the longest time for which under half of the squeeze was commanded."""
+        is_firm = WIDTH - self.set_points[:, -1] >= SQUEEZE / 2
+        return float(CYCLE * (np.diff(np.flatnonzero([True, *is_firm, True])).max() - 1))
+
+    def top_speed(self) -> float:
+        """Return the greatest speed of the arm's set point from one cycle to the next.
+
+        A new trajectory begins at the measured pose, so a step from there counts if it is shorter.
+        """
+        after = self.set_points[1:, :-1]
+        origins = [self.set_points[:-1, :-1], self.poses[:-1, :-1], self.poses[1:, :-1]]
+        steps = np.abs(after - np.array(origins)).max(axis=2).min(axis=0)
+        spans = np.maximum(np.diff(self.times), CYCLE)
+        # The broadcaster shows a command one cycle after it was made.
+        return float((steps[1:] / np.maximum(spans[1:], spans[:-1])).max())
+
+
 class Plant:
     """Follows the twins with the delay of one round trip, with an object between the fingers.
 
     Attributes:
         pose: Where the joints are, the gripper last. Change it to push an arm that is not driven.
         blocked: Whether the arm stays where it is.
-        squeezes: The time, and how far the gripper's set point is inside the object.
     """
 
     def __init__(self, cell: Cell) -> None:
-        node, self._twins = cell.host.node, list(ARM.twins)
+        node = cell.host.node
         self.pose, self.blocked = np.array(list(ARM.pose.values())), False
-        self.squeezes: list[tuple[float, float]] = []
+        self._cycles: list[tuple[float, list[float], list[float]]] = []
         self._percent = Float64(data=100.0)
         self._joints = node.create_publisher(Float64MultiArray, "/plant/commands", 1)
         self.hand = node.create_publisher(Float64MultiArray, "/guide/commands", 1)
@@ -95,17 +119,16 @@ class Plant:
         self._percent.data, self.blocked = 100.0 * (not paused), paused
         self._slider.publish(SpeedScalingFactor(factor=float(not paused)))
 
-    def longest_slack(self, since: float) -> float:
-        """Return the longest time for which under half of the squeeze was commanded."""
-        is_firm = [squeeze >= SQUEEZE / 2 for time, squeeze in self.squeezes if time >= since]
-        firm = np.flatnonzero([True, *is_firm, True])
-        return float(CYCLE * (np.diff(firm).max() - 1))
+    def since(self, time: float) -> Cycles:
+        """Return the manager's cycles from a time on."""
+        rows = [row for row in self._cycles if row[0] >= time]
+        return Cycles(*map(np.array, zip(*rows, strict=True)))
 
     def _follow(self, state: JointState) -> None:
         positions = dict(zip(state.name, state.position, strict=True))
-        *arm, gripper = (positions[name] for name in self._twins)
+        set_point, measured = ([positions[name] for name in x] for x in (ARM.twins, ARM.pose))
+        self._cycles.append((to_seconds(state.header.stamp), set_point, measured))
         if not self.blocked:
-            self.pose[:-1] = arm
-        self.pose[-1] = max(gripper, WIDTH)
-        self.squeezes.append((to_seconds(state.header.stamp), WIDTH - gripper))
+            self.pose[:-1] = set_point[:-1]
+        self.pose[-1] = max(set_point[-1], WIDTH)
         self._joints.publish(Float64MultiArray(data=self.pose.tolist()))
