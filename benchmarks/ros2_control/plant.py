@@ -102,7 +102,7 @@ class Plant:
     """
 
     def __init__(self, cell: Cell) -> None:
-        node = cell.host.node
+        node, self._now = cell.host.node, cell.host.node.now
         self.pose, self.blocked = np.array(list(ARM.pose.values())), False
         self._cycles: list[tuple[float, list[float], list[float]]] = []
         self._percent = Float64(data=100.0)
@@ -127,7 +127,10 @@ class Plant:
     def _follow(self, state: JointState) -> None:
         positions = dict(zip(state.name, state.position, strict=True))
         set_point, measured = ([positions[name] for name in x] for x in (ARM.twins, ARM.pose))
-        self._cycles.append((to_seconds(state.header.stamp), set_point, measured))
+        stamp = to_seconds(state.header.stamp)
+        self._cycles.append((stamp, set_point, measured))
+        if self._now() - stamp > 3 * CYCLE:  # To work off a backlog would shake the arm.
+            return
         if not self.blocked:
             self.pose[:-1] = set_point[:-1]
         self.pose[-1] = max(set_point[-1], WIDTH)

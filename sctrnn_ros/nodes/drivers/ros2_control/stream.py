@@ -19,7 +19,7 @@ PERIOD, TICK = 0.19, 0.05
 FIRST_POINT, SPACING = 0.12, 0.04
 """Seconds to the first point, over which uneven delivery is made up for, and between the others."""
 WHILE_PRESSING = (0.02, 0.07)
-"""Seconds to the first point while a gripper presses: at rest, and at the speed limit."""
+"""Seconds to the first point while a gripper presses: at rest, and from a quarter of the limit on."""
 SETTLING = 0.5
 """Seconds after a stop in which the arm is watched for going on, or for sagging."""
 
@@ -209,4 +209,4 @@ class Stream:
             self._haste = (np.abs(after - before) / TICK / self.max_speed)[~self._grippers].max()
         elif not self._may_overrun:
             self._haste = 0.0
-        return self.pace * float(np.interp(self._haste, (0, 1), WHILE_PRESSING))
+        return self.pace * float(np.interp(self._haste, (0, 0.25), WHILE_PRESSING))
