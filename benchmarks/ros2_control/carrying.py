@@ -151,7 +151,7 @@ class Carrying:
         yield Outcome("Switching to guiding", f"after {delay:.1f} s", passed and delay >= 3)
         guided = self._plant.pose + np.eye(len(ARM.pose))[0] * 0.4
         self._plant.hand.publish(Float64MultiArray(data=guided.tolist()))
-        host.run_for(0.5)
+        host.run_for(2.0)
         self._interrupt(session)
         host.run_for(1.0)
         moved = np.abs(self._plant.pose - guided).max()

@@ -94,7 +94,7 @@ class Cycles(NamedTuple):
 
 
 class Plant:
-    """Follows the twins with the delay of one round trip, with an object between the fingers.
+    """Follows the twins a round trip late and at up to twice the speed limit, holding an object.
 
     Attributes:
         pose: Where the joints are, the gripper last. Change it to push an arm that is not driven.
@@ -132,6 +132,7 @@ class Plant:
         if self._now() - stamp > 3 * CYCLE:  # To work off a backlog would shake the arm.
             return
         if not self.blocked:
-            self.pose[:-1] = set_point[:-1]
+            reach = 2 * SPEED_LIMIT * CYCLE
+            self.pose[:-1] += (set_point[:-1] - self.pose[:-1]).clip(-reach, reach)
         self.pose[-1] = max(set_point[-1], WIDTH)
         self._joints.publish(Float64MultiArray(data=self.pose.tolist()))

@@ -78,6 +78,7 @@ class Switch:
         self._goal, self._arm = "", ""
         self._call: tuple[str, Future] | None = None
         self._yield_at = self._deadline = math.inf
+        self._time, self._clock = 0.0, node.now()
         node.every(0.1, self._tick)
 
     @property
@@ -117,7 +118,7 @@ class Switch:
 
     def _begin(self, goal: str) -> None:
         self._goal, self.problem, self._yield_at = goal, "", math.inf
-        self._deadline = self._node.now() + self._notice + self._patience
+        self._deadline = self._time + self._notice + self._patience
         self._manager.ask_again()
         if not self._manager.listing:
             cure = "sudo apt install ros-$ROS_DISTRO-controller-manager-msgs"
@@ -127,8 +128,12 @@ class Switch:
         self._goal, self.problem = "", problem
 
     def _tick(self) -> None:
+        before, self._clock = self._clock, self._node.now()
+        self._time += min(
+            max(self._clock - before, 0.0), 0.5
+        )  # A jump must not cut a warning short.
         self.poll()
-        if self._goal and self._node.now() > self._deadline:
+        if self._goal and self._time > self._deadline:
             self._call = None
             self._end(f"{self._manager.name} does not answer. Start the arm's own launch file.")
         if (self._goal or self.is_guided) and not self._call:
@@ -174,7 +179,7 @@ class Switch:
             self._end(f"{self._arm} is not active, so the arm may be stopped. Activate it first.")
 
     def _toward_guiding(self, state: str | None) -> None:
-        name, now = self._guide.name, self._node.now()
+        name, now = self._guide.name, self._time
         if state is None and not self._declared:
             plugin = Parameter(f"{name}.type", value=self._guide.type).to_parameter_msg()
             self._ask("declare", parameters=[plugin])

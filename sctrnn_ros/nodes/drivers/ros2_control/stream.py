@@ -19,7 +19,9 @@ PERIOD, TICK = 0.19, 0.05
 FIRST_POINT, SPACING = 0.12, 0.04
 """Seconds to the first point, over which uneven delivery is made up for, and between the others."""
 WHILE_PRESSING = (0.02, 0.07)
-"""Seconds to the first point while a gripper presses: at rest, and from a quarter of the limit on."""
+"""Seconds to the first point while a gripper presses: at rest, and in motion."""
+CATCHING_UP = 0.7
+"""The share of its speed limit at which a late arm is hurried. The rest is for a late reading."""
 SETTLING = 0.5
 """Seconds after a stop in which the arm is watched for going on, or for sagging."""
 
@@ -105,7 +107,10 @@ class Stream:
         poses = path.at(self.time + seconds)
         begins = self._with_grips(seen.pose) if believed is None else believed
         begins = self._readings.nearest(begins, poses[0])
-        seconds = within_speed(begins, seconds, poses, self.max_speed)
+        speeds = np.tile(self.max_speed, (len(seconds), 1))
+        own_speed = np.abs(poses[0] - path.at(self.time)) / first
+        speeds[0] = np.clip(own_speed, CATCHING_UP * self.max_speed, self.max_speed)
+        seconds = within_speed(begins, seconds, poses, speeds)
         if believed is not None and seconds[0] > first + 1e-3:  # The grip cannot wait for the arm.
             on_the_way = begins + (poses[0] - begins) * first / seconds[0]
             seconds, poses = np.r_[first, seconds], np.vstack([on_the_way, poses])

@@ -49,7 +49,7 @@ def within_speed(
         begins: The pose from which the controller goes to the first point, shape (joints,).
         seconds: When each point is due, shape (points,).
         poses: The points, shape (points, joints).
-        max_speed: Each joint's limit in units a second, shape (joints,).
+        max_speed: Each joint's limit on the way to each point, in units a second.
     """
     steps = np.abs(np.diff(poses, axis=0, prepend=begins[None]))
     needed = np.nan_to_num(steps / max_speed).max(axis=1)
