@@ -35,7 +35,7 @@ def reaching(seed: int, rate: int, *, volume: bool) -> Figures:
     paper = {"units": 30, "tau": 2.0} if rate == 2 else {}
     model = _train(shown, seed, joints=(*sensed, *reach.CHANNELS[3:]), sensed=sensed, **paper)
     plain, noisy = (1000 * run_reaches(model, places, noise=noise)[1] for noise in (0, 1))
-    return _misses(noisy, plain) | _manner(model, shown)
+    return _misses(noisy, plain) | manner(model, shown)
 
 
 def picking(seed: int, rate: int) -> Figures:
@@ -47,7 +47,7 @@ def picking(seed: int, rate: int) -> Figures:
     plain, noisy = (run_picks(model, cubes, noise=noise) for noise in (0, 1))
     home = np.linalg.norm(pick.hand(noisy[:, -1]) - pick.HOME, axis=1).max()
     misses = _misses(1000 * pick.misses(noisy), 1000 * pick.misses(plain))
-    return misses | {"end": 1000 * home} | _manner(model, shown)
+    return misses | {"end": 1000 * home} | manner(model, shown)
 
 
 def panda(seed: int, rate: int, *, path: Path, return_home: bool) -> Figures:
@@ -61,7 +61,7 @@ def panda(seed: int, rate: int, *, path: Path, return_home: bool) -> Figures:
     return {
         "distance": _apart(runs[:, :steps], truth[:, 1:]) / _apart(taught[:, None], held_out),
         "end": 10 * _apart(runs[:, -1], taught[:, -1].mean(axis=0)),
-    } | _manner(model, shown)
+    } | manner(model, shown)
 
 
 def main() -> None:
@@ -99,7 +99,7 @@ def _misses(noisy: np.ndarray, plain: np.ndarray) -> Figures:
     return {"median": median, "95th": worst, "95th, no noise": np.percentile(plain, 95)}
 
 
-def _manner(model: Model, shown: Sequence[Demonstration]) -> Figures:
+def manner(model: Model, shown: Sequence[Demonstration]) -> Figures:
     """Measure the acceleration from the taught starts, until the motion is done."""
     joints = [name for name in model.driven if model.kinds.get(name) != "switch"]
     theirs = [each.values[:, list(map(each.channels.index, joints))] for each in shown]

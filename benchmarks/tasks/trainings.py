@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.objects.arms import FreeHand
+from benchmarks.objects.picking import Pick
 from benchmarks.tasks import pick, reach
 from benchmarks.tasks.measuring import run_picks, run_reaches
 from sctrnn_ros.data.demonstration import Demonstration
@@ -144,6 +146,36 @@ def gripper_often_forgotten(rng: Rng) -> Training:
     return training
 
 
+def objects(rng: Rng, *, unsensed: str = "", goals: float = 0.0, **given: Any) -> Training:
+    """Four picks within 12 cm, with turned markers that ride on the cube, and a bystander.
+
+    The error is the worst miss, at the cube or on the pad, with both anywhere in reach. A degree of
+    the grasp counts as a millimetre.
+
+    Args:
+        rng: Chooses the world.
+        unsensed: The channels whose names begin so are left out.
+        goals: Every second demonstration puts the cube so many metres beside the pad.
+        **given: Settings.
+    """
+    world = Pick(FreeHand(), seed=int(rng.integers(1000)), bystander=True)
+    shown = world.demonstrations()
+    for each in shown[::2]:
+        each.values[:, each.channels.index("PadY")] += goals
+    joints = [x for x in shown[0].channels if not (unsensed and x.startswith(unsensed))]
+    sensed = [name for name in joints if name not in world.arm.channels]
+
+    def error(model: Model) -> float:
+        readings = world.readings
+        world.readings = lambda: {name: x for name, x in readings().items() if name in joints}  # type: ignore[method-assign]
+        played = [world.play(model, index).figures for index in range(4)]
+        return max(
+            max(x["miss"], x["grasp miss"], np.degrees(x["grasp angle"]) / 1000) for x in played
+        )
+
+    return Training(shown, {"joints": joints, "sensed": sensed, **given}, error)
+
+
 def _pick_error(cubes: np.ndarray, model: Model) -> float:
     runs = run_picks(model, cubes)
     from_home = np.linalg.norm(pick.hand(runs[:, -1]) - pick.HOME, axis=1)
@@ -165,6 +197,7 @@ TRAININGS: dict[str, Callable[[Rng], Training]] = {
     "pick": picks,
     "pick, one place": partial(picks, places=pick.TABLE[[0] * 3]),
     "pick, with slips": picks_with_slips,
+    "objects, turned and carried": objects,
     "reach, sphere not sensed": partial(reaches, sensed=()),
     "reach once, sphere not sensed": partial(single_reaches, sensed=()),
     "reach, depth not sensed": partial(volume, sensed=GAZE),
@@ -174,8 +207,13 @@ TRAININGS: dict[str, Callable[[Rng], Training]] = {
     "reaches and waves": reaches_and_waves,
     "pick, cube not sensed": partial(picks, sensed=(), joints=pick.CHANNELS[2:]),
     "pick, three far places": partial(picks, places=_CORNERS),
-    "pick, barely trained": partial(picks, epochs=300),
+    "pick, barely trained": partial(picks, epochs=60),
     "pick, two routes": two_routes,
     "pick, two goals": two_goals,
     "pick, gripper often forgotten": gripper_often_forgotten,
+    "objects, pad not sensed": partial(objects, unsensed="Pad"),
+    "objects, cube not sensed": partial(objects, unsensed="Cube"),
+    "objects, cube's turn not sensed": partial(objects, unsensed="CubeQ"),
+    "objects, two goals": partial(objects, goals=0.08),
+    "objects, barely trained": partial(objects, epochs=20),
 }

@@ -10,6 +10,7 @@ from sctrnn_ros.data.recording import listing
 from sctrnn_ros.evaluation.goals import find_goals, length
 from sctrnn_ros.evaluation.limits import ErrorLimits, limits_of
 from sctrnn_ros.motion.alignment import Alignment
+from sctrnn_ros.motion.description import describe
 from sctrnn_ros.motion.groups import LEAST_GAP, Split, find_split
 from sctrnn_ros.motion.motion import Motion
 from sctrnn_ros.motion.phase import Line
@@ -90,6 +91,24 @@ def data_faults(alignment: Alignment, limits: ErrorLimits, motion: Motion) -> It
         yield from _loose_goals(alignment, limits, motion)
     else:
         yield from _different_goals(alignment, limits, sources)
+
+
+def has_loose_goals(alignment: Alignment) -> bool:
+    """Tell whether some goal of a motion among objects scatters in every frame."""
+    limits = limits_of(
+        alignment.template, alignment.motions.space, judged=judged_coordinates(alignment)
+    )
+    return any(_loose_goals(alignment, limits, describe(alignment)))
+
+
+def is_explained_by_places(alignment: Alignment) -> bool:
+    """Tell whether the task parameters predict each hand's goals within 3 % of the size."""
+    template = alignment.template
+    limits = limits_of(template, alignment.motions.space, judged=judged_coordinates(alignment))
+    return len(alignment.sequences) > 4 and all(
+        np.median(goal.misses) < 0.03 * template.sizes[goal.hand.position].max()
+        for goal in find_goals(alignment, limits.goals)
+    )
 
 
 def least_known_place(

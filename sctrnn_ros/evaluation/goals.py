@@ -4,7 +4,7 @@ Each demonstration is left out in turn, and predicted from the others in its own
 a goal is what to expect in a scene that was not taught.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from sctrnn_ros.motion.alignment import Alignment
 from sctrnn_ros.motion.frames import OBJECTS
 from sctrnn_ros.motion.task_space import Hand
+from sctrnn_ros.robot.urdf import Urdf
 
 
 class Goal(NamedTuple):
@@ -69,6 +70,37 @@ def expectation(goal: Goal, drawn: np.ndarray, size: float) -> str:
     turn = f" and {degrees:.0f} degree{'s' * int(degrees != 1)}" if goal.turns.any() else ""
     where = f"its taught place at {goal.target}" if goal.target else "the taught place"
     return f"{goal.hand.name} {goal.verb} within {length(errors[0], size)}{turn} of {where}"
+
+
+def joint_expectations(
+    alignment: Alignment, drawn: Sequence[np.ndarray], points: np.ndarray
+) -> Iterator[str]:
+    """Say the same of a motion that is learned in joint angles, if its URDF is known.
+
+    Args:
+        alignment: The demonstrations.
+        drawn: The rollouts for each of them, shape (runs, N, L).
+        points: The goals.
+    """
+    space, setup = alignment.motions.space, alignment.motions.demonstrations[0].setup
+    if "urdf" not in setup or space.hands:
+        return
+    from sctrnn_ros.robot.kinematics import Kinematics, find_hands
+
+    urdf = Urdf(setup["urdf"], source="the URDF")
+    joints = [
+        x for x in np.array(space.names)[alignment.motions.moving].tolist() if x in urdf.movable
+    ]
+    if not (hands := find_hands(urdf, joints)):
+        return
+    kinematics = Kinematics(urdf, joints, hands)
+    columns = [space.names.index(name) for name in kinematics.joints]
+    squares = []
+    for own, shown in zip(drawn, alignment.repetitions, strict=True):
+        reached, aimed = (kinematics.forward(x[:, points][..., columns])[0] for x in (own, shown))
+        squares.append(np.square(reached - aimed.mean(axis=0)).sum(axis=-1))
+    for hand, square in zip(hands, np.concatenate(squares).mean(axis=0).max(axis=0), strict=True):
+        yield f"{hand} comes within {length(2 * np.sqrt(square), 1)} of the taught goal"
 
 
 def length(distance: float, size: float) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from sctrnn_ros.data.recording import listing
 from sctrnn_ros.evaluation import causes
 from sctrnn_ros.evaluation.fidelity import ASTRAY, Match, match
-from sctrnn_ros.evaluation.goals import expectation, find_goals
+from sctrnn_ros.evaluation.goals import expectation, find_goals, joint_expectations
 from sctrnn_ros.evaluation.limits import ErrorLimits, limits_of
 from sctrnn_ros.motion.alignment import Alignment, align
 from sctrnn_ros.network.closed_loop import ClosedLoop
@@ -91,7 +91,11 @@ def _praise(alignment: Alignment, limits: ErrorLimits, matches: Sequence[Match])
     """Say what to expect: of the hand at its goals or, with no objects, of the worst channel."""
     follows = f"Its rollouts follow all {len(matches)} demonstration(s)"
     if not alignment.motions.space.objects:
-        return f"{follows}: at worst {_miss(max(matches, key=lambda each: each.excess))}."
+        worst = _miss(max(matches, key=lambda each: each.excess))
+        expected = "; ".join(
+            joint_expectations(alignment, [x.drawn for x in matches], limits.goals)
+        )
+        return f"{follows}: at worst {worst}." + f" Expect that {expected}." * bool(expected)
     means = alignment.template.at(alignment.template.places(alignment.sequences))
     drawn = np.concatenate([each.drawn - mean for each, mean in zip(matches, means, strict=True)])
     goals = find_goals(alignment, limits.goals)

@@ -266,11 +266,15 @@ class _Registration:
         return np.array([self._phase.mean(x[n:], at[n:], self._points) for x, at, n in triples])
 
     def _padded(self, phases: list[np.ndarray]) -> list[np.ndarray]:
-        pairs = zip(phases, self._trajectories, strict=True)
-        return [np.pad(own, (each.lead_in, 0), "edge") for own, each in pairs]
+        """A lead-in gets the phases that lead up to its cycle at the usual pace."""
+        padded = []
+        for own, each in zip(phases, self._trajectories, strict=True):
+            before = np.arange(-each.lead_in, 0) * np.ptp(own) / max(len(own) - 1, 1)
+            padded.append(np.append(own[0] + before, own))
+        return padded
 
     def _duration(self, phases: list[np.ndarray]) -> float:
-        steps = [len(each) - each.lead_in - 1 for each in self._trajectories]
+        steps = [len(each) - 1 for each in self._trajectories]
         if isinstance(self._phase, Circle):
             return sum(steps) / max(sum(map(np.ptp, phases)), 1)
         return float(np.mean(steps))

@@ -51,6 +51,8 @@ def prepare(
     _check_sizes(demonstrations, taps)
     demonstrations = list(map(_in_range, demonstrations))
 
+    if urdf := _robot(demonstrations, settings):
+        demonstrations = [replace(x, setup={**x.setup, "urdf": urdf.text}) for x in demonstrations]
     if tapping:
         space = TaskSpace(
             channels=channels, sensed=settings.sensed, kinds=dict(demonstrations[0].kinds)
@@ -59,7 +61,7 @@ def prepare(
         space = find_task_space(
             demonstrations,
             sensed=settings.sensed,
-            urdf=robot_of(demonstrations, settings),
+            urdf=urdf,
             hand=settings.hand or _noted_hands(demonstrations),
             objects={} if settings.as_taught else settings.objects,
         )
@@ -75,7 +77,7 @@ def prepare(
     return motions if in_steps else motions.strided(choose_stride(motions))
 
 
-def robot_of(demonstrations: Sequence[Demonstration], settings: Settings) -> Urdf | None:
+def _robot(demonstrations: Sequence[Demonstration], settings: Settings) -> Urdf | None:
     """Return the URDF of the settings, which is a file or its text, or else the recorder's."""
     given = settings.urdf or demonstrations[0].setup.get("urdf")
     if isinstance(given, str) and given.lstrip().startswith("<"):

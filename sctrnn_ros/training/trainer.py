@@ -13,6 +13,7 @@ from tqdm import tqdm
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.selection import as_list
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.evaluation.causes import has_loose_goals, is_explained_by_places
 from sctrnn_ros.evaluation.verdict import judge
 from sctrnn_ros.motion.alignment import Alignment, refit
 from sctrnn_ros.network.model import Model
@@ -58,10 +59,9 @@ def train(
         raise SctrnnError("give the settings as a Settings, such as Settings(units=30).")
     # BLAS's own threads would only compete with the kernel's.
     with threadpool_limits(1), np.errstate(over="ignore", invalid="ignore"):
-        motions = prepare(demonstrations, settings, tapping)
+        alignment = _read_and_align(demonstrations, settings, tapping)
+        motions = alignment.motions
         can_close = not (tapping and why_open(tapping, motions.space.channels, settings.sensed))
-        use_frames = can_close and not settings.as_taught
-        alignment = screen(motions, strays=not settings.own_states, use_frames=use_frames)
         recipe = choose_recipe(alignment, settings, can_close=can_close)
         model = untrained(demonstrations, alignment, recipe, settings, tapping)
         if progress:
@@ -88,6 +88,24 @@ def train(
         judgement = judge(model, alignment, rng=np.random.default_rng(settings.seed))
         model = correct(replace(model, verdict=judgement.verdict), corrections)
         return model.with_precision_offset(settings.precision_offset)
+
+
+def _read_and_align(
+    demonstrations: Sequence[Demonstration], settings: Settings, tapping: Tapping | None
+) -> Alignment:
+    """Positions that explain the goals as task parameters, but not as frames, are in other axes."""
+    motions = prepare(demonstrations, settings, tapping)
+    alignment = screen(
+        motions, strays=not settings.own_states, use_frames=not (tapping or settings.as_taught)
+    )
+    if settings.objects is None and motions.space.objects and has_loose_goals(alignment):
+        other = _read_and_align(demonstrations, settings.model_copy(update={"objects": {}}), None)
+        if is_explained_by_places(other):
+            note = "The objects give no frames in the hand's axes, and count as task parameters."
+            return replace(
+                other, motions=replace(other.motions, notes=(*other.motions.notes, note))
+            )
+    return alignment
 
 
 def _fit(model: Model, alignment: Alignment, fitter: Fitter) -> Model:

@@ -1,12 +1,12 @@
 """Each cause is found in the data, so a brief training is enough to have it named."""
 
-from dataclasses import replace
+import re
 
 import numpy as np
 import pytest
 from motions import circle, circle_model, shown, stroke
 
-from benchmarks.tasks import trainings
+from benchmarks.tasks import reach, trainings
 from sctrnn_ros.evaluation.evaluation import evaluate
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
@@ -24,8 +24,8 @@ def summary(name, *, epochs=30, seed=0):
     [
         ("reaches and waves", ["two motions or routes", "one in reach at", "another in wave at"]),
         ("pick, two routes", ["two motions or routes", "pick 0, pick 2, pick 4"]),
-        ("reach, sphere not sensed", ["different goals, but nothing is sensed"]),
-        ("reach, one aims wrongly", ["different goals, but the same sensed values"]),
+        ("reach, sphere not sensed", ["have different goals", "but nothing is sensed"]),
+        ("reach, one aims wrongly", ["have different goals", "but the same sensed values"]),
         ("reach, two places", ["Too few places", "HeadYaw -0.3"]),
         ("pick, gripper often forgotten", ["gripper never closes or opens in pick at"]),
     ],
@@ -37,7 +37,7 @@ def test_the_cause_is_named(name, phrases):
 
 @pytest.mark.parametrize("seed", [3, 5])
 def test_two_goals_are_named_even_if_a_curve_through_the_places_fits_them(seed):
-    assert "different goals, but no sensed value" in summary("pick, two goals", seed=seed)
+    assert "but no sensed value" in summary("pick, two goals", seed=seed)
 
 
 @pytest.mark.parametrize("name", ["reach, three places", "reach, a volume", "pick"])
@@ -99,7 +99,54 @@ def test_limits_are_strict_where_the_teacher_was_exact_and_loose_elsewhere():
     assert not judged(model, usual + end).verdict.passed
 
 
-def test_a_model_with_no_template_is_judged_by_that_of_the_data():
-    old = replace(circle_model(), template=None)
-    assert judged(old, sized(circle(200), 1)).verdict.passed
-    assert not judged(old, sized(circle(200, radius=2), 1)).verdict.passed
+def swings(**channels):
+    """Four swings of a shoulder, with other channels that go to some values, or rest at them."""
+    data = []
+    for number in range(4):
+        rise = stroke(40, seed=0)[:, 0]
+        others = [
+            x[number] * (1 if name.startswith("parked") else rise) + 0 * rise
+            for name, x in channels.items()
+        ]
+        rows = np.random.default_rng(number).normal(np.column_stack([rise, *others]), 1e-3)
+        data.append(shown(rows, ("shoulder", *channels)))
+    return data
+
+
+def test_a_loose_joint_is_named_and_the_advice_works():
+    data = swings(wrist=(0.4, 1.1, 0.7, 0.9))
+    assert "add --loose wrist" in train(data, Settings(units=16)).verdict.summary
+    assert train(data, Settings(units=16, loose=("wrist",))).verdict.passed
+
+
+def test_a_parked_joint_is_neither_blamed_nor_sensed():
+    data = swings(elbow=(0.4, 1.1, 0.7, 0.9), parked=(0.1, 0.1, 0.6, 0.1))
+    said = train(data, Settings(units=4, epochs=10)).verdict.summary
+    assert "different goals for elbow" in said
+    assert "parked" not in said
+
+
+def test_teaching_where_the_verdict_says_makes_it_pass():
+    demonstrations, settings, error = trainings.TRAININGS["reach, two places"](
+        np.random.default_rng(0)
+    )
+    said = train(demonstrations, Settings(**settings, epochs=5)).verdict.summary
+    yaw = float(re.search(r"near HeadYaw (\S+),", said)[1])
+    spheres = np.linspace(reach.LINE[0], reach.LINE[-1], 50)
+    sphere = min(spheres, key=lambda each: abs(reach.sensed(each)[0] - yaw))
+    more = [*demonstrations, reach.demonstrate(sphere, np.random.default_rng(1))]
+    model = train(more, Settings(**settings))
+    assert model.verdict.passed
+    assert error(model) < 0.006
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [
+        ("objects, pad not sensed", "where hand opens"),
+        ("objects, cube's turn not sensed", "Sense the object's orientation"),
+    ],
+    ids=["pad", "turn"],
+)
+def test_a_goal_that_no_object_explains_is_named(name, phrase):
+    assert phrase in summary(name)

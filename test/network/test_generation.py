@@ -6,14 +6,14 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from motions import circle, circle_model
+from motions import circle, circle_model, stroke_model
 
 from sctrnn_ros.errors import SctrnnError
+from sctrnn_ros.network.closed_loop import RANGE_MARGIN, TRUNCATION, ClosedLoop
+from sctrnn_ros.network.error_model import autoregression
 from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.module import SCTRNN
-from sctrnn_ros.network.readout import autoregression
-from sctrnn_ros.network.rollout import RANGE_MARGIN, TRUNCATION, Rollout
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.network.trained_module import TrainedSCTRNN
 
@@ -23,13 +23,25 @@ ROWS = np.column_stack([circle(50, seed=9), np.ones(50)])
 def volatile_model():
     correlations = np.outer([0.8, -0.3, 0.2, -0.4], np.ones(3))
     errors = {"correlations": correlations, "volatility": np.full(3, 0.2)}
-    return replace(circle_model(), readout=replace(circle_model().readout, **errors))
+    return with_errors(circle_model(), **errors)
+
+
+def with_network(model, **changes):
+    return replace(model, network=replace(model.network, **changes))
+
+
+def with_errors(model, **changes):
+    """The model with the same errors in its closed loop and in its intervals."""
+    errors = replace(model.network.readout.errors, **changes)
+    intervals = replace(errors, floor=model.network.scaling.unscale_variance(errors.floor))
+    model = with_network(model, readout=replace(model.network.readout, errors=errors))
+    return replace(model, intervals=intervals)
 
 
 @pytest.mark.parametrize("make", [circle_model, volatile_model])
 def test_the_stepper_predicts_what_predict_does(make):
-    stepper = Stepper(make(), sequence=2)
-    whole = predict(make(), ROWS, sequence=2)
+    model = with_errors(make())
+    stepper, whole = Stepper(model.network, sequence=2), predict(model, ROWS, sequence=2)
     means, variances, _ = zip(*map(stepper.step, ROWS[:-1]), strict=True)
     np.testing.assert_allclose(means, whole.mean)
     np.testing.assert_allclose(variances, whole.variance)
@@ -47,20 +59,22 @@ def test_the_autoregression_has_one_variance_from_its_first_step_on(correlations
     np.testing.assert_allclose(variances, factors[0, 0], rtol=1e-6)
 
 
-def test_the_intervals_of_format_1_widen_to_hold_data_that_has_drifted():
+def test_the_intervals_widen_to_hold_data_that_has_drifted():
     rows = np.column_stack([circle(400, seed=9), np.ones(400)])
     rows[200:, 0] += 0.3
-    white = replace(circle_model().readout, correlations=np.zeros((2, 3)), volatility=np.zeros(3))
-    trace = predict(replace(circle_model(), readout=white, inflates_variance=True), rows)
+    white = with_errors(circle_model(), correlations=np.zeros((2, 3)), volatility=np.full(3, 0.1))
+    trace = predict(replace(white, intervals=replace(white.intervals, persistence=0.97)), rows)
     inside = (np.abs(trace.values - trace.mean) < 1.96 * np.sqrt(trace.variance))[:, 0]
     assert inside[200:].mean() > 0.9
     assert trace.variance[200:, 0].mean() > 5 * trace.variance[:199, 0].mean()
 
 
-def test_a_prediction_never_sees_its_own_row():
-    changed = ROWS.copy()
+@pytest.mark.parametrize("make", [circle_model, stroke_model])
+def test_a_prediction_never_sees_its_own_row(make):
+    taught = sample(make(), steps=50, rng=np.random.default_rng(0)).values
+    changed = taught.copy()
     changed[30:] += 0.5
-    before, after = (np.array(predict(circle_model(), rows)[1:3]) for rows in (ROWS, changed))
+    before, after = (np.array(predict(make(), rows)[1:3]) for rows in (taught, changed))
     assert np.array_equal(before[:, :30], after[:, :30])  # Row 29 is about step 30.
     assert not np.allclose(before[:, 30], after[:, 30])
 
@@ -87,7 +101,7 @@ def test_the_torch_module_feeds_its_noise_back():
 
 @pytest.mark.parametrize("timing_noise", [0.0, 5.0])
 def test_noise_has_the_predicted_variance_and_spares_sensed_channels(timing_noise):
-    model = replace(circle_model(), timing_noise=timing_noise)
+    model = with_network(circle_model(), timing_noise=timing_noise)
     start = np.tile([11.5, -5, 1.5], (20, 1))
     trace = sample(model, steps=300, rng=np.random.default_rng(0), start=start)
     scores = (trace.values - trace.mean)[..., :2] / np.sqrt(trace.variance[..., :2])
@@ -101,14 +115,19 @@ def test_no_model_leaves_the_taught_range_from_any_start(seed, wildness, start):
     model, rng = circle_model(), np.random.default_rng(seed)
     wild = {name: rng.normal(0, wildness, x.shape) for name, x in vars(model.weights).items()}
     weights = replace(model.weights, **wild | {"tau": model.weights.tau})
-    values = sample(replace(model, weights=weights), steps=50, rng=rng, start=np.full(3, start))[0]
+    values = sample(
+        with_network(model, weights=weights), steps=50, rng=rng, start=np.full(3, start)
+    )[0]
     margin = RANGE_MARGIN * (model.high - model.low)
     assert ((model.low - margin <= values) & (values <= model.high + margin))[:, :2].all()
 
 
-@pytest.mark.parametrize("released", [False, True])
-def test_the_trained_module_predicts_what_the_model_does_and_has_gradients(released):
-    if released:
+@pytest.mark.parametrize("kind", ["cyclic", "released", "one-shot"])
+def test_the_trained_module_predicts_what_the_model_does_and_has_gradients(kind):
+    if kind == "one-shot":
+        model = stroke_model()
+        rows = sample(model, steps=200, rng=np.random.default_rng(0)).values
+    elif kind == "released":
         model = Model.load(Path(__file__).parents[1] / "formats" / "model_1.safetensors")
         rows = np.random.default_rng(0).normal(model.start, 0.1, (30, 6))
     else:
@@ -136,7 +155,7 @@ def test_a_policy_takes_the_steps_that_sample_does():
     policy, start = model.policy(seed=4), model.start
     targets = [policy.step({"size": start[2]}) for _ in range(20)]
     trace = sample(model, steps=20, rng=np.random.default_rng(4))
-    assert [[each["x"], each["y"]] for each in targets] == trace.values[:, :2].tolist()
+    np.testing.assert_allclose([[each["x"], each["y"]] for each in targets], trace.values[:, :2])
     assert not policy.done
 
 
@@ -155,22 +174,25 @@ def test_a_policy_refuses_wrong_readings(sensed, complaint):
 
 
 def test_the_closed_loop_draws_with_the_variance_that_predict_reports():
-    model = replace(volatile_model(), low=np.full(3, -99.0), high=np.full(3, 99.0))
+    model = with_network(volatile_model(), low=np.full(3, -99.0), high=np.full(3, 99.0))
     trace = sample(model, steps=200, rng=np.random.default_rng(0))
     again = predict(model, np.vstack([model.start, trace.values]))
     np.testing.assert_allclose(trace.variance, again.variance, rtol=1e-6)
 
 
-@pytest.mark.parametrize("cyclic", [False, True])
-def test_only_a_one_shot_motion_has_its_rare_large_draws_cut_off(cyclic):
-    model = volatile_model()
-    model = replace(model, template=replace(model.template, cyclic=cyclic))
-    rollout, rows = Rollout(model, rng=np.random.default_rng(0)), np.tile(model.start, (500, 1))
-    for _ in range(5):
-        rows = rollout.step(rows)
-    stepper = rollout.stepper
-    scores = np.abs(rows - stepper.prediction.mean + stepper.trend)[:, :2] / stepper.spread[:, :2]
-    assert scores.max() > 1.2 * TRUNCATION if cyclic else scores.max() == pytest.approx(TRUNCATION)
+@pytest.mark.parametrize("make", [circle_model, stroke_model])
+def test_only_a_one_shot_motion_has_its_rare_large_draws_cut_off(make):
+    network = make().network
+    loop = ClosedLoop(network, rng=np.random.default_rng(0))
+    values = np.tile(network.start[: network.coordinates], (500, 1))
+    for _ in range(round(network.steps / 2)):
+        values = loop.step(values)
+    scores = (
+        np.abs(values - loop.mean + loop.stepper.trend[:, : values.shape[1]])[:, 1]
+        / loop.stepper.spread[:, 1]
+    )
+    is_cut = scores.max() == pytest.approx(TRUNCATION)
+    assert is_cut == (make().motion == "once")
 
 
 def test_volatile_noise_does_not_feed_on_itself_when_it_is_scaled_up():

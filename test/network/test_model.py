@@ -42,7 +42,7 @@ def test_any_array_that_is_nan_missing_or_misshapen_is_refused(path):
     tensors = safetensors.numpy.load_file(path)
     with safetensors.safe_open(path, framework="numpy") as file:
         metadata = file.metadata()
-    for name, array in tensors.items():
+    for name, array in ((name, array) for name, array in tensors.items() if array.size):
         missing = {key: x for key, x in tensors.items() if key != name}
         cut = tensors | {name: array[..., 1:].copy()}
         for damaged in (missing, tensors | {name: array * np.nan}, cut):
@@ -52,8 +52,8 @@ def test_any_array_that_is_nan_missing_or_misshapen_is_refused(path):
 
 
 def test_a_newer_format_is_refused_as_such(path):
-    safetensors.numpy.save_file({}, path, {METADATA_KEY: json.dumps({"format_version": 3})})
-    with pytest.raises(SctrnnError, match=r"format 3 is newer.*Upgrade"):
+    safetensors.numpy.save_file({}, path, {METADATA_KEY: json.dumps({"format_version": 4})})
+    with pytest.raises(SctrnnError, match=r"format 4 is newer.*Upgrade"):
         Model.load(path)
 
 
@@ -71,7 +71,7 @@ def test_a_failed_write_leaves_the_previous_model(path, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('"passed":true', '"passed":"false"', "passed"),
+        ('"verdict":[true', '"verdict":["false"', "verdict"),
         ('"rate":null', '"rate":1e-300', "rate"),
         ('"sensed":["size"]', '"sensed":["weight"]', "sensed"),
         ('"setup":{}', '"setup":' + "[" * 100_000, "recursion"),
@@ -90,7 +90,8 @@ def test_a_description_that_makes_no_sense_is_refused_in_one_line(path, old, new
 
 
 def test_a_range_that_is_upside_down_is_refused(path):
-    replace(circle_model(), low=circle_model().high, high=circle_model().low).save(path)
+    model = circle_model()
+    replace(model, taught=replace(model.taught, low=model.high, high=model.low)).save(path)
     with pytest.raises(SctrnnError, match="lies above"):
         Model.load(path)
 

@@ -38,3 +38,9 @@ def circle_model():
         for n, r in enumerate((1.0, 2.0, 1.0, 2.0, 1.5, 1.5))
     ]
     return train(data, Settings(units=16, sensed=("size",)))
+
+
+@cache
+def stroke_model():
+    """Strokes of so many steps that the network takes several at once."""
+    return train([shown(stroke(200 + 10 * n, seed=n)) for n in range(5)], Settings(units=16))

@@ -5,16 +5,17 @@ import pytest
 from motions import circle, shown
 
 from benchmarks.tasks import pick, trainings
-from sctrnn_ros.data.alignment.groups import find_split
-from sctrnn_ros.training.holdout import hold_out
+from sctrnn_ros.motion.alignment import align
+from sctrnn_ros.motion.groups import find_split
+from sctrnn_ros.training.calibration import hold_out
+from sctrnn_ros.training.reading import prepare
 from sctrnn_ros.training.screening import screen
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.training_set import prepare
 
 
 def screened(name, seed=0):
     demonstrations, settings, _ = trainings.TRAININGS[name](np.random.default_rng(seed))
-    return screen(prepare(demonstrations, Settings(**settings)), strays=True)
+    return screen(prepare(demonstrations, Settings(**settings)), strays=True).motions
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -24,17 +25,17 @@ def test_nothing_is_left_out_of_good_demonstrations(name, seed):
 
 
 def test_a_copy_a_forgotten_gripper_and_a_stray_are_left_out_with_notes():
-    training_set = screened("pick, with slips")
-    assert list(training_set.sequences) == list(range(9))
-    assert len(training_set.demonstrations) == 12  # So --sequence still counts as the user does.
-    for note, phrase in zip(training_set.notes, ("a copy of", "gripper", "strays"), strict=True):
+    motions = screened("pick, with slips")
+    assert [each.index for each in motions.trajectories] == list(range(9))
+    assert len(motions.demonstrations) == 12  # So --sequence still counts as the user does.
+    for note, phrase in zip(motions.notes, ("a copy of", "gripper", "strays"), strict=True):
         assert phrase in note
 
 
 def test_a_fall_is_cut_from_every_recording():
-    training_set = screened("reach, arm let go")
-    assert len(training_set.notes) == 3
-    assert max(rows[:, 2].max() for rows in training_set.sequences.values()) < 0.8
+    motions = screened("reach, arm let go")
+    assert len(motions.notes) == 3
+    assert max(each.values[:, 2].max() for each in motions.trajectories) < 0.8
 
 
 def test_the_only_demonstration_at_an_outer_place_is_no_stray():
@@ -45,7 +46,7 @@ def test_the_only_demonstration_at_an_outer_place_is_no_stray():
     data = [
         shown(np.column_stack([rows, [size] * 100]), ("x", "y", "size")) for rows, size in pairs
     ]
-    assert screen(prepare(data, Settings(sensed=("size",))), strays=True).notes == ()
+    assert screen(prepare(data, Settings(sensed=("size",))), strays=True).motions.notes == ()
 
 
 @pytest.mark.parametrize("rounds", [2, 3, 10])
@@ -65,9 +66,6 @@ def test_what_is_held_out_never_takes_a_whole_place_away(seed):
     rng = np.random.default_rng(seed)
     cubes = np.tile(pick.places(rng)[:3], (3, 1))  # A, B, C, A, B, C, A, B, C
     data = [replace(pick.demonstrate(x, rng), source=str(n)) for n, x in enumerate(cubes)]
-    taught, held_out = hold_out(
-        prepare(data, Settings(sensed=pick.SENSED)), own_states=False, rng=rng
-    )
-    assert {index % 3 for index in taught.sequences} == {0, 1, 2}
-    assert held_out
-    assert not {each.sequence for each in held_out} & {*taught.sequences}
+    kept = hold_out(align(prepare(data, Settings(sensed=pick.SENSED))), rng)
+    assert {index % 3 for index in kept} == {0, 1, 2}
+    assert len(kept) < len(data)

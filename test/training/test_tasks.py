@@ -2,18 +2,16 @@
 
 import numpy as np
 import pytest
-from motions import circle, shown
+from motions import circle, shown, stroke
 
 from benchmarks.tasks import pick, reach, trainings
 from benchmarks.tasks.measuring import run_picks
 from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.network.generation import sample
-from sctrnn_ros.training.batches import make_batches
-from sctrnn_ros.training.decimation import choose_stride
+from sctrnn_ros.training.reading import prepare
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.task import choose_settings
 from sctrnn_ros.training.trainer import train
-from sctrnn_ros.training.training_set import prepare
 
 BRIEF = {"units": 4, "epochs": 5}
 
@@ -46,12 +44,12 @@ def test_one_reach_at_each_of_three_places_serves_all_between():
     assert error(model) < 0.005
 
 
-@pytest.mark.parametrize(("rate", "decimated"), [(10, False), (100, True)])
-def test_a_fast_recording_is_learned_coarse_to_fine(rate, decimated):
-    rng, settings = np.random.default_rng(0), Settings(sensed=pick.SENSED)
-    training_set = prepare([pick.demonstrate(x, rng, rate=rate) for x in pick.TABLE], settings)
-    stride = choose_stride(training_set, settings, make_batches(training_set, settings, rng))
-    assert (stride > 1) == decimated
+def test_the_network_takes_about_as_many_steps_at_any_rate():
+    def steps(rate):
+        taught = [pick.demonstrate(x, np.random.default_rng(0), rate=rate) for x in pick.TABLE]
+        return len(prepare(taught, Settings(sensed=pick.SENSED)).trajectories[0])
+
+    assert steps(100) == pytest.approx(steps(10), rel=0.4)
 
 
 def test_a_fast_recording_keeps_the_teachers_pace_and_runs_smoothly_at_its_own_rate():
@@ -61,9 +59,8 @@ def test_a_fast_recording_keeps_the_teachers_pace_and_runs_smoothly_at_its_own_r
 
     taught = [stroke(np.random.default_rng(seed)) for seed in range(5)]
     data, settings = [shown(rows, rate=100) for rows in taught], Settings(units=16)
-    rng, training_set = np.random.default_rng(0), prepare(data, settings)
-    assert choose_stride(training_set, settings, make_batches(training_set, settings, rng)) > 2
-    model = train(data, settings)
+    rng, model = np.random.default_rng(0), train(data, settings)
+    assert model.learned.stride > 2
     trace = sample(model, steps=1000, rng=rng)
     assert (model.rate, model.verdict.passed) == (100, True)
     assert 400 < (~trace.done).sum() < 680
@@ -93,13 +90,13 @@ def test_joints_and_rate_are_applied_to_demonstrations_in_memory():
     data = [shown(np.column_stack([circle(), np.arange(400)]), ("x", "y", "z"), rate=20)]
     model = train(data, Settings(joints=("y", "x"), rate=10, **BRIEF))
     assert (model.channels, model.rate) == (("y", "x"), 10)
-    assert model.template.steps == pytest.approx(10, rel=0.02)
+    assert model.learned.steps == pytest.approx(10, rel=0.02)
 
 
 def test_setting_the_carry_leaves_the_sensed_channels_alone():
     data = [shown(np.column_stack([circle(60), np.ones(60)]), ("x", "y", "z"))]
     model = train(data, Settings(sensed=("z",), carry=0.25, **BRIEF))
-    assert model.readout.carry.diagonal().tolist() == [0.25, 0.25, 1]
+    assert model.network.readout.carry.diagonal().tolist() == [0.25, 0.25, 1]
 
 
 @pytest.mark.parametrize(("volume", "sensed"), [(False, reach.SENSED[:2]), (True, reach.SENSED)])
@@ -114,3 +111,45 @@ def test_the_distance_is_sensed_only_if_the_places_differ_in_depth(volume, sense
     assert model.sensed == sensed
     farther = dict(zip(reach.SENSED, reach.sensed(places[1]) + np.array([0, 0, 0.08]), strict=True))
     assert model.region.offset(farther)["SphereDistance"] > 0.01
+
+
+def test_the_same_swing_from_many_poses_is_learned_from_its_start():
+    rng, swing = np.random.default_rng(0), stroke(30, seed=0)
+    data = [
+        shown(rng.normal(swing + rng.normal(0, 0.5, 2), 0.002), ("shoulder", "elbow"))
+        for _ in range(5)
+    ]
+    model = train(data, Settings(units=16))
+    policy = model.policy(noise=0, start={"shoulder": 2.0, "elbow": -3.0})
+    targets = np.array([list(policy.step().values()) for _ in range(40)])
+    assert (model.verdict.passed, model.starts_anywhere, policy.outcome) == (
+        True,
+        True,
+        "unchecked",
+    )
+    assert targets[-1] == pytest.approx([3, -3], abs=0.02)
+    assert targets[:, 1].max() == pytest.approx(swing[:, 1].max() - 3, abs=0.02)
+
+
+def test_a_loop_that_is_entered_from_different_sides_is_one_cyclic_motion():
+    data = []
+    for number, first in enumerate((0.1, 2.2, 0.3, 1.8, 0.2, 2.0)):
+        steps = np.arange(100 + number)
+        angle, radius = number + 2 * np.pi * steps / 25, 1 + (first - 1) * np.exp(-steps / 6)
+        rows = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+        data.append(shown(np.random.default_rng(number).normal(rows, 0.003), ("a", "b")))
+    model = train(data, Settings(units=16))
+    assert (model.motion, model.verdict.passed) == ("cyclic", True)
+
+
+def test_an_object_in_other_axes_than_the_hand_is_a_task_parameter():
+    rng, data = np.random.default_rng(0), []
+    for goal in rng.uniform(0.5, 1.5, (8, 2)):
+        seen = np.tile([-goal[1], goal[0]], (30, 1))
+        rows = np.hstack([stroke(30, seed=0)[:, :1] * goal, seen])
+        data.append(shown(rng.normal(rows, 0.001), ("x", "y", "cube_x", "cube_y")))
+    model = train(data, Settings(sensed=("cube_x", "cube_y"), units=16, epochs=1200))
+    policy = model.policy(noise=0)
+    targets = [policy.step({"cube_x": -0.9, "cube_y": 1.1}) for _ in range(40)]
+    assert (model.objects, model.verdict.passed) == ({}, True)
+    assert list(targets[-1].values()) == pytest.approx([1.1, 0.9], abs=0.02)

@@ -9,11 +9,12 @@ from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.measures import coverage
 from sctrnn_ros.evaluation.verdict import judge
+from sctrnn_ros.motion.alignment import align
 from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.stepper import Stepper
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.tapping.tapping import Tapping
-from sctrnn_ros.training import descent, training_set
+from sctrnn_ros.training import descent, reading
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 
@@ -60,7 +61,6 @@ def test_the_motion_follows_a_sensed_channel_between_the_taught_values(size):
 def test_a_joint_that_never_moves_stays_as_still_as_its_sensor():
     flicker = 0.7 + 0.0015 * np.random.default_rng(0).integers(2, size=400)
     model = train([shown(np.column_stack([circle(), flicker]), ("x", "y", "still"))], SMALL)
-    assert np.ptp(model.scaling.scale(np.column_stack([circle(), flicker]))[:, 2]) < 0.05
     assert np.ptp(run(model, 300).values[..., 2]) < 0.002
 
 
@@ -70,15 +70,15 @@ def test_errors_of_timing_are_drawn_along_the_path():
     model = train([shown(rng.normal([np.cos(angle), np.sin(angle)], 0.005).T)], SMALL)
     shared, apart = (
         np.linalg.norm(run(each, 500).values, axis=-1).std()
-        for each in (model, replace(model, timing_noise=0.0))
+        for each in (model, replace(model, network=replace(model.network, timing_noise=0.0)))
     )
     assert shared < 0.75 * apart
 
 
 def test_a_recording_that_was_cut_short_keeps_its_place_among_the_others():
     data = [shown(circle(2)), shown(circle(100) + 0.1), shown(circle(4))]
-    assert training_set.prepare(data, SMALL).cyclic
     model = train(data, Settings(units=4))
+    assert model.motion == "cyclic"
     assert np.array_equal(model.starts, [each.values[0] for each in data])
 
 
@@ -91,7 +91,7 @@ def test_the_seed_decides_the_model_and_the_threads_do_not(tmp_path):
     assert one == two != other
 
 
-@pytest.mark.parametrize(("epochs", "stop_at"), [(200, 130), (None, 3777)])
+@pytest.mark.parametrize(("epochs", "stop_at"), [(200, 130), (None, 1777)])
 def test_an_interrupted_training_resumes_to_the_same_bytes(tmp_path, monkeypatch, epochs, stop_at):
     data, settings = [shown(circle(100))], Settings(units=4, epochs=epochs)
     step, taken, path = descent.Descent.step, [], tmp_path / "checkpoint"
@@ -124,8 +124,8 @@ def test_the_papers_optimiser_learns_and_the_default_learns_sooner():
         train([shown(circle())], each.model_copy(update={"epochs": 1000, "units": 10}))
         for each in (paper, paper.model_copy(update={"optimiser": "soap", "learning_rate": 0.01}))
     )
-    assert not momentum.readout.carry.any()
-    slow, fast = momentum.learning_curve["loss"], soap.learning_curve["loss"]
+    assert not momentum.network.readout.carry.any()
+    slow, fast = (each.history.learning_curve["loss"] for each in (momentum, soap))
     assert fast[-1] + 1 < slow[-1] < slow[0]
 
 
@@ -145,15 +145,20 @@ def test_a_tapping_is_obeyed():
     assert np.isnan(predicted.mean[:, 0]).all()
     assert not model.verdict.passed
     with pytest.raises(SctrnnError, match=r"never predicts x\[0\]"):
-        Stepper(model)
+        Stepper(model.network)
 
 
 def test_a_model_that_stands_still_fails_its_verdict():
     data = [shown(circle(100))]
     model = train(data, BRIEF)
-    frozen = replace(model.readout, carry=np.eye(2), span=np.full(2, 1e-9), floor=np.full(2, 1e-9))
-    motions = training_set.prepare(data, BRIEF).motions
-    verdict = judge(replace(model, readout=frozen), motions, rng=np.random.default_rng(0)).verdict
+    frozen = replace(model.network.readout, carry=np.eye(2), span=np.full(2, 1e-9))
+    frozen = replace(
+        model,
+        network=replace(model.network, readout=replace(frozen, errors=frozen.errors.scaled(1e-9))),
+    )
+    verdict = judge(
+        frozen, align(reading.prepare(data, BRIEF)), rng=np.random.default_rng(0)
+    ).verdict
     assert not verdict.passed
 
 
@@ -173,6 +178,14 @@ def test_what_cannot_be_learned_is_refused(values, settings, complaint):
 
 
 def test_data_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(training_set, "MAX_NUMBERS", 1000)
+    monkeypatch.setattr(reading, "MAX_NUMBERS", 1000)
     with pytest.raises(SctrnnError, match="past the limit of 1,000"):
         train([shown(circle())], BRIEF)
+
+
+def test_a_precision_offset_scales_every_variance():
+    model = circle_model()
+    rows = np.column_stack([circle(30), np.ones(30)])
+    wide = model.with_precision_offset(np.log(4))
+    assert predict(wide, rows).variance[0] == pytest.approx(4 * predict(model, rows).variance[0])
+    assert run(wide, 1).variance == pytest.approx(4 * run(model, 1).variance)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from benchmarks.tasks import pick, reach
 from sctrnn_ros.data.falls import before_fall
-from sctrnn_ros.data.motion import is_cyclic
+from sctrnn_ros.motion.rhythm import is_counted, is_cyclic, lead_in
 
 seeded = settings(max_examples=10, deadline=None, derandomize=True)
 
@@ -52,3 +52,22 @@ def test_a_fall_is_found_and_a_strike_is_not(rate, shape):
     assert before_fall(fall, rate) == pytest.approx(len(slow), abs=1 + rate / 10)
     strike = ending(minimum_jerk(max(5, rate)))
     assert before_fall(strike, rate) == len(strike)
+
+
+def stirred(turns):
+    """A hand comes from far away, goes round, and goes back."""
+    angle = np.linspace(0, 2 * np.pi * turns, 20 * turns)
+    loop, home = np.column_stack([np.cos(angle), np.sin(angle)]), np.array([9.0, 5.0])
+    way = home + minimum_jerk(20) * (loop[0] - home)
+    return np.vstack([way, loop, way[::-1]])
+
+
+def test_a_rhythm_between_an_approach_and_a_retreat_is_counted_if_its_count_is_the_same():
+    assert is_counted([stirred(12), stirred(12)], at_an_object=False)
+    assert not is_counted([stirred(9), stirred(13)], at_an_object=False)
+    assert not is_counted([stirred(12)[:-20], stirred(12)[:-20]], at_an_object=True)
+
+
+def test_the_lead_in_ends_where_the_cycle_is_reached():
+    assert 16 <= lead_in(stirred(12)[:-20]) <= 20
+    assert lead_in(stirred(12)[20:-20]) == 0

@@ -1,17 +1,13 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from benchmarks.tasks import pick, reach, trainings
-from sctrnn_ros.data.alignment.alignment import align
-from sctrnn_ros.data.alignment.cycles import guess_phases
-from sctrnn_ros.data.alignment.regression import regress
+from sctrnn_ros import Demonstration
+from sctrnn_ros.motion.alignment import align
+from sctrnn_ros.motion.cycles import guess_phases
+from sctrnn_ros.motion.regression import regress
+from sctrnn_ros.training.reading import prepare
 from sctrnn_ros.training.settings import Settings
-from sctrnn_ros.training.training_set import prepare
-
-SENSED = np.array([True, False, False])
-seeded = settings(max_examples=10, deadline=None, derandomize=True)
 
 
 def rows_at(phases, size):
@@ -21,8 +17,8 @@ def rows_at(phases, size):
     )
 
 
-@seeded
-@given(st.integers(0, 2**32), st.booleans())
+@pytest.mark.parametrize("cyclic", [False, True])
+@pytest.mark.parametrize("seed", [0, 1, 2, 53])
 def test_phases_are_recovered_at_any_pace_and_the_motion_between_the_places(seed, cyclic):
     rng, sizes = np.random.default_rng(seed), np.linspace(1, 1.5, 5)
     true = []
@@ -30,7 +26,12 @@ def test_phases_are_recovered_at_any_pace_and_the_motion_between_the_places(seed
         even = np.linspace(0, 1, round((200 if cyclic else 50) * rng.uniform(0.7, 1.3)))
         uneven = even + rng.uniform(-0.04, 0.04) * np.sin(2 * np.pi * even)
         true.append(5 * uneven + rng.random() if cyclic else 0.8 * uneven)
-    found = align(list(map(rows_at, true, sizes)), cyclic=cyclic, sensed=SENSED, moving=~SENSED)
+    shown = [
+        Demonstration(source="", channels=("size", "a", "b"), values=x)
+        for x in map(rows_at, true, sizes)
+    ]
+    given = Settings(sensed=("size",), motion="cyclic" if cyclic else "once", tau=2)
+    found = align(prepare(shown, given), use_frames=False)
     assert found.template.spread.max() < 0.04
     (between,) = found.template.at(np.array([[1.2]]))
     assert np.hypot(between[:, 1] / 1.2, between[:, 2] / 1.44) == pytest.approx(1, abs=0.01)
@@ -40,7 +41,7 @@ def test_phases_are_recovered_at_any_pace_and_the_motion_between_the_places(seed
 
 def test_retreats_that_alternate_by_chance_do_not_double_the_cycle():
     demonstrations, settings, _ = trainings.let_go(np.random.default_rng(12))
-    phases = prepare(demonstrations, Settings(**settings)).alignment.phases
+    phases = align(prepare(demonstrations, Settings(**settings))).phases
     assert list(map(np.ptp, phases)) == pytest.approx([8] * 3, abs=0.3)
 
 
@@ -54,7 +55,7 @@ def test_few_cycles_with_loose_ends_are_counted_with_the_help_of_the_other_demon
 
 def test_a_gripper_keeps_between_its_levels_at_every_place():
     demonstrations, settings, _ = trainings.picks(np.random.default_rng(0))
-    template = prepare(demonstrations, Settings(**settings)).alignment.template
+    template = align(prepare(demonstrations, Settings(**settings))).template
     places = np.random.default_rng(0).uniform(*pick.TABLE, (100, 2))
     assert np.abs(template.at(places)[..., -1] - 0.5).max() < 0.51
 
