@@ -84,6 +84,7 @@ def test_taught_data_and_another_setup_are_pointed_out(model):
         return " ".join(findings(evaluate(taught, [demonstration], rng=np.random.default_rng(0))))
 
     assert "flatter" in said(circle(0))
+    assert "well calibrated" not in said(circle(0))
     other = said(replace(circle(2), setup={"camera": "bottom"}))
     assert "flatter" not in other
     assert "this data has 'bottom'" in other

@@ -35,8 +35,21 @@ def test_train_takes_its_options_over_its_config_and_gives_a_verdict(tmp_path, c
     model = Model.load("new")
     assert model.weights.tau.tolist() == [3] * 5
     assert (model.rate, model.sensed, model.settings["seed"]) == (5, ("size",), 3)
-    assert model.learning_curve["step"][-1] == 70
+    assert model.history.learning_curve["step"][-1] == 70
     assert model.verdict.summary in capsys.readouterr().out
+
+
+def test_train_writes_a_report_with_its_own_verdict_that_marks_the_training_data(tmp_path):
+    assert sctrnn("train a.csv -o new --joints x,y --units 5 --epochs 5 --report r.html") == 0
+    page = (tmp_path / "r.html").read_text()
+    assert ("The model passed" in page) == Model.load("new").verdict.passed
+    assert "Calibration (training data)" in page
+    assert "well calibrated" not in page
+
+
+def test_inspect_prints_a_models_segments(capsys):
+    assert sctrnn("inspect model") == 0
+    assert "with the cycle" in capsys.readouterr().out
 
 
 def test_predict_writes_each_row_beside_its_forecast():
@@ -64,6 +77,8 @@ def test_sample_obeys_runs_seed_start_and_sensed(tmp_path):
     ("line", "complaint"),
     [
         ("train a.csv -o a.csv", "a.csv"),
+        ("train a.csv -o new --report new", "two files"),
+        ("train a.csv -o new --report a.csv", "a.csv"),
         ("train a.csv -o .", "is a folder"),
         ("train a.csv -o new --units 0", "units"),
         ("train a.csv -o new --joints x,yy", "'y'"),

@@ -9,6 +9,7 @@ from matplotlib.patches import Rectangle
 from rclpy.parameter import Parameter
 from tqdm import tqdm
 
+from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.experiments.correct import wall
 from sctrnn_ros.experiments.demo import Results
 from sctrnn_ros.experiments.pick.attempt import Attempt
@@ -51,8 +52,11 @@ class CorrectDemo(PickDemo):
             before = _picks(desk, layouts)
             _begin_anew(desk)
             wall.correct(desk, shown, np.random.default_rng([self.seed, 4]))
+            learned = desk.nodes["controller"].corrections.path
+            if not desk.host.run_until(learned.exists, timeout=5):
+                raise SctrnnError("the controller set the correction aside. Try another seed.")
             after = _picks(desk, layouts)
-        shutil.move(self.bags / "corrected.safetensors", self.model_file)
+        shutil.move(learned, self.model_file)
         corrected = Model.load(self.model_file)
 
         old, new = (_path(each, shown) for each in (model, corrected))
