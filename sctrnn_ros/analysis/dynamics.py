@@ -88,7 +88,7 @@ class Dynamics:
         """Return the Lyapunov exponents of the orbit from `start`, the largest first.
 
         Each is the mean of ln |R_ii| over the steps, where J Q = Q' R carries an orthonormal basis
-        Q through the Jacobian J (Benettin et al. 1980). So it is in nats for each step.
+        Q through the Jacobian J of each step. So it is in nats for each step.
 
         Args:
             count: How many of the largest. Default: all N.
