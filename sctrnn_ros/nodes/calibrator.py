@@ -59,7 +59,7 @@ class CalibratorNode(BaseNode):
         self.every(2.0, self._report)
         self._images = Images(self, robot.camera, self._on_shot)
         self._guiding, self._keys = Guiding(), None
-        if robot.guiding_controller:
+        if robot.guiding_controller and not robot.simulator:  # There, a script guides the arm.
             self._guiding, self._keys = guiding_of(self, robot, on_tap=lambda: None), Keys()
             self.create_timer(0.05, self._read_keys)
 
