@@ -120,6 +120,7 @@ def test_a_ros2_control_arm_is_taught_through_the_services(host, tmp_path):
     launch = Record(robot="desk_arm", teacher="person", out=str(tmp_path), headless=True)
     host_nodes(host, launch, arm_bridge={"joint_rate": 10.0}, session={"keys": False})
     host.run_for(3)
+    assert "now limp" in host.call("/session/start").message
     for verb in ("start", "stop"):
         assert host.call(f"/session/{verb}").success
         host.run_for(2)
