@@ -105,6 +105,10 @@ def _exceeds_noise(sequences: Sequence[np.ndarray], centres: list[np.ndarray]) -
     is_clean = spread > 8 * sensor_noise(sequences, robust=True)
     is_large = ~is_encoder_step(extent, 0) & (spread > 0.01 * size)
     moving = alive & (spread > ROUGH * sensor_noise(sequences)) & (is_clean | is_large)
+    for column in np.flatnonzero(~moving & ~is_encoder_step(extent, 0)):
+        moving[column] = any(
+            _rests_and_ramps(rows[:, column], extent[column]) for rows in sequences
+        )
     if not moving.any() and 2 * is_large.sum() > alive.sum():
         return is_large
     for column in np.flatnonzero(~moving & ~is_encoder_step(extent, size)):
@@ -116,6 +120,16 @@ def _exceeds_noise(sequences: Sequence[np.ndarray], centres: list[np.ndarray]) -
         beginnings = [(rows[:4000] - centre)[:, alive] for rows, centre in pairs]
         moving[alive] |= _takes_part_in_dynamics(beginnings)
     return moving
+
+
+def _rests_and_ramps(signal: np.ndarray, extent: float) -> bool:
+    """Tell whether a signal mostly stands quite still, and goes far in three steps of one way."""
+    steps = np.diff(signal)
+    if len(steps) < 3 or np.mean(steps == 0) < 0.5:
+        return False
+    runs = sliding_window_view(steps, 3)
+    is_ramp = np.abs(np.sign(runs).sum(axis=1)) == 3
+    return bool(np.any(is_ramp & (np.abs(runs.sum(axis=1)) > extent / 4)))
 
 
 def _rests_then_shakes(signal: np.ndarray) -> bool:

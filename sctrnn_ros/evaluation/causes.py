@@ -54,15 +54,14 @@ def find_strays(alignment: Alignment) -> dict[int, str]:
 def split_among(alignment: Alignment, judged: np.ndarray) -> Split | None:
     """Return the two groups that the demonstrations form, if they do.
 
-    Groups that differ by little more than their scenes do are one way of dealing with those.
+    Groups that differ by little more than their scenes and starts do are one and the same motion.
     """
     sizes = alignment.template.sizes
     motions = np.array([each.mean(axis=0) for each in alignment.repetitions])
     split = find_split(motions / sizes * judged, _standard_places(alignment))
-    if split and alignment.motions.space.objects:
+    if split:
         fewer, more = (alignment.shifts[split.minority == x].mean(axis=0) for x in (True, False))
-        positions = [x for hand in alignment.motions.space.hands for x in hand.position]
-        if split.gap < LEAST_GAP + np.abs((fewer - more) / sizes)[:, positions].max():
+        if split.gap < LEAST_GAP + np.abs((fewer - more) / sizes * judged).max():
             return None
     return split
 

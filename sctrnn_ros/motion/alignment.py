@@ -61,7 +61,12 @@ def align(motions: Motions, *, rounds: int = 3, use_frames: bool = True) -> Alig
             # The mean of ill-aligned rhythms is flat, and one demonstration's own are not.
             residuals = np.concatenate(alignment.repetitions) + alignment.shifts - means
             means = (
-                means + residuals[np.abs(residuals / alignment.template.sizes).sum((1, 2)).argmin()]
+                means
+                + residuals[
+                    np.abs(residuals * alignment.template.weights[: means.shape[-1]])
+                    .sum((1, 2))
+                    .argmin()
+                ]
             )
         phases = _at_usual_pace(registration.warp(alignment.template, means), motions)
         alignment = registration.fit(phases, alignment.frames, use_frames=use_frames)
@@ -142,7 +147,7 @@ class _Registration:
             starts=firsts - firsts.mean(axis=0),
             scenes=scenes,
             places=(places - places.mean(axis=0)) / places.std(axis=0),
-            sizes=self._sizes(values, values.std(axis=0) * 0),
+            sizes=self._shared(np.ptp(values, axis=1).mean(axis=0) + 1e-30, values),
             still=~motions.moving,
             contacts=self._contacts,
             switchings=self._usual([x.switchings(space) for x in self._trajectories], phases),
@@ -201,7 +206,9 @@ class _Registration:
             sensed=sensed,
             regression=fit.regression,
             spread=spread,
-            sizes=self._sizes(means + shifts, spread),
+            sizes=self._shared(
+                motion_sizes(means + shifts, spread, motions.moving), means + shifts
+            ),
             weights=np.tile(motions.moving, 2) * (variance > 1e-50) / np.sqrt(variance),
         )
         return Alignment(
@@ -279,17 +286,19 @@ class _Registration:
             return sum(steps) / max(sum(map(np.ptp, phases)), 1)
         return float(np.mean(steps))
 
-    def _sizes(self, motions: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    def _shared(self, sizes: np.ndarray, motions: np.ndarray) -> np.ndarray:
         """A hand's axes share one size. An orientation's is a radian at least."""
         space = self._space
-        sizes = motion_sizes(motions, spread, self._motions.moving)
-        for hand in space.hands if space.objects else ():
-            sizes[hand.position] = self._contacts.size
+        for hand in space.hands:
+            largest = sizes[hand.position].max()
+            sizes[hand.position] = self._contacts.size if space.objects else largest
         for turn in filter(None, map(space.turn_of, space.bodies)):
             sizes[turn] = max(1, np.ptp(motions[..., turn], axis=1).mean(axis=0).max())
         return sizes
 
-    def _usual(self, events: Sequence[Sequence[int]], phases: list[np.ndarray]) -> list[int]:
+    def _usual(
+        self, events: Sequence[Sequence[int] | np.ndarray], phases: list[np.ndarray]
+    ) -> list[int]:
         """Return the points of events, from the trajectories that have the usual number."""
         counts = [len(each) for each in events]
         usual = max(counts, key=lambda count: (counts.count(count), count > 0))

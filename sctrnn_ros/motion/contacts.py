@@ -66,7 +66,7 @@ def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: fl
     noise = reading_noise(trajectories, size)
     shape = (len(trajectories), len(space.objects))
     ends = np.array([[len(each) - 1] for each in trajectories])
-    pushes, moved, grasps = np.broadcast_to(ends, (3, *shape)).copy()
+    pushes, moved, grasps = (np.full(shape, ends) for _ in range(3))
     for number, each in enumerate(trajectories if space.objects else ()):
         for index in range(len(space.objects)):
             tolerance = 0.02 * size + 4 * np.linalg.norm(noise[index, :3])
@@ -80,16 +80,15 @@ def find_contacts(trajectories: Sequence[Trajectory], space: TaskSpace, rate: fl
                 grasps[number, apart.argmin()] = min(step, grasps[number, apart.argmin()])
 
     # A gripper may close on the way to an object, which is then free until it is last seen at rest.
-    steps = np.where(
-        np.maximum(pushes, grasps) < ends, np.maximum(pushes, grasps), np.minimum(pushes, grasps)
-    )
+    later = np.maximum(pushes, grasps)
+    steps = np.where(later < ends, later, np.minimum(pushes, grasps))
     steps = np.where((steps < ends).mean(axis=0) > 0.5, steps, ends)
     hands = np.full(len(space.objects), -1)
-    for index in np.flatnonzero((steps < ends).any(axis=0)):
+    for index in np.flatnonzero((steps < ends).any(axis=0)).tolist():
         pairs = list(zip(trajectories, steps[:, index], strict=True))
         travels = [np.linalg.norm(np.ptp(x.poses[t:, index, :3], axis=0)) for x, t in pairs]
         if np.median(travels) > 0.04 * size + 8 * np.linalg.norm(noise[index, :3]):
-            hands[index] = sum(_distances(x, space, t)[:, index] for x, t in pairs).argmin()
+            hands[index] = np.sum([_distances(x, space, t)[:, index] for x, t in pairs], 0).argmin()
     ways = [
         [_hand_way(x, space, a, b) for a, b in zip(own, at, strict=True)]
         for x, own, at in zip(trajectories, grasps, steps, strict=True)

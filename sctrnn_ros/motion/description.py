@@ -89,12 +89,12 @@ def _displacement(alignment: Alignment, index: int) -> Displacement:
     offsets, lasts, travels, scenes = [], [], [], []
     for number, (each, own) in enumerate(zip(motions.trajectories, alignment.phases, strict=True)):
         first, positions = contacts.steps[number, index], each.poses[:, index, :3]
-        last = _release(each, alignment, index, first, tolerance=0.02 * contacts.size + 4 * noise)
+        left = _release(each, alignment, index, first, tolerance=0.02 * contacts.size + 4 * noise)
         known = each.seen[:, index] & (np.arange(len(each)) > first)
         known[first] = True
-        shown = offset_from(hand, each.values[np.arange(len(each)).clip(max=last)], positions)
+        shown = offset_from(hand, each.values[np.arange(len(each)).clip(max=left)], positions)
         offsets.append([np.interp(grid, own[known], axis) for axis in shown[known].T])
-        lasts.append(own[last])
+        lasts.append(own[left])
         travels.append(np.linalg.norm(positions[first:] - positions[first], axis=1).max())
         scenes.append(each.poses[contacts.steps[number], np.arange(len(contacts.hands))])
 

@@ -130,7 +130,11 @@ def _situation(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[int]]:
     """Return the path that a block's keyframes lie on, its level axes, the priors, and those."""
     space, (points, _, count) = aligned.space, frames.weights.shape
-    columns = hand.position if hand else np.concatenate(space.blocks).tolist()
+    columns = (
+        hand.position
+        if hand
+        else np.flatnonzero(~(aligned.still | space.is_switch)).tolist() or block
+    )
     path = (frames.path / aligned.sizes)[:, columns]
     if not (hand and space.objects):
         level = np.arange(len(columns)) >= 0

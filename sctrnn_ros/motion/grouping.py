@@ -46,7 +46,8 @@ def find_task_space(
         things = _named_bodies([name for name in channels if name in sensed], kinds)
     else:
         things = [_stated(name, listed, sensed, kinds) for name, listed in objects.items()]
-    hands, joints, text = _named_bodies(driven, kinds), (), ""
+    hands, text = _named_bodies(driven, kinds), ""
+    joints: tuple[str, ...] = ()
     if hand and (not urdf or set(hand) <= set(driven)):
         hands = [_stated("hand", hand, driven, kinds)]
     elif urdf and things and (hand or not hands):

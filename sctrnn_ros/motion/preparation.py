@@ -128,8 +128,10 @@ def choose_stride(motions: Motions, *, tolerance: float = 0.003) -> int:
     smooth = motions.moving & ~motions.space.is_switch
     paths = [each.values[:, smooth] for each in motions.trajectories]
     scale, longest = motions.time_scale, max(paths, key=len)
-    ranges = np.ptp(longest, axis=0)
-    allowed = tolerance * np.maximum(ranges, np.median(ranges)) + 3 * sensor_noise(paths)
+    ranges = np.ptp(max(motions.trajectories, key=len).values, axis=0)
+    for block in motions.space.blocks:
+        ranges[block] = ranges[block].max()
+    allowed = tolerance * ranges[smooth] + 3 * sensor_noise(paths)
     stride = min(int(scale / 8), len(longest) // 24)
     while stride > max(1, scale / 40):
         steps = np.arange(len(longest) - (len(longest) - 1) % stride)

@@ -104,7 +104,7 @@ def _as_format_2(skill: _Skill, tensors: Tensors) -> Tensors:
 
 
 def _model(skill: _Skill, tensors: Tensors) -> Model:
-    rows = {name: tensors[name] for name in ("starts", "start", "low", "high")}
+    rows: dict[str, Any] = {name: tensors[name] for name in ("starts", "start", "low", "high")}
     space = TaskSpace(channels=skill.channels, sensed=skill.sensed, kinds=skill.kinds)
     errors = _part(ErrorModel, "readout", tensors, persistence=0.9)
     network = Network(
@@ -233,7 +233,7 @@ def _with_progress(network: Network, unit: np.ndarray) -> Network:
     at = [tap.channel for tap in tapping.targets].index(name)
     weights, readout, errors = network.weights, network.readout, network.readout.errors
     both = np.vstack([weights.output, weights.output_bias]).reshape(len(unit), 2, -1)
-    both = np.insert(both, at, np.column_stack([unit, 0 * unit]), axis=2).reshape(len(unit), -1)
+    output = np.insert(both, at, np.column_stack([unit, 0 * unit]), axis=2).reshape(len(unit), -1)
 
     def widened(array: np.ndarray, value: float) -> np.ndarray:
         return np.insert(array, at, value, axis=-1)
@@ -251,7 +251,7 @@ def _with_progress(network: Network, unit: np.ndarray) -> Network:
         variation=np.append(np.ones(10), 0),
         tapping=tapping,
         scaling=Scaling(np.append(scaling.centre, 0.625), np.append(scaling.half_range, 0.625)),
-        weights=replace(weights, output=both[:-1], output_bias=both[-1]),
+        weights=replace(weights, output=output[:-1], output_bias=output[-1]),
         readout=Readout(
             carry=widened(readout.carry, 0),
             span=widened(readout.span, 1),

@@ -47,7 +47,7 @@ class Monitor:
         self._commands: deque[np.ndarray] = deque(maxlen=2 + round(LAG * rate))
         self._misses: dict[int, float] = {}
         self._since: dict[str, float] = {}
-        self._firsts: np.ndarray | None = None
+        self._firsts = senses.row
         self.surprise: Surprise | None = None
         self.failure: Failure | None = None
 
@@ -56,7 +56,7 @@ class Monitor:
     ) -> None:
         """Hold the newest readings against the last command, which had this phase and scene."""
         self._commands.append(command)
-        if is_waiting or self._firsts is None:
+        if is_waiting or len(self._commands) == 1:
             self._firsts = self._senses.row
         found = [*self._arm(), *self._grippers(phase), *self._displaced(phase, scene)]
         found += [] if is_waiting else [*self._parameters(), *self._free_objects(phase)]
@@ -69,7 +69,7 @@ class Monitor:
             name = self._space.objects[each.object].name
             failure = Failure(f"{name} did not end where it did in the demonstrations", each.retry)
             misses.append((self._misses.get(each.object), failure))
-        for change in self._motion.changes if self._firsts is not None else ():
+        for change in self._motion.changes:
             column = self._space.channels.index(change.channel)
             value = self._senses.row[column] - self._firsts[column] * change.is_relative
             failure = Failure(f"{change.channel} did not change as it did in the demonstrations", 0)

@@ -183,8 +183,14 @@ class Policy:
             from sctrnn_ros.motion.correction import bent
 
             points = np.array([round(phase * (len(self._motion.posture) - 1))])
-            where = {"mean": self._mean(), "start": self._start, "scene": self._scene}
-            self._motion = bent(self._motion, points, self._command[None], **where)
+            self._motion = bent(
+                self._motion,
+                points,
+                self._command[None],
+                mean=self._mean(),
+                start=self._start,
+                scene=self._scene,
+            )
         self._go_to(phase, self._command - self._motion.shift(phase, self._start, self._scene))
 
     def situation(self) -> str:

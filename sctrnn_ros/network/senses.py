@@ -98,7 +98,7 @@ class Senses:
             raise SctrnnError(
                 f"give the sensed values by name: {dict.fromkeys(space.sensed, 0.0)}."
             )
-        given = {}
+        given: dict[str, float] = {}
         for name, value in readings.items():
             if name not in space.channels:
                 raise UnknownNameError("sensed channel", str(name), space.sensed)

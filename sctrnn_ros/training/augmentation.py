@@ -144,7 +144,9 @@ def _taught_pieces(
         phases = alignment.phases[turn][steps]
         shift = template.phase.lookup(means[number % len(means)] - own[turn], phases)
         values = alignment.sequences[turn][steps] + shift * ~motions.space.is_switch
-        pieces.append(Piece(values, phases, motions.trajectories[turn].index, RUN_UP * (first > 0)))
+        pieces.append(
+            Piece(values, phases, motions.trajectories[turn].index, RUN_UP * bool(first > 0))
+        )
     return pieces
 
 

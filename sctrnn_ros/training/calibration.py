@@ -93,7 +93,7 @@ def calibrate(model: Model, alignment: Alignment, recipe: Recipe, *, widened: fl
 
 def _network_runs(network: Network, alignment: Alignment) -> list[tuple[np.ndarray, ...]]:
     """Return the inputs, the two kinds of unit and the targets of each demonstration."""
-    runs = []
+    runs: list[tuple[np.ndarray, ...]] = []
     for number, each in enumerate(alignment.motions.trajectories):
         inputs, targets = tapped(
             network, Piece(alignment.sequences[number], alignment.phases[number])

@@ -64,9 +64,6 @@ def train(
         can_close = not (tapping and why_open(tapping, motions.space.channels, settings.sensed))
         recipe = choose_recipe(alignment, settings, can_close=can_close)
         model = untrained(demonstrations, alignment, recipe, settings, tapping)
-        if progress:
-            _print_notes(demonstrations, alignment, model)
-
         digest = fingerprint(model, motions.demonstrations)
         fitter = Fitter(
             settings=settings,
@@ -79,6 +76,8 @@ def train(
             ),
         )
         try:
+            if progress:
+                _print_notes(demonstrations, alignment, model)
             with fitter.progress:
                 model = _fit(model, alignment, fitter)
         except KeyboardInterrupt:

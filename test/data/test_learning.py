@@ -116,7 +116,7 @@ def any_table(folder, seed):
     return ["--sensed", ",".join(sensed)] if sensed else []
 
 
-@pytest.mark.parametrize("seed", [*range(30), 169, 174])
+@pytest.mark.parametrize("seed", [*range(30), 123, 169, 174])
 def test_any_finite_table_trains_or_gets_a_one_line_refusal(tmp_path, capsys, seed):
     options, out = any_table(tmp_path / "takes", seed), tmp_path / "model.safetensors"
     main(["train", str(tmp_path / "takes"), "-o", str(out), "--epochs=3", "--threads=1", *options])

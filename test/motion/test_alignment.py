@@ -18,7 +18,7 @@ def rows_at(phases, size):
 
 
 @pytest.mark.parametrize("cyclic", [False, True])
-@pytest.mark.parametrize("seed", [0, 1, 2, 53])
+@pytest.mark.parametrize("seed", range(4))
 def test_phases_are_recovered_at_any_pace_and_the_motion_between_the_places(seed, cyclic):
     rng, sizes = np.random.default_rng(seed), np.linspace(1, 1.5, 5)
     true = []
