@@ -18,6 +18,7 @@ from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.data.motion import step_size
 from sctrnn_ros.network.generation import sample
 from sctrnn_ros.network.model import Model
+from sctrnn_ros.sim.teacher import PERIOD
 from sctrnn_ros.training.settings import Settings
 from sctrnn_ros.training.trainer import train
 
@@ -25,17 +26,20 @@ TAUGHT = 6
 Figures = dict[str, float]
 
 
-def reaching(seed: int, rate: int, *, volume: bool) -> Figures:
+def reaching(seed: int, rate: int, *, volume: bool, scatter: float = 0.001) -> Figures:
     """At 2 Hz it has the paper's settings. Misses are in millimetres."""
     rng = np.random.default_rng(seed)
     places, sensed = (
         (reach.places(15, rng), reach.SENSED) if volume else (reach.LINE, reach.SENSED[:2])
     )
-    shown = [reach.demonstrate(x, rng, reaches=5 if volume else 15, rate=rate) for x in places]
+    teach = partial(reach.demonstrate, rng=rng, rate=rate, scatter=scatter)
+    shown = [teach(x, reaches=5 if volume else 15) for x in places]
     paper = {"units": 30, "tau": 2.0} if rate == 2 else {}
     model = _train(shown, seed, joints=(*sensed, *reach.CHANNELS[3:]), sensed=sensed, **paper)
     plain, noisy = (1000 * run_reaches(model, places, noise=noise)[1] for noise in (0, 1))
-    return _misses(noisy, plain) | manner(model, shown)
+    own = [reach.misses(teach(x, reaches=100).values, x, period=PERIOD * rate) for x in places[:3]]
+    ratio = np.percentile(noisy, 95) / (1000 * np.percentile(np.concatenate(own), 95))
+    return _misses(noisy, plain) | {"to the teacher": ratio} | manner(model, shown)
 
 
 def picking(seed: int, rate: int) -> Figures:
@@ -75,6 +79,8 @@ def main() -> None:
     tasks: dict[str, Callable[[int, int], Figures]] = {
         "line": partial(reaching, volume=False),
         "volume": partial(reaching, volume=True),
+        "unsteady line": partial(reaching, volume=False, scatter=0.002),
+        "unsteady volume": partial(reaching, volume=True, scatter=0.002),
         "pick": picking,
     }
     for home, path in product(
@@ -82,7 +88,16 @@ def main() -> None:
     ):
         tasks[path.stem + " and home" * home] = partial(panda, path=path, return_home=home)
     chosen = [name for name in tasks if name.startswith(tuple(args.only or [""]))]
-    header = ("median", "95th", "95th, no noise", "distance", "end", "acceleration", "passed")
+    header = (
+        "median",
+        "95th",
+        "95th, no noise",
+        "to the teacher",
+        "distance",
+        "end",
+        "acceleration",
+        "passed",
+    )
     with worker_pool() as pool:
         seeds, rates = range(args.seeds), [args.rate] * args.seeds
         pending = {name: pool.map(tasks[name], seeds, rates) for name in chosen}
@@ -120,7 +135,7 @@ def _cells(results: list[Figures], header: Sequence[str]) -> list[str]:
     for key in header[:-1]:
         found, digits = (
             [x[key] for x in results if key in x],
-            1 + (key in ("distance", "acceleration")),
+            1 + (key in ("to the teacher", "distance", "acceleration")),
         )
         ends = dict.fromkeys(f"{end(found):.{digits}f}" for end in (min, max) if found)
         cells.append(" to ".join(ends))

@@ -47,9 +47,18 @@ def demonstrate(
     reaches: int = 15,
     rate: float = 2.0,
     aim: np.ndarray | None = None,
+    scatter: float = teacher.TOUCH_SCATTER,
 ) -> Demonstration:
-    """Reach for the sphere, or for `aim`, at a pace that is up to 30 % off the usual."""
+    """Reach for the sphere, or for `aim`, at a pace that is up to 30 % off the usual.
+
+    Each touch is off by `scatter` metres on each axis.
+    """
     moves = teacher.reaching(sphere if aim is None else aim, reaches=reaches, rng=rng)
+    if more := np.sqrt(scatter**2 - teacher.TOUCH_SCATTER**2):
+        errors = (rng.normal(0, more, (reaches, 1, 3)) * [[1], [1], [0], [0]]).reshape(-1, 3)
+        moves = [
+            teacher.Move(goal + x, time) for (goal, time), x in zip(moves, errors, strict=True)
+        ]
     start = teacher.lift(rng)[0].goal
     path = [start, *teacher.path(start, moves, step=1 / (rate * rng.uniform(0.7, 1.3)))]
     values = np.hstack([np.tile(sensed(sphere), (len(path), 1)), arm(np.array(path))])
