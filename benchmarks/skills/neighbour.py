@@ -6,6 +6,8 @@ import numpy as np
 from numba import njit
 from scipy.spatial.distance import cdist
 
+from sctrnn_ros.data.motion import path_length
+
 
 def nearest_skills(begun: np.ndarray, taught: Mapping[str, np.ndarray], share: float) -> list[str]:
     """Return two answers: with an open end, and when told what `share` of the motion it sees."""
@@ -17,6 +19,28 @@ def nearest_skills(begun: np.ndarray, taught: Mapping[str, np.ndarray], share: f
             open_ended.append(costs.min())
             told.append(costs[round(share * len(rows)) - 1])
     return [names[np.argmin(open_ended)], names[np.argmin(told)]]
+
+
+def is_within_scatter(begun: np.ndarray, taught: Mapping[str, np.ndarray]) -> bool:
+    """Tell whether a beginning is as near to a skill's demonstrations as they are to each other.
+
+    It is if the nearest is no farther than one of them, cut to the same length of path, is from
+    its own nearest. A test of shape that accepts all of those cannot refuse this one.
+    """
+    length = path_length(begun)[-1]
+    for demonstrations in taught.values():
+        scatter = 0.0
+        for index, rows in enumerate(demonstrations):
+            own = rows[: 1 + path_length(rows).searchsorted(length)]
+            scatter = max(scatter, _nearest(own, np.delete(demonstrations, index, axis=0)))
+        if _nearest(begun, demonstrations) <= scatter:
+            return True
+    return False
+
+
+def _nearest(begun: np.ndarray, demonstrations: np.ndarray) -> float:
+    steps = len(begun) + 1 + np.arange(demonstrations.shape[1])
+    return min((_last_row(cdist(begun, rows)) / steps).min() for rows in demonstrations)
 
 
 @njit

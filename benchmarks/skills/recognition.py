@@ -1,4 +1,4 @@
-"""How well recorded tasks are learned and recognised as the skills of one model.
+"""How well recorded tasks are recognised as the skills of one model.
 
     python -m benchmarks.skills.recognition FOLDER...
 
@@ -13,37 +13,28 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from scipy.stats import t as student
 
 import sctrnn_ros
 from benchmarks.markdown import print_markdown
-from benchmarks.skills.neighbour import nearest_skills
+from benchmarks.skills.neighbour import is_within_scatter, nearest_skills
 from benchmarks.tasks.recorded import demonstrations, read_task
 from sctrnn_ros.control.recognition.recogniser import Recogniser
 from sctrnn_ros.motion.phase import resample
-from sctrnn_ros.network.generation import predict, sample
 from sctrnn_ros.network.skills import Skills
 
 SHARES, PACES, HELD_OUT = (0.2, 0.3, 0.5, 1.0), (0.7, 1.4), 3
 
 
 def learn(taught: dict[str, np.ndarray], seed: int) -> Skills:
-    """Train on labelled demonstrations, and pass the skills through one file."""
+    """Pass labelled demonstrations through one file. Recognition needs no trained network."""
     labelled = [
         replace(each, setup={"skill": name})
         for name, task in taught.items()
         for each in demonstrations(task)
     ]
     with TemporaryDirectory() as folder:
-        sctrnn_ros.train(labelled, seed=seed, threads=1).save(Path(folder, "model"))
+        sctrnn_ros.train(labelled, seed=seed, threads=1, epochs=1).save(Path(folder, "model"))
         return Skills.load(Path(folder, "model"))
-
-
-def is_as_its_own(skills: Skills, name: str, task: np.ndarray, seed: int) -> bool:
-    """Return whether a model of this task alone gives the same noisy rollout, but for rounding."""
-    models = skills[name], sctrnn_ros.train(demonstrations(task), seed=seed, threads=1)
-    runs = [sample(each, steps=150, rng=np.random.default_rng(0)).values for each in models]
-    return np.allclose(runs[0], runs[1], rtol=0, atol=1e-9)
 
 
 def outcomes(
@@ -60,13 +51,14 @@ def outcomes(
     rivals = [nearest_skills(unseen[:end], taught, x) for end, x in zip(ends, SHARES, strict=True)]
     yield "Nearest neighbour, open-ended", [each[0] == name for each in rivals]
     yield "Nearest neighbour, told the share", [each[1] == name for each in rivals]
-    traces = {key: predict(model, unseen) for key, model in skills.items()}
-    fits = [student.logpdf(x.values, 5, x.mean, x.variance**0.5).sum(1) for x in traces.values()]
-    likeliest = np.cumsum(fits, axis=1).argmax(axis=0)
-    yield "The networks' likelihood", [list(skills)[likeliest[end - 2]] == name for end in ends]
     yield "Taught, but called unknown", [each is None for each in named]
     yield "Never taught, called unknown", [each is None for each in _answers(without, unseen)]
+    others = {key: task for key, task in taught.items() if key != name}
+    are_alike = [is_within_scatter(unseen[:end], others) for end in ends]
+    yield "Never taught, but within another's scatter", are_alike
     yield "Backwards, called unknown", [each is None for each in _answers(recogniser, unseen[::-1])]
+    strokes = [recogniser.follow(*demonstrations(unseen[None, :end][:, ::-1])) for end in ends]
+    yield "The beginning backwards, called unknown", [x[-1].skill is None for x in strokes]
 
 
 def _answers(recogniser: Recogniser, rows: np.ndarray) -> list[str | None]:
@@ -82,25 +74,21 @@ def main() -> None:
     args = parser.parse_args()
     for folder in args.folders:
         tasks = {path.stem: read_task(path) for path in sorted(folder.glob("*.npy"))}
-        found, passed, same = defaultdict(list), [], []
+        found = defaultdict(list)
         for seed in range(args.seeds):
             rng = np.random.default_rng(seed)
             shuffled = {name: rng.permutation(task) for name, task in tasks.items()}
             taught = {name: task[HELD_OUT:] for name, task in shuffled.items()}
             skills = learn(taught, seed)
-            passed += [model.verdict.passed for model in skills.values()]
-            last = list(taught)[-1 - seed % len(taught)]
-            same.append(is_as_its_own(skills, last, taught[last], seed))
             for name, task in shuffled.items():
                 for unseen in task[:HELD_OUT]:
                     for measure, held in outcomes(skills, taught, name, unseen):
                         found[measure].append(held)
-        print(
-            f"{folder.name}: {sum(passed)} of {len(passed)} skills pass their verdict, and "
-            f"{sum(same)} of {len(same)} run just as a model of their own.\n"
-        )
         print_markdown(
-            [f"Of {len(found['Named rightly'])}", *(f"{100 * x:.0f} %" for x in SHARES)],
+            [
+                f"{folder.name}, of {len(found['Named rightly'])}",
+                *(f"{100 * x:.0f} %" for x in SHARES),
+            ],
             ([measure, *map(str, np.sum(held, axis=0))] for measure, held in found.items()),
         )
 

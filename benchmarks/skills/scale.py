@@ -16,9 +16,17 @@ from sctrnn_ros.control.recognition.recogniser import Recogniser
 from sctrnn_ros.data.demonstration import Demonstration
 from sctrnn_ros.network.skills import Skills
 
-COUNTS, STEPS, EPOCHS = (1, 10, 50), 60, 100
+COUNTS, STEPS, EPOCHS = (1, 10, 50, 100), 60, 100
 CHANNELS = ("x", "y", *(f"joint {number}" for number in range(7)))
-HEADER = ("Skills", "File (kB)", "Training (s)", "Mean step (ms)", "Slowest step (ms)", "Named")
+HEADER = (
+    "Skills",
+    "File (kB)",
+    "Training (s)",
+    "Building (s)",
+    "Mean step (ms)",
+    "Slowest step (ms)",
+    "Named",
+)
 
 
 def shown(skill: int, rng: np.random.Generator) -> Demonstration:
@@ -39,7 +47,10 @@ def row(count: int) -> list[str]:
         path, began = Path(folder, "model"), time.process_time()
         sctrnn_ros.train(data, sensed=CHANNELS[:2], epochs=EPOCHS, threads=1).save(path)
         training, size = time.process_time() - began, path.stat().st_size
-        recogniser = Recogniser(Skills.load(path))
+        skills = Skills.load(path)
+    began = time.process_time()
+    recogniser = Recogniser(skills)
+    building = time.process_time() - began
     seconds, named = [], 0
     for skill in range(count):
         recogniser.reset()
@@ -49,7 +60,8 @@ def row(count: int) -> list[str]:
             seconds.append(time.process_time() - began)
         named += last.skill == str(skill)
     steps = (f"{1e3 * each(seconds):.1f}" for each in (np.mean, np.max))
-    return [str(count), f"{size / 1e3:.0f}", f"{training:.1f}", *steps, f"{named} of {count}"]
+    times = f"{training:.1f}", f"{building:.2f}", *steps
+    return [str(count), f"{size / 1e3:.0f}", *times, f"{named} of {count}"]
 
 
 if __name__ == "__main__":

@@ -6,169 +6,217 @@ evidence for or against anything.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from sctrnn_ros.control.recognition.path import CHORD, POINTS, Path
+from sctrnn_ros.control.recognition.path import CHORD, Path
+from sctrnn_ros.control.recognition.settings import Settings
 
-ADVANCES = (0.25, 0.4, 0.22, 0.13)
-"""The probabilities of passing 0, 1, 2 and 3 points in a step."""
-AT_FIRST, ENTER, LEAVE = 0.15, 1e-4, 0.005
-"""The probabilities of being on the path at the first pose, and of joining and leaving it later."""
-EARLY = 3.0
-"""A one-shot motion is joined within about so many points of its start."""
 
-GAIN = 1.6
-"""The log of the likelihood ratio, on against off the path, for a step that is exactly on it."""
-POSE, DIRECTION, PACE = (3.0, 9.0), (1.5, 0.42), (2.0, 1.2)
-"""A weight w and a scale s for each error e. As under Student's t, it costs w log(1 + e^2 / s^2).
-The errors are in standard deviations, in radians, and in the log of the pace. The pose's scale is
-wide, because one offset is charged again at every step."""
-LINGERING = 1.3
-"""Where the teacher lingers, their direction is loose: s^2 grows with this power of the time."""
-TURN = 4.0
-"""A radian of turn counts as so many points. A straight stroke may well be shared by chance."""
+class Chain(NamedTuple):
+    """The hidden Markov model.
+
+    Attributes:
+        advances: The probabilities of passing 0, 1, 2 and 3 points in a step.
+        at_first: That of being on the path at the first pose.
+        enter: That of joining it in a later step.
+        leave: That of leaving it.
+        early: A one-shot motion is joined within about so many points of its start.
+        gain: The log of the likelihood ratio, on against off the path, for a step with no loss.
+    """
+
+    advances: tuple[float, ...] = (0.25, 0.4, 0.22, 0.13)
+    at_first: float = 0.15
+    enter: float = 1e-4
+    leave: float = 0.005
+    early: float = 3.0
+    gain: float = 2.0
+
+
+class Evidence(NamedTuple):
+    """What each of K paths makes of the motion since it was joined. Each has the shape (K,).
+
+    Attributes:
+        belief: The probability that the arm is on the path. The rest supposes that it is.
+        point: The likeliest point.
+        start: The loss of where the arm set off from. It is 0 for a cyclic motion.
+        shape: The mean loss of a step's pose and direction.
+        pace: That of its pace.
+        followed: The share of the path that was passed. A straight stroke may well be shared by
+            chance, so a radian of turn adds 0.08.
+    """
+
+    belief: np.ndarray
+    point: np.ndarray
+    start: np.ndarray
+    shape: np.ndarray
+    pace: np.ndarray
+    followed: np.ndarray
 
 
 class Filter:
-    """Follows K paths. Channels are padded with zeros to the most that any has.
+    """Follows K paths. Their points and coordinates are padded to the most that any has."""
 
-    Attributes:
-        belief: Shape (K, J): the probability of each point. The rest is that of being off the path.
-    """
-
-    def __init__(self, paths: Sequence[Path], cyclic: Sequence[bool]) -> None:
-        self._spacing = np.array([path.spacing for path in paths])
-        self._sensed = stack([path.sensed for path in paths]).swapaxes(0, 1)
-        self._lines = stack([x.lines.reshape(*x.lines.shape[:2], 2, -1) for x in paths])
-        self._precisions = stack([1 / path.variance for path in paths])
-        self._widening = stack([path.widening for path in paths])
-        self._durations = np.array([path.durations for path in paths])
-        lingering = self._durations / np.median(self._durations, axis=1, keepdims=True)
-        self._looseness = lingering.clip(1) ** LINGERING
-        self._moves = np.array([_transitions(cyclic=each) for each in cyclic])
-        self._passes = self._moves * [_passed(each) for each in paths]
-        self._entries = np.array([_entries(cyclic=each) for each in cyclic])
-        self._trail = np.zeros((len(paths), CHORD + 1, self._lines.shape[-1]))
-        self._steps, self._waited = np.full(len(paths), -1), np.zeros(len(paths))
-        # Beside the belief: its products with the steps on the path, their errors and their points.
-        self._sums = np.zeros((len(paths), 4, POINTS))
-        self.belief = self._sums[:, 0]
+    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
+        self._settings, self._chain = settings, Chain()
+        self._paths = Path(*(stack(list(map(np.asarray, x))) for x in zip(*paths, strict=True)))
+        count, points, coordinates = self._paths.widening.shape
+        self._lengths = np.array([len(path.phases) for path in paths])
+        self._usual = np.array([np.median(path.durations) for path in paths])
+        self._moves = _transitions(paths, self._chain.advances)
+        self._entries = stack([_entries(path, self._chain.early) for path in paths])
+        self._trail = np.zeros((count, CHORD + 1, coordinates))
+        self._origins = np.zeros((count, coordinates))
+        self._steps, self._waited = np.full(count, -1), np.zeros(count)
+        # The belief in each point, and its products with the steps, the start, shape and so on.
+        self._sums = np.zeros((count, points, 6))
 
     @property
-    def errors(self) -> np.ndarray:
-        """Shape (K,): the mean loss of a step since the path was joined, if the arm is on it."""
-        _, steps, errors, _ = self._sums.sum(axis=2).T
-        return errors / (steps + np.finfo(float).tiny)
+    def evidence(self) -> Evidence:
+        """What the readings so far show."""
+        sums = np.einsum("kja->ak", self._sums)
+        steps, start, shape, pace, followed = sums[1:] / (sums[0] + np.finfo(float).tiny)
+        point, steps = self._sums[..., 0].argmax(axis=1), steps.clip(1)
+        return Evidence(sums[0].clip(max=1), point, start, shape / steps, pace / steps, followed)
 
     @property
-    def followed(self) -> np.ndarray:
-        """Shape (K,): the share of the path passed since it was joined, with more for its turns."""
-        belief, _, _, points = self._sums.sum(axis=2).T
-        return points / POINTS / (belief + np.finfo(float).tiny)
+    def is_resting(self) -> np.ndarray:
+        """Shape (K,): whether the arm's step has lasted four times as long as is usual."""
+        return self._waited > 4 * self._usual
 
     def reset(self) -> None:
         """Take the next pose for the first."""
         self._steps[:] = -1
 
+    def replace(self, index: int, path: Path) -> None:
+        """Give a skill its path in another scene. The belief in each point stays."""
+        for stacked, own in zip(self._paths, path, strict=True):
+            stacked[(index, *map(slice, np.shape(own)))] = own
+
     def step(self, poses: np.ndarray, sensed: np.ndarray, elapsed: np.ndarray) -> None:
-        """Take a reading, in each path's own units.
+        """Take a reading.
 
         Args:
-            poses: Shape (K, D).
+            poses: Shape (K, D), in the data's own units.
             sensed: Shape (K, S). NaN stands for the mean of what was taught.
-            elapsed: Shape (K,): the steps since the last reading.
+            elapsed: Shape (K,): the model's steps since the last reading.
         """
         self._waited += elapsed
-        low, mean, high = self._sensed
-        offsets = np.nan_to_num(sensed[:, None].clip(low, high) - mean)
-        expected = self._lines[:, :, 0] + np.einsum(
-            "kjs,kjsod->kjod", offsets, self._lines[:, :, 1:]
+        anew = (self._steps < 0) | (self._apart(poses) > self._lengths / 2)
+        if len(which := np.flatnonzero(anew)):
+            self._begin(which, poses[which], self._expected(which, sensed))
+        is_resting = self.is_resting
+        self._origins[is_resting] = self._trail[is_resting, 0]
+        while len(which := np.flatnonzero((apart := self._apart(poses)) >= 1)):
+            took = self._waited[which] / apart[which]
+            self._waited[which] -= took
+            way = (poses[which] - self._trail[which, 0]) / apart[which, None]
+            self._advance(which, way, took, self._expected(which, sensed))
+
+    def _apart(self, poses: np.ndarray) -> np.ndarray:
+        """Return how far poses are from those of the last step, in spacings."""
+        ways = (poses - self._trail[:, 0]) * self._paths.scales
+        return np.linalg.norm(ways, axis=1) / self._paths.spacing
+
+    def _expected(self, which: np.ndarray, sensed: np.ndarray) -> np.ndarray:
+        """Return each point's pose and direction for these task parameters, shape (K, J, 2, D)."""
+        low, mean, high = np.moveaxis(self._paths.sensed[which], 2, 0)
+        offsets, lines = (
+            np.nan_to_num(sensed[which, None].clip(low, high) - mean),
+            self._paths.lines[which],
         )
-        apart = np.linalg.norm(poses - self._trail[:, 0], axis=1)
-        anew = np.flatnonzero((self._steps < 0) | (apart > POINTS / 2 * self._spacing))
-        if len(anew):
-            self._begin(anew, poses[anew], expected[anew])
-        while True:
-            ways = poses - self._trail[:, 0]
-            apart = np.linalg.norm(ways, axis=1) / self._spacing
-            if not len(moved := np.flatnonzero(apart >= 1)):
-                return
-            took = self._waited[moved] / apart[moved]
-            self._waited[moved] -= took
-            self._advance(moved, ways[moved] / apart[moved, None], took, expected[moved])
+        return lines[:, :, 0] + np.einsum("kjs,kjsod->kjod", offsets, lines[:, :, 1:])
 
     def _begin(self, which: np.ndarray, poses: np.ndarray, expected: np.ndarray) -> None:
-        self._trail[which], self._steps[which], self._waited[which] = poses[:, None], 0, 0
-        sums = np.zeros_like(self._sums[which])
-        sums[:, 0] = AT_FIRST * self._entries[which]
-        self._observe(which, sums, self._pose_loss(which, expected))
+        self._trail[which], self._origins[which] = poses[:, None], poses
+        self._steps[which], self._waited[which] = 0, 0
+        misses = (poses * self._paths.scales[which])[:, None] - expected[:, :, 0]
+        loss = self._settings.pose(_squares(misses, self._paths.pose_precision[which]))
+        sums = self._joining(which, expected) * self._chain.at_first
+        self._observe(which, sums, loss, np.zeros_like(loss))
 
     def _advance(
-        self, which: np.ndarray, step: np.ndarray, took: np.ndarray, expected: np.ndarray
+        self, which: np.ndarray, way: np.ndarray, took: np.ndarray, expected: np.ndarray
     ) -> None:
+        paths, chain, settings = self._paths, self._chain, self._settings
         trail = np.roll(self._trail[which], 1, axis=1)
-        trail[:, 0] = trail[:, 1] + step
+        trail[:, 0] = trail[:, 1] + way
         self._trail[which] = trail
         self._steps[which] += 1
-        arcs = self._steps[which].clip(max=CHORD) * self._spacing[which]
+        trail *= paths.scales[which, None]
+        arcs = self._steps[which].clip(max=CHORD) * paths.spacing[which]
+        direction = (trail[:, 0] - trail[:, -1]) / arcs[:, None]
+
         # A repetition that is off the mean closes in on it, or fans out, as the teacher's did.
-        usual = expected[:, :, 1]
-        bent = usual + (trail[:, :1] - expected[:, :, 0]) * self._widening[which]
+        misses, usual = trail[:, :1] - expected[:, :, 0], expected[:, :, 1]
+        bent = usual + misses * paths.widening[which]
         bent *= np.sqrt(_squares(usual) / (_squares(bent) + 1e-12))[..., None]
-        turns = bent - ((trail[:, 0] - trail[:, -1]) / arcs[:, None])[:, None]
-        loss = _loss(_squares(turns) / self._looseness[which], *DIRECTION)
-        loss += _loss(np.log(took[:, None] / self._durations[which] + 1e-3) ** 2, *PACE)
+        turns = bent - direction[:, None]
+        shape = settings.pose(_squares(misses, paths.pose_precision[which]))
+        shape += settings.direction(_squares(turns, paths.direction_precision[which]))
+        pace = settings.pace(np.log(took[:, None] / paths.durations[which].clip(1e-9) + 1e-3) ** 2)
 
-        off = 1 - self.belief[which].sum(axis=1, keepdims=True)
-        sums = (1 - LEAVE) * self._sums[which] @ self._moves[which]
-        sums[:, 3] += (1 - LEAVE) * (self._sums[which, :1] @ self._passes[which])[:, 0]
-        sums[:, 0] += ENTER * off.clip(0) * self._entries[which]
-        self._observe(which, sums, loss + self._pose_loss(which, expected))
+        off = (1 - self._sums[which, :, 0].sum(axis=1)).clip(0)
+        moved = self._moves @ self._sums.reshape(-1, self._sums.shape[2])
+        sums = (1 - chain.leave) * moved.reshape(self._sums.shape)[which]
+        sums[..., 5] += sums[..., 0] * (1 / self._lengths[which, None] + 0.08 * paths.turns[which])
+        sums += chain.enter * off[:, None, None] * self._joining(which, expected)
+        self._observe(which, sums, shape, pace)
 
-    def _pose_loss(self, which: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        misses = expected[:, :, 0] - self._trail[which, :1]
-        return _loss(np.einsum("kjd,kjd->kj", misses**2, self._precisions[which]), *POSE)
+    def _joining(self, which: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """Return the sums of an arm that joins the path now, having set off from its last rest."""
+        paths = self._paths
+        misses = (self._origins * paths.scales)[which, None] - expected[:, :1, 0]
+        start = self._settings.pose(_squares(misses, paths.pose_precision[which, :1]))
+        sums = np.zeros((len(which), *self._sums.shape[1:]))
+        sums[..., 0] = self._entries[which]
+        sums[..., 2] = self._entries[which] * start * (1 - paths.is_cyclic[which, None])
+        return sums
 
-    def _observe(self, which: np.ndarray, sums: np.ndarray, loss: np.ndarray) -> None:
-        off = 1 - sums[:, 0].sum(axis=1)
-        sums[:, 1] += sums[:, 0]
-        sums[:, 2] += sums[:, 0] * loss
-        sums *= np.exp(GAIN - loss)[:, None]
-        self._sums[which] = sums / (off + sums[:, 0].sum(axis=1))[:, None, None]
+    def _observe(
+        self, which: np.ndarray, sums: np.ndarray, shape: np.ndarray, pace: np.ndarray
+    ) -> None:
+        belief = sums[..., 0]
+        off = (1 - belief.sum(axis=1)).clip(0)
+        sums[..., 1] += belief
+        sums[..., 3] += belief * shape
+        sums[..., 4] += belief * pace
+        sums *= np.exp(self._chain.gain - shape - pace)[..., None]
+        self._sums[which] = sums / (off + sums[..., 0].sum(axis=1))[:, None, None]
 
 
 def stack(arrays: Sequence[np.ndarray]) -> np.ndarray:
     """Stack arrays of unlike shapes, with zeros after the end of each."""
-    stacked = np.zeros((len(arrays), *np.max([each.shape for each in arrays], axis=0)))
+    shapes = {each.shape for each in arrays}
+    if len(shapes) == 1:
+        return np.array(arrays, float)
+    stacked = np.zeros((len(arrays), *np.max(list(shapes), axis=0)))
     for index, each in enumerate(arrays):
         stacked[index][tuple(map(slice, each.shape))] = each
     return stacked
 
 
-def _squares(vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("kjd,kjd->kj", vectors, vectors)
+def _squares(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    return np.einsum("kjd,kjd->kj", vectors, vectors if weights is None else vectors * weights)
 
 
-def _loss(squares: np.ndarray, weight: float, scale: float) -> np.ndarray:
-    return weight * np.log1p(squares / scale**2)
+def _transitions(paths: Sequence[Path], advances: Sequence[float]) -> sparse.csr_matrix:
+    """Return the probability of going to each point from each other, for all paths in a row."""
+    most = max(len(path.phases) for path in paths)
+    targets, origins = [], []
+    for index, path in enumerate(paths):
+        count = len(path.phases)
+        reached = np.arange(count)[:, None] + np.arange(len(advances))
+        reached = reached % count if path.is_cyclic else reached.clip(max=count - 1)
+        targets.append(index * most + reached.ravel())
+        origins.append(index * most + np.arange(count).repeat(len(advances)))
+    rows, columns = np.concatenate(targets), np.concatenate(origins)
+    shape = (len(paths) * most,) * 2
+    return sparse.csr_matrix((np.resize(advances, len(rows)), (rows, columns)), shape=shape)
 
 
-def _transitions(*, cyclic: bool) -> np.ndarray:
-    points, onto = np.arange(POINTS), np.eye(POINTS)
-    rows = (onto.take(points + n, 0, mode="wrap" if cyclic else "clip") for n in range(4))
-    return np.tensordot(ADVANCES, list(rows), 1)
-
-
-def _passed(path: Path) -> np.ndarray:
-    """Return the points that a step from each point to each other one counts as."""
-    directions = path.lines[:, 0, len(path.sizes) :]
-    lengths = np.linalg.norm(directions, axis=1, keepdims=True) + np.finfo(float).tiny
-    turns = np.arccos(((directions / lengths) @ (directions / lengths).T).clip(-1, 1))
-    points = (np.arange(POINTS) - np.arange(POINTS)[:, None]) % POINTS
-    return points + TURN * turns
-
-
-def _entries(*, cyclic: bool) -> np.ndarray:
-    weights = np.ones(POINTS) if cyclic else np.exp(-np.arange(POINTS) / EARLY)
+def _entries(path: Path, early: float) -> np.ndarray:
+    weights = np.exp(-np.arange(len(path.phases)) / (np.inf if path.is_cyclic else early))
     return weights / weights.sum()

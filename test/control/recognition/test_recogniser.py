@@ -73,10 +73,20 @@ def test_what_is_sensed_says_which_motion_to_expect():
     assert last(circled(1.0), circle_model()).skill is None
 
 
-def test_a_model_without_a_template_as_in_format_1_is_recognised_too():
-    old = replace(skills()["stir"], template=None)
-    assert last(shown(stir, 0.3, 1.2, seed=20), old).is_sure
-    assert last(shown(shake), old).skill is None
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.7])
+def test_a_beginning_that_is_backwards_is_never_named(share):
+    begun = shown(lift, last=share, seed=20)
+    steps = sctrnn_ros.recognise(skills()["lift"], replace(begun, values=begun.values[::-1]))
+    assert {each.skill for each in steps} == {None}
+
+
+def test_a_stroke_beside_a_skill_and_one_that_only_passes_its_start_are_unknown():
+    begun = shown(lift, last=0.4, seed=20)
+    assert last(begun).skill == "lift"
+    assert last(replace(begun, values=begun.values + np.array([0, 0, 0.2, 0]))).skill is None
+    moving = begun.values[5:]
+    run_up = moving[0] + np.arange(-12, 0)[:, None] * (moving[2] - moving[1])
+    assert last(replace(begun, values=np.vstack([run_up, moving]))).skill is None
 
 
 def test_a_missing_channel_is_named():
