@@ -14,6 +14,7 @@ import sctrnn_ros
 from benchmarks.markdown import print_markdown
 from sctrnn_ros.control.recognition.recogniser import Recogniser
 from sctrnn_ros.data.demonstration import Demonstration
+from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.skills import Skills
 
 COUNTS, STEPS, EPOCHS = (1, 10, 50, 100), 60, 100
@@ -39,15 +40,22 @@ def shown(skill: int, rng: np.random.Generator) -> Demonstration:
     return Demonstration(source=f"skill {skill}", channels=CHANNELS, values=values, rate=10)
 
 
-def row(count: int) -> list[str]:
-    """Train so many skills, and recognise an unseen demonstration of each. Times are CPU time."""
-    rng = np.random.default_rng(0)
-    data = [replace(shown(n // 6, rng), setup={"skill": str(n // 6)}) for n in range(6 * count)]
+def learn(skill: int) -> tuple[Model, float]:
+    """Return a skill, and the CPU time that it took to train."""
+    rng, began = np.random.default_rng([skill, 1]), time.process_time()
+    data = [shown(skill, rng) for _ in range(6)]
+    model = sctrnn_ros.train(data, sensed=CHANNELS[:2], epochs=EPOCHS, threads=1)
+    return replace(model, skill=str(skill)), time.process_time() - began
+
+
+def row(learned: list[tuple[Model, float]]) -> list[str]:
+    """Put skills in one file, and recognise an unseen demonstration of each. Times are CPU time."""
+    rng, count = np.random.default_rng(0), len(learned)
+    training = sum(seconds for _, seconds in learned)
     with TemporaryDirectory() as folder:
-        path, began = Path(folder, "model"), time.process_time()
-        sctrnn_ros.train(data, sensed=CHANNELS[:2], epochs=EPOCHS, threads=1).save(path)
-        training, size = time.process_time() - began, path.stat().st_size
-        skills = Skills.load(path)
+        path = Path(folder, "model")
+        Skills(model for model, _ in learned).save(path)
+        skills, size = Skills.load(path), path.stat().st_size
     began = time.process_time()
     recogniser = Recogniser(skills)
     building = time.process_time() - began
@@ -65,5 +73,6 @@ def row(count: int) -> list[str]:
 
 
 if __name__ == "__main__":
-    row(1)  # Loads the kernel.
-    print_markdown(HEADER, map(row, COUNTS))
+    learn(0)  # Loads the kernel.
+    everything = [learn(skill) for skill in range(max(COUNTS))]
+    print_markdown(HEADER, (row(everything[:count]) for count in COUNTS))

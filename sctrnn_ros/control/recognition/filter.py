@@ -109,11 +109,12 @@ class Filter:
             self._begin(which, poses[which], self._expected(which, sensed))
         is_resting = self.is_resting
         self._origins[is_resting] = self._trail[is_resting, 0]
+        spans = self._apart(poses)
         while len(which := np.flatnonzero((apart := self._apart(poses)) >= 1)):
             took = self._waited[which] / apart[which]
             self._waited[which] -= took
             way = (poses[which] - self._trail[which, 0]) / apart[which, None]
-            self._advance(which, way, took, self._expected(which, sensed))
+            self._advance(which, way, took, spans[which], self._expected(which, sensed))
 
     def _apart(self, poses: np.ndarray) -> np.ndarray:
         """Return how far poses are from those of the last step, in spacings."""
@@ -138,8 +139,14 @@ class Filter:
         self._observe(which, sums, loss, np.zeros_like(loss))
 
     def _advance(
-        self, which: np.ndarray, way: np.ndarray, took: np.ndarray, expected: np.ndarray
+        self,
+        which: np.ndarray,
+        way: np.ndarray,
+        took: np.ndarray,
+        spans: np.ndarray,
+        expected: np.ndarray,
     ) -> None:
+        """Take a step along `way`. It `took` so long, and is one of `spans` between two readings."""
         paths, chain, settings = self._paths, self._chain, self._settings
         trail = np.roll(self._trail[which], 1, axis=1)
         trail[:, 0] = trail[:, 1] + way
@@ -155,7 +162,12 @@ class Filter:
         bent *= np.sqrt(_squares(usual) / (_squares(bent) + 1e-12))[..., None]
         turns = bent - direction[:, None]
         shape = settings.pose(_squares(misses, paths.pose_precision[which]))
-        shape += settings.direction(_squares(turns, paths.direction_precision[which]))
+        # The straight line between two readings cuts a curve short.
+        cut = (paths.turns[which] * spans[:, None])[..., None] ** 2 / 12
+        precision = paths.direction_precision[which]
+        shape += settings.direction(
+            _squares(turns, precision / (1 + precision * cut.clip(max=0.03)))
+        )
         pace = settings.pace(np.log(took[:, None] / paths.durations[which].clip(1e-9) + 1e-3) ** 2)
 
         off = (1 - self._sums[which, :, 0].sum(axis=1)).clip(0)

@@ -47,6 +47,11 @@ class Path(NamedTuple):
     widening: np.ndarray
     turns: np.ndarray
 
+    @property
+    def width(self) -> float:
+        """The usual distance of a repetition from the path."""
+        return float(np.sqrt(np.mean(1 / self.pose_precision, axis=1)).mean())
+
 
 class Tracer:
     """Makes one skill's paths. They have the same number of points in every scene.

@@ -122,10 +122,12 @@ class Recogniser:
         if probabilities.sum() < settings.named:
             return Recognition(None, by_name)
         best = probabilities.argmax()
-        # Chance seldom fits closely. A slow teacher is to need more of the path, but not all.
-        needed = settings.followed + evidence.shape[best] + min(evidence.pace[best], 0.3)
+        path = self._views[best].path
+        # Chance seldom fits a narrow path closely. A slow teacher needs more of it, but not all.
+        loss = evidence.shape[best] + min(evidence.pace[best], 0.3)
+        needed = settings.followed + path.width + loss
         is_sure = probabilities[best] >= settings.sure and evidence.followed[best] >= needed
-        phase = self._views[best].path.phases[evidence.point[best]]
+        phase = path.phases[evidence.point[best]]
         return Recognition(self._names[best], by_name, float(phase), bool(is_sure))
 
 

@@ -1,12 +1,12 @@
 """What recognition can be tuned by."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 
-class Loss(NamedTuple):
+@dataclass(frozen=True)
+class Loss:
     """What an error e costs, as under Student's t: weight log(1 + e^2 / scale^2)."""
 
     weight: float
@@ -31,7 +31,7 @@ class Settings:
         sharpness: How much the better of two skills that fit is preferred.
         named: A skill is named once it is this likely that some skill fits.
         sure: A robot may act on a skill that is this likely,
-        followed: once the share of its path that was followed is this, plus the mean loss.
+        followed: once this share of its path is followed, plus its width and the mean loss.
     """
 
     pose: Loss = Loss(3.0, 5.5)
@@ -42,4 +42,4 @@ class Settings:
     sharpness: float = 8.0
     named: float = 0.7
     sure: float = 0.98
-    followed: float = 0.3
+    followed: float = 0.12

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,6 +88,13 @@ def test_a_stroke_beside_a_skill_and_one_that_only_passes_its_start_are_unknown(
     moving = begun.values[5:]
     run_up = moving[0] + np.arange(-12, 0)[:, None] * (moving[2] - moving[1])
     assert last(replace(begun, values=np.vstack([run_up, moving]))).skill is None
+
+
+def test_the_skills_of_a_released_model_file_are_recognised_too():
+    released = Skills.load(Path(__file__).parents[2] / "formats" / "model_2.safetensors")
+    for name, model in released.items():
+        own = Demonstration(source=name, channels=model.channels, values=model.preview({}).rows)
+        assert last(own, model).skill == name
 
 
 def test_a_missing_channel_is_named():
