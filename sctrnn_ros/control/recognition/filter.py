@@ -133,7 +133,7 @@ class Filter:
     def _begin(self, which: np.ndarray, poses: np.ndarray, expected: np.ndarray) -> None:
         self._trail[which], self._origins[which] = poses[:, None], poses
         self._steps[which], self._waited[which] = 0, 0
-        misses = (poses * self._paths.scales[which])[:, None] - expected[:, :, 0]
+        misses = self._misses(which, expected)
         loss = self._settings.pose(_squares(misses, self._paths.pose_precision[which]))
         sums = self._joining(which, expected) * self._chain.at_first
         self._observe(which, sums, loss, np.zeros_like(loss))
@@ -146,7 +146,7 @@ class Filter:
         spans: np.ndarray,
         expected: np.ndarray,
     ) -> None:
-        """Take a step along `way`. It `took` so long, and is one of `spans` between two readings."""
+        """Take a step along `way`. It `took` so long, and `spans` such steps fill a reading."""
         paths, chain, settings = self._paths, self._chain, self._settings
         trail = np.roll(self._trail[which], 1, axis=1)
         trail[:, 0] = trail[:, 1] + way
@@ -157,17 +157,13 @@ class Filter:
         direction = (trail[:, 0] - trail[:, -1]) / arcs[:, None]
 
         # A repetition that is off the mean closes in on it, or fans out, as the teacher's did.
-        misses, usual = trail[:, :1] - expected[:, :, 0], expected[:, :, 1]
+        misses, usual = self._misses(which, expected), expected[:, :, 1]
         bent = usual + misses * paths.widening[which]
         bent *= np.sqrt(_squares(usual) / (_squares(bent) + 1e-12))[..., None]
         turns = bent - direction[:, None]
-        shape = settings.pose(_squares(misses, paths.pose_precision[which]))
-        # The straight line between two readings cuts a curve short.
-        cut = (paths.turns[which] * spans[:, None])[..., None] ** 2 / 12
-        precision = paths.direction_precision[which]
-        shape += settings.direction(
-            _squares(turns, precision / (1 + precision * cut.clip(max=0.03)))
-        )
+        of_pose, of_direction = self._precisions(which, spans)
+        shape = settings.pose(_squares(misses, of_pose))
+        shape += settings.direction(_squares(turns, of_direction))
         pace = settings.pace(np.log(took[:, None] / paths.durations[which].clip(1e-9) + 1e-3) ** 2)
 
         off = (1 - self._sums[which, :, 0].sum(axis=1)).clip(0)
@@ -176,6 +172,28 @@ class Filter:
         sums[..., 5] += sums[..., 0] * (1 / self._lengths[which, None] + 0.08 * paths.turns[which])
         sums += chain.enter * off[:, None, None] * self._joining(which, expected)
         self._observe(which, sums, shape, pace)
+
+    def _precisions(self, which: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return those of pose and direction, less where readings are over a chord apart.
+
+        The line between two readings cuts a curve short. If that turns by an angle a over a
+        length l, the pose is off by up to a l / 8, and the direction evenly within a / 2.
+        """
+        paths = self._paths
+        pose, direction = paths.pose_precision[which], paths.direction_precision[which]
+        if spans.max() <= CHORD:
+            return pose, direction
+        spans = (spans * (spans > CHORD))[:, None, None]
+        angles = (paths.turns[which, :, None] * spans).clip(max=1)
+        sags = angles * spans * paths.spacing[which, None, None] / 8
+        return pose / (1 + pose * sags**2), direction / (1 + direction * angles**2 / 12)
+
+    def _misses(self, which: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """Return how far the arm is from the piece of path about each point, shape (K, J, D)."""
+        misses = (self._trail[which, 0] * self._paths.scales[which])[:, None] - expected[:, :, 0]
+        directions, half = expected[:, :, 1], self._paths.spacing[which, None] / 2
+        along = np.einsum("kjd,kjd->kj", misses, directions).clip(-half, half)
+        return misses - along[..., None] * directions
 
     def _joining(self, which: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """Return the sums of an arm that joins the path now, having set off from its last rest."""

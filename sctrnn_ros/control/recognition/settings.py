@@ -37,7 +37,7 @@ class Settings:
     pose: Loss = Loss(3.0, 5.5)
     direction: Loss = Loss(1.5, 2.0)
     pace: Loss = Loss(2.0, 1.2)
-    limit: float = 1.3
+    limit: float = 1.2
     steepness: float = 12.0
     sharpness: float = 8.0
     named: float = 0.7
