@@ -144,11 +144,14 @@ class Monitor:
                 yield Surprise(float(step / self._motion.speeds[number]), space.channels[column])
 
     def _free_objects(self, phase: float) -> Iterator[Surprise]:
-        frames = self._motion.frames
+        """None should jump, and one that is to be moved should not slide either."""
+        frames, senses = self._motion.frames, self._senses
+        to_be_moved = [each.object for each in self._motion.displacements]
         for index, body in enumerate(self._space.objects):
             if phase <= frames.contacts[index] and frames.object_weights[:, index].any():
+                apart = senses.slid(index, LAG) if index in to_be_moved else senses.jumps[index]
                 allowed = 0.04 * self._motion.size + 4 * np.linalg.norm(frames.noise[index, :3])
-                yield Surprise(float(self._senses.jumps[index] / allowed), body.name)
+                yield Surprise(float(apart / allowed), body.name)
 
     def _confirm(self, name: str, ratio: float, failure: Failure) -> None:
         """One odd reading is no failure."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -79,7 +79,8 @@ class Policy:
         self._rollout = Rollout(self._motion, model.network, self._new_loop(), first)
         self._shift = self._command - first
         self._waits, self._ended_at = list(self._motion.waits), np.inf
-        self._has_set_off = False
+        self._courses: dict[int, Callable[[float], np.ndarray]] = {}
+        self._has_set_off, self._rewinds = False, 0
         self.outcome: str | None = None
         self.failure: str | None = None
         self.attempt = 1
@@ -121,14 +122,23 @@ class Policy:
 
     @property
     def needs(self) -> list[str]:
-        """The objects that must be in view: they are followed, and no hand is near."""
-        space, is_needed = self._space, self._is_followed()
-        is_unknown = np.isinf(self._senses.given_at) & (
-            self.attempt == 1 or not self._detour.offset.any()
+        """The objects that must be in view now.
+
+        They are followed, and either not seen yet or too far from any hand for it to hide them.
+        After a first contact, one that rests is remembered: the arm itself may be in front of it.
+        """
+        space, senses, frames = self._space, self._senses, self._motion.frames
+        is_needed = (self._at <= frames.contacts).all() | (
+            senses.given_at < senses.moved_at + WINDOW
         )
         for hand in space.hands if space.objects else ():
-            apart = space.distances(self._command[hand.position], self._scene)
-            is_needed &= (apart > self._motion.size / 2) | is_unknown
+            is_needed &= (
+                space.distances(self._command[hand.position], self._scene) > self._motion.size / 2
+            )
+        is_needed |= np.isinf(senses.given_at) & (
+            self.attempt == 1 or not self._detour.offset.any()
+        )
+        is_needed &= self._is_followed()
         return [body.name for body, needed in zip(space.objects, is_needed, strict=True) if needed]
 
     def step(
@@ -218,12 +228,8 @@ class Policy:
         shifts = motion.shift(phases, self._start, self._scene)
         if self._detour.steps(shifts[0] - self._shift) > self._has_set_off:
             self._detour.add(self._shift - shifts[0])
-            for each in motion.displacements:
-                if (
-                    each.retry < phase <= each.first
-                    and self._senses.jumps[each.object] > motion.size / 10
-                ):
-                    return self._go_to(each.retry)  # From so near, the hand would knock it over.
+        if (retry := self._slipped_away(phase)) is not None:
+            return self._go_to(retry)
         onward = np.diff(motion.at(motion.frames.path, phases) + shifts, axis=0)[0]
         pace = min(pace, self._detour.shorten(), 1 / max(1, self._detour.steps(onward)))
 
@@ -238,6 +244,20 @@ class Policy:
         if now.done:
             self._ended_at = min(self._ended_at, self._senses.now)
             self._take_stock()
+        return None
+
+    def _slipped_away(self, phase: float) -> float | None:
+        """Return the phase to go back to if an object moves off as the hand comes down on it.
+
+        From so near, a hand that went sideways after it would knock it over.
+        """
+        for each in self._motion.displacements:
+            if each.is_grasped and each.retry < phase <= each.first:
+                course = self._courses.setdefault(each.object, self._senses.course(each.object))
+                apart = self._scene[each.object, :3] - course(self._senses.now)
+                if np.linalg.norm(apart) > self._motion.size / 12 and self._rewinds < self._tries:
+                    self._rewinds += 1
+                    return each.retry
         return None
 
     def _take_stock(self) -> None:
@@ -266,6 +286,7 @@ class Policy:
         self._rollout = Rollout(self._motion, self._model.network, loop, last)
         self._monitor = Monitor(self._model, self._senses, self._rate)
         self._waits = [each for each in self._motion.waits if each.phase >= phase]
+        self._courses.clear()
         self._ended_at, self.outcome, self._has_set_off = np.inf, None, False
         self._update_scene()
         self._shift = self._motion.shift(self._at, self._start, self._scene)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Real
 
 import numpy as np
@@ -62,6 +62,19 @@ class Senses:
         ages = [self.now - each[-1][0] if each else 0 for each in self._readings]
         poses = coast(self._estimates, self._drifts, np.reshape(ages, (-1, 1)))
         return poses + self._motion.frames.leads[:, None] * self._velocities
+
+    def slid(self, index: int, seconds: float) -> float:
+        """Return how far an object's new reading is off its course of some seconds before."""
+        if not self.is_new[index]:
+            return 0.0
+        then, pose = next(x for x in self._readings[index] if x[0] >= self.now - seconds - 1e-9)
+        way = self.poses[index] - pose - self._drifts[index] * (self.now - then)
+        return float(max(np.linalg.norm(way[:3]), self.jumps[index]))
+
+    def course(self, index: int) -> Callable[[float], np.ndarray]:
+        """Return an object's position as a function of time, if it goes on as it does now."""
+        now, position, drift = self.now, self.scene()[index, :3], self._drifts[index, :3].copy()
+        return lambda time: position + drift * (time - now)
 
     def forget(self, objects: np.ndarray) -> None:
         """Take those of some objects, shape (O,), that are not in view now for never seen."""

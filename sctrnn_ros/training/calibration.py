@@ -164,6 +164,7 @@ def _fit_intervals(model: Model, alignment: Alignment, recipe: Recipe, runs: Run
         has_past=np.array(has_past),
         volatilities=(0.1, 0.2),
         persistence=0.97,
+        least_floor=1.0 * recipe.reads_phase,  # Being early or late is an error at any phase.
         is_volatile=recipe.drawn > 0,
     )
 

@@ -27,6 +27,7 @@ def fit_errors(
     volatilities: Sequence[float],
     persistence: float,
     is_volatile: bool,
+    least_floor: float = 0.0,
 ) -> ErrorModel:
     """Return the likeliest floor and autoregression, and the gain at which 95 % are covered.
 
@@ -38,8 +39,10 @@ def fit_errors(
         persistence: Of the volatility.
         is_volatile: Whether errors that are white may have any. The network's own variance of white
             noise, as in the paper, is otherwise right as it is.
+        least_floor: As a share of the network's mean variance.
     """
-    floor = _fit_floor(*map(np.concatenate, zip(*runs, strict=True)))
+    errors, variance = map(np.concatenate, zip(*runs, strict=True))
+    floor = np.maximum(_fit_floor(errors, variance), least_floor * variance.mean(axis=0))
     variances = [variance + floor for _, variance in runs]
     scores = [errors / np.sqrt(own) for (errors, _), own in zip(runs, variances, strict=True)]
     correlations = _burg(scores, variances, order) * has_past
