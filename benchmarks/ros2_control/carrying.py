@@ -74,6 +74,8 @@ class Carrying:
     def _judge(self, name: str, fault: Callable[[], object], *, rests: bool = True) -> Outcome:
         """The grip must last, no joint may pass its speed limit, and a held arm must be at rest."""
         cell, since = self._cell, self._host.node.now()
+        if rests and cell.status["state"] == "holding":
+            return Outcome(name, f"it was already held ({cell.status['cause']})", False)
         fault()
         self._host.run_for(1.5)
         cycles = self._plant.since(since)

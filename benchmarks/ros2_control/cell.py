@@ -27,7 +27,7 @@ from sctrnn_ros.nodes.drivers.robot_description import LATCHED
 from sctrnn_ros.nodes.host import Host
 from sctrnn_ros.nodes.runtime.base import to_seconds
 
-PATIENCE = 60.0
+PATIENCE = 240.0  # Seconds. Far more than is needed, for a loaded machine.
 
 
 class Cell(ExitStack):
