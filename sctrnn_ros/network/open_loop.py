@@ -1,12 +1,12 @@
 """A network's predictions of a recording, each from the rows before it (equation 19a).
 
 A network whose step lasts k of the recording's runs k times, on every k-th row from each of the
-first k. So every row gets a prediction.
+first k. So every row gets a prediction, which is then averaged with those of its neighbours.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,7 +15,11 @@ from sctrnn_ros.motion.motion import Motion
 from sctrnn_ros.network.network import Network, supervised_rows
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from sctrnn_ros.network.model import Model
+
+Array = TypeVar("Array", np.ndarray, "Tensor")
 
 
 class Encoded(NamedTuple):
@@ -50,15 +54,29 @@ def encode(model: Model, rows: np.ndarray) -> Encoded:
 def streams(network: Network, rows: np.ndarray, stride: int) -> np.ndarray:
     """Return the scaled inputs of each run, shape (steps, stride, I).
 
-    Row n of their reshaping to (-1, I) leads to the prediction of row n + 1.
+    Row n of their reshaping to (-1, I) leads to the prediction of row n + 1. They go on for
+    stride - 1 rows past the recording's end, since those too follow from its rows.
     """
     tapping = network.tapping
     # Later targets reach past the last row. Unlike inputs, they need not exist.
     overhang = tapping.window[-1] - max(tapping.inputs[-1].offset, tapping.targets[0].offset)
-    after = -(len(rows) - 1) % stride + overhang * stride
+    after = stride - 1 + -(len(rows) - 2) % stride + overhang * stride
     scaled = np.pad(network.scaling.scale(rows), ((stride - 1, after), (0, 0)), mode="edge")
     runs = [supervised_rows(tapping, scaled[n::stride], network.channels)[0] for n in range(stride)]
     return np.stack(runs, axis=1)
+
+
+def across_streams(outputs: Array, stride: int, steps: int) -> Array:
+    """Return the first `steps` rows of the runs' outputs under a triangular window.
+
+    The runs differ a little, so the outputs would jump from the last run to the first. The window
+    reaches stride - 1 rows ahead, and those are predicted from rows that have already been read.
+    """
+    outputs = outputs[np.arange(1 - stride, steps + stride - 1).clip(0)]
+    for _ in range(2):
+        sums, count = outputs.cumsum(0), len(outputs) - stride + 1
+        outputs = (sums[stride - 1 :] - sums[:count] + outputs[:count]) / stride
+    return outputs
 
 
 def forecast(
@@ -72,21 +90,22 @@ def forecast(
     rows, values, shift, read = encode(model, rows)
     inputs = streams(network, read, model.learned.stride)
     states = network.weights.unroll(network.initial_state(sequence), inputs)
-    inputs, states = (each.reshape(-1, each.shape[-1])[:steps] for each in (inputs, states))
-    means, variances = network.readout.bare(inputs, *network.weights.read_out(states))
+    inputs, states = (each.reshape(-1, each.shape[-1]) for each in (inputs, states))
+    outputs = network.readout.bare(inputs, *network.weights.read_out(states))
+    means, variances = (across_streams(each, model.learned.stride, steps) for each in outputs)
 
     tapping = network.tapping
     mean, variance = np.full((2, steps, len(network.channels)), np.nan)
     for target, tap in reversed(list(enumerate(tapping.targets))):
         delay = tap.offset - tapping.targets[0].offset
-        made = np.arange(min(len(states), steps - delay))
+        made = np.arange(steps - delay)
         channel = network.channels.index(tap.channel)
         mean[made + delay, channel] = means[made, target]
         variance[made + delay, channel] = variances[made, target]
     mean = network.scaling.unscale(mean)[:, : network.coordinates] + shift[1:]
     variance = network.scaling.unscale_variance(variance)[:, : network.coordinates]
     change = np.where(model.learned.held, 0, mean - values[:-1])
-    return rows[1:], *space.to_channels(rows[:-1], change, variance), np.tanh(states)
+    return rows[1:], *space.to_channels(rows[:-1], change, variance), np.tanh(states[:steps])
 
 
 def _expected_phases(

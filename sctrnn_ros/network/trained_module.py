@@ -9,7 +9,7 @@ from sctrnn_ros.data.scaling import LIMIT
 from sctrnn_ros.network.error_model import ErrorModel, autoregression
 from sctrnn_ros.network.model import Model
 from sctrnn_ros.network.module import SCTRNN
-from sctrnn_ros.network.open_loop import encode, streams
+from sctrnn_ros.network.open_loop import across_streams, encode, streams
 
 
 class TrainedSCTRNN(SCTRNN):
@@ -37,11 +37,10 @@ class TrainedSCTRNN(SCTRNN):
         for row in inputs:
             state = self.advance(state, row)
             states.append(state)
-        units, readout = self.read_out(torch.stack(states).flatten(0, 1)[:steps]), network.readout
-        mean = (
-            inputs.flatten(0, 1)[:steps] @ tensor(readout.carry) + tensor(readout.span) * units.mean
-        )
+        units, readout = self.read_out(torch.stack(states).flatten(0, 1)), network.readout
+        mean = inputs.flatten(0, 1) @ tensor(readout.carry) + tensor(readout.span) * units.mean
         variance = tensor(readout.span**2) * torch.minimum(units.variance, tensor(readout.ceiling))
+        mean, variance = (across_streams(x, model.learned.stride, steps) for x in (mean, variance))
 
         # From the scaled targets to the coordinates, and from those to the channels, both linearly.
         now, unit = network.tapping.targets[0].offset, network.scaling.half_range / LIMIT
