@@ -311,6 +311,8 @@ class Loop:
         anew = self._phase is None and self.state is not State.RUNNING
         _, source, guards = skill or self.skill
         wanted = source.needs(anew=anew and skill is None)
+        if self._is_given_back and self.state is not State.RUNNING:
+            wanted = ()  # The hand may now hide an object, and the policy remembers where it is.
         yield from self.watchdog.faults(self._now, guards.needs, wanted, starting=starting)
         yield from self._driver.faults()
 

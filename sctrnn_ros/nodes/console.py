@@ -25,6 +25,7 @@ class ConsoleNode(BaseNode):
         self._controller, self._bridge = controller, bridge
         self._touches = 0
         print("Enter starts, q ends, - and + set the speed, and other keys hold.", flush=True)
+        print("In a hold, Enter carries on and n begins anew.", flush=True)
         if controller.loop.corrects:
             print("Space hands the arm over and gives it back. u undoes a correction.", flush=True)
         self._places = POSITION_KEYS if bridge and bridge.has_parameter("position") else ""
@@ -50,6 +51,9 @@ class ConsoleNode(BaseNode):
         self.finished = (loop.is_finished or loop.outcome == "failed") and not loop.corrects
         for key in self._keys.pressed():
             if key == "\n":
+                self._controller.start()
+            elif key == "n" and not loop.is_engaged:
+                self._controller.set_parameters([self._controller.get_parameter("skill")])
                 self._controller.start()
             elif key == "q":
                 self.finished = True

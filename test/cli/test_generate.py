@@ -80,7 +80,8 @@ def test_the_exit_status_and_the_diagnostics_tell_how_it_went(monkeypatch, outco
 def test_keys_hold_resume_and_end_the_simulated_robot():
     keyboard, terminal = pty.openpty()
     name = os.ttyname(terminal)
-    script = iter([("approaching", b" "), ("key was pressed", b"\n"), ("approaching", b"q")])
+    script = [("approaching", b" "), ("key was pressed", b"\n"), ("approaching", b" ")]
+    script += [("key was pressed", b"n"), ("approaching", b"q")]
     with generating(preexec_fn=lambda: os.close(os.open(name, os.O_RDWR))) as run:
         for cue, key in script:
             assert any(cue in line for line in run.stdout)

@@ -12,6 +12,7 @@ from sctrnn_ros.control.network_source import NetworkSource
 from sctrnn_ros.robot.description import Box
 from sctrnn_ros.robot.faults import Cause
 from sctrnn_ros.sim.desk_arm import URDF
+from sctrnn_ros.sim.pick_teacher import pose_for
 
 FAR, ASIDE = (0.12, -0.3), HOME + np.array([0.05, 0.2, 0.03, 0, 0])
 
@@ -132,3 +133,14 @@ def test_a_dry_run_plays_the_motion_once_and_judges_nothing():
     assert (table.loop.state, table.loop.outcome, table.loop.attempt) == (State.FINISHED, None, 1)
     assert table.loop.skill.source.phase > 0.99
     assert not table.sent
+
+
+def test_an_arm_that_is_given_back_over_the_cube_carries_on_though_it_hides_it(monkeypatch):
+    monkeypatch.setattr(Table, "can_release", True)
+    monkeypatch.setattr(Table, "released", lambda _: True)
+    table = Table(FAR, point=ASIDE, options={"corrects": True}).started(0.8)
+    assert table.loop.skill.source.needs(anew=False)
+    table.loop.hand_over("tapped.")
+    table.run(0.5).put(pose_for([*FAR, 0.05, 0, HOME[4]])).is_hidden = True
+    table.run(2).loop.hand_over("tapped.")
+    table.until(lambda: table.is_held)

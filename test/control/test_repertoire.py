@@ -256,3 +256,9 @@ def test_a_correction_is_given_back_only_once_the_pad_is_up_and_a_further_tap_st
     assert arm.step().loop.state is State.TAKING_BACK
     arm.loop.hand_over("tapped.")
     assert arm.run(3).holds_for(Cause.STOPPED)
+
+
+@pytest.mark.parametrize("mode", ["take_over", "corrects"])
+def test_an_arm_that_cannot_be_made_limp_refuses_to_be_guided(mode):
+    with pytest.raises(SctrnnError, match="guiding_controller"):
+        IdealArm(skills(), read_robot("sim"), HOME, chosen="lift", **{mode: True})

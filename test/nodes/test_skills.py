@@ -11,7 +11,6 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from sctrnn_ros.control.loop import State
-from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.network.skills import Skills
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.controller import ControllerNode
@@ -64,11 +63,6 @@ def test_a_start_makes_the_arm_limp_and_a_begun_motion_is_named_and_finished(hos
     assert host.run_until(lambda: controller.loop.state is State.FINISHED, timeout=8)
     assert bridge.body.angles()[ARM] == pytest.approx(lift(1), abs=0.08)
     assert max(each.joint_angles[0] for each in commands) < lift(phase)[0] + 0.08
-
-
-def test_an_arm_that_cannot_be_made_limp_refuses_to_take_over(host, model):
-    with pytest.raises(SctrnnError, match="cannot take over"):
-        host.add(ControllerNode, robot="desk_arm", model=model, take_over=True)
 
 
 def test_a_controller_that_ends_while_the_arm_is_limp_says_so(host, model):

@@ -59,7 +59,7 @@ class Sensed:
         """Drop whatever was timed on a clock that has since jumped."""
         self._heard_at = self._seen_at = self._covered_at = -math.inf
         self._jump: tuple[float, Mapping[str, float]] | None = None  # Since when, and to where.
-        self._doubt = 0.0
+        self._doubt, self._period = 0.0, math.inf
         self.forget_stamps()
 
     def forget_stamps(self) -> None:
@@ -71,7 +71,10 @@ class Sensed:
         made_at = self._freshness.date(now, stamp)
         if made_at < self._heard_at:
             return
-        seconds, self._heard_at = min(made_at - self._heard_at, self._bounds.longest), made_at
+        usual, self._period = self._period, made_at - self._heard_at
+        seconds, self._heard_at = min(self._period, self._bounds.longest), made_at
+        if self._period > max(3 * self._bounds.longest, 2.5 * usual):
+            self._jump = None  # Time without readings confirms nothing.
         believed = self._follows(values, self._believed, seconds)
         if not believed:
             goes_on = self._jump and self._follows(values, self._jump[1], seconds)

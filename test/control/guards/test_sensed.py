@@ -54,6 +54,12 @@ def test_outliers_for_five_sixths_of_the_time_hold():
     assert set(arm.source.told) == {0.3}
 
 
+def test_outliers_on_both_sides_of_a_gap_do_not_confirm_each_other():
+    arm = show(watching().started(), 1.3, 0.3)
+    arm.sensed = {}
+    assert set(show(arm.run(0.4), 1.3, 0.3).source.told) == {0.3}
+
+
 def test_a_start_is_not_made_on_first_readings_that_are_outliers():
     arm = IdealArm(Watcher(), ROBOT, ZERO, autostart=True)
     assert set(show(show(arm, 1.3, 0.5), 0.3, 3).source.told) == {0.3}
