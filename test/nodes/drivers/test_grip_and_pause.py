@@ -327,3 +327,13 @@ def test_a_guided_arm_whose_joint_states_died_is_not_taken_back_to_their_last_po
     lab.driver.engage()
     assert lab.travel_in(1) < 0.001
     assert (lab.arm.controllers["guide"], lab.arm.is_gripped) == ("inactive", True)
+
+
+def test_an_action_gripper_that_is_nearly_shut_can_still_be_shut(host):
+    lab = Lab(host, "action")
+    lab.arm._grip(0.004)
+    host.run_for(0.2)
+    lab.start()
+    lab.move([0, -0.004], 0.2)
+    lab.move([0, 0], 0.8)
+    assert [goal.position for goal in lab.arm.goals] == [0.0]

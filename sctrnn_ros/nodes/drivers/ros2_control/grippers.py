@@ -113,6 +113,7 @@ class ActionGripper(GripperClient):
                 "a gripper's action needs control_msgs. Install it: "
                 "sudo apt install ros-$ROS_DISTRO-control-msgs"
             )
+        self._limits = joint.low, joint.high
         self._usual_effort = 0.2 * joint.effort  # To Humble and to a Franka, 0 means no force.
         self._client: Any = None
         self._goal: Future | None = None
@@ -151,7 +152,8 @@ class ActionGripper(GripperClient):
     def _go(self, position: float, measured: float, time: float) -> None:
         least, target = COARSE * self._range, float(self._command.target)
         if math.isnan(self.set_point):  # On a Franka, a goal just short of here would shut it.
-            self.set_point = measured + self._gripper.squeeze
+            guess, (low, high) = measured + self._gripper.squeeze, self._limits
+            self.set_point = guess if low + least <= guess <= high - least else measured
         has_settled = min(abs(target - float(self._command.origin)), abs(target - position)) < least
         is_new = min(abs(target - self.set_point), abs(position - self.set_point)) >= least
         if has_settled and is_new and self._client and not self._only_eases(target, measured):

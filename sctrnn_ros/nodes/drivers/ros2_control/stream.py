@@ -130,7 +130,7 @@ class Stream:
         self._readings.changed_at, self._is_reckoned, self._may_overrun = self._now, False, False
         kept = self._grippers & ~undone
         self.set_point = np.where(kept, self.set_point, self._seen().pose)
-        self._keep_here()
+        self._keep_here(at_rest=self._seen().is_certain)
 
     def watch(self) -> None:
         """Repeat a stop that was lost, and keep a paused controller's set point on the arm."""
@@ -173,7 +173,7 @@ class Stream:
             self._settles_at = self._now + SETTLING
             self._keep_here()
 
-    def _keep_here(self) -> None:
+    def _keep_here(self, *, at_rest: bool = False) -> None:
         """Send one point. It is due soon only if it has to be, and if the arm's pose is known."""
         seen = self._seen()
         presses = self._presses(seen.pose)
@@ -184,7 +184,7 @@ class Stream:
         if pose is None:
             self.controller.send([NEVER], np.nan_to_num(self.set_point).clip(*self._limits)[None])
         else:
-            self.controller.send([self._soonest()], self.set_point[None])
+            self.controller.send([0.0 if at_rest else self._soonest()], self.set_point[None])
 
     def _seen(self) -> Sighting:
         """Return the newest reading, moved on by what a moving arm has done since."""
