@@ -77,11 +77,12 @@ def main() -> None:
     add = parser.add_argument
     add("protocol", choices=PROTOCOLS)
     add("--out", type=Path, default="out/reach", help="bags found here are used again")
+    add("--seeds", type=int, help="how many; default: the protocol's")
     add("--first-seed", type=int, default=0)
     add("--model", type=Path, help="copy the first seed's model here")
     args = parser.parse_args()
     protocol = PROTOCOLS[args.protocol]
-    seeds = range(args.first_seed, args.first_seed + protocol.seeds)
+    seeds = range(args.first_seed, args.first_seed + (args.seeds or protocol.seeds))
     with worker_pool() as pool:
         found = list(pool.map(partial(experiment, args.protocol, args.out), seeds))
     if args.model:

@@ -25,7 +25,7 @@ def film(
 ) -> bytes:
     """Return a GIF of attempts that were sampled `rate` times a second, `speed` times as fast."""
     arm = DeskArm(pose_for(HOME), attempts[0].layout, wall=wall)
-    view = View(eye=(1.1, -0.15, 0.6), subject=(0.17, 0.0, 0.1), width=400)
+    view = View(eye=(1.1, -0.15, 0.6), subject=(0.17, 0.0, 0.15), width=400)
 
     def frames() -> Iterator[Image.Image]:
         for attempt in attempts:
