@@ -35,8 +35,8 @@ def through(
     weights = ~(space.is_sensed | space.is_switch) / (0.02 * template.sizes)
     for hand in space.hands:
         weights[hand.turn] /= 5
-    # A gripper tells the way down from the way up: its other state is as far as 15 % of the size.
-    gripping = 7.5 * space.is_switch / template.sizes
+    # A gripper tells the way down from the way up: its other state is as far as half the size.
+    gripping = 25 * space.is_switch / template.sizes
     apart = np.linalg.norm((values[:, None] - placed) * (weights + gripping), axis=-1)
 
     begin = min(round(first * (len(placed) - 1)), len(placed) - 2)

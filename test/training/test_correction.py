@@ -1,6 +1,7 @@
 """Corrections of one pick, and what the report's parts say of that pick."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,9 +14,10 @@ from sctrnn_ros.data.motion import distances
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.evaluation.evaluation import evaluate
 from sctrnn_ros.motion.correction import gripper_changes
-from sctrnn_ros.report.evaluation_report import write_report
+from sctrnn_ros.report import evaluation_report, page
 from sctrnn_ros.report.evaluation_summary import to_json
 from sctrnn_ros.report.segments import segments
+from sctrnn_ros.report.trust import TrustMap
 from sctrnn_ros.training.correction import correct, guided_phases, without_offsets
 
 
@@ -139,13 +141,15 @@ def test_the_segments_end_at_the_gripper_and_name_their_frames_and_outcome(model
     assert leave.outcome.startswith("Cube ends at Pad, within")
 
 
-def test_the_report_has_its_parts_in_order_and_no_table_of_objects(model, tmp_path):
-    taught = Pick(FreeHand()).demonstrations()[:2]
+def test_the_report_has_its_parts_in_order_and_no_table_of_objects(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(evaluation_report, "TrustMap", partial(TrustMap, most=10))
+    monkeypatch.setattr(page, "image_uri", lambda *_: "")  # test_evaluate.py draws them.
+    taught = Pick(FreeHand()).demonstrations()[:1]
     evaluation = evaluate(model, taught, rng=np.random.default_rng(0))
     assert not [name for name in to_json(evaluation)["channels"] if name.startswith("Cube")]
-    write_report(tmp_path / "report.html", [evaluation], model_name="pick")
-    page = (tmp_path / "report.html").read_text()
+    evaluation_report.write_report(tmp_path / "report.html", [evaluation], model_name="pick")
+    text = (tmp_path / "report.html").read_text()
     parts = ["that it learned from", "path (training data)", " mm of", "teach next", "Segments"]
-    places = [page.index(part) for part in [*parts, "Calibration (training", "-ln likelihood"]]
+    places = [text.index(part) for part in [*parts, "Calibration (training", "-ln likelihood"]]
     assert places == sorted(places)
-    assert "well calibrated" not in page
+    assert "well calibrated" not in text
