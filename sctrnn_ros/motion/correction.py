@@ -36,7 +36,9 @@ def through(
     for hand in space.hands:
         weights[hand.turn] /= 5
     # A gripper tells the way down from the way up: its other state is as far as half the size.
-    gripping = 25 * space.is_switch / template.sizes
+    ranges = np.ptp(placed, axis=0)
+    is_used = space.is_switch & (ranges > 6 * template.spread.mean(axis=0) + 1e-9)
+    gripping = 25 / np.where(is_used, ranges, np.inf)
     apart = np.linalg.norm((values[:, None] - placed) * (weights + gripping), axis=-1)
 
     begin = min(round(first * (len(placed) - 1)), len(placed) - 2)
@@ -108,6 +110,9 @@ def bent(
     course = frames.path[max(last, way.searchsorted(goal))] - frames.path[last]
     course *= np.isin(np.arange(len(course)), _columns(motion)) * (goal - way[last] > reach / 10)
     along = course * (course @ change[-1]) / (course @ course + 1e-18)
+    sizes = motion.template.sizes
+    if np.linalg.norm(along / sizes) > np.linalg.norm((change[-1] - along) / sizes):
+        along = change[-1]  # Nor was it aimed from up there.
     offsets = np.zeros_like(frames.offset)
     offsets[:first] = np.outer(_fade((way[first] - way[:first]) / behind), change[0])
     offsets[last:] = np.outer(_fade((way[last:] - goal) / reach), change[-1] - along)
