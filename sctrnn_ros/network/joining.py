@@ -56,9 +56,8 @@ def lead_up(motion: Motion, mean: np.ndarray, phase: float, end: np.ndarray | No
     if end is not None:
         spread = np.hypot(motion.at(template.spread, phase), _least_deviation(motion) / 2)
         most = 3 * spread * ~motion.space.is_switch
-        steps += np.linspace(1, 0, len(steps))[::-1, None] ** 2 * (end - steps[-1]).clip(
-            -most, most
-        )
+        shares = np.linspace(1, 0, len(steps))[::-1, None] ** 2  # A single step gets all of it.
+        steps += shares * (end - steps[-1]).clip(-most, most)
     return steps
 
 

@@ -65,7 +65,9 @@ class Filter:
         count, points, coordinates = self._paths.widening.shape
         self._lengths = np.array([len(path.phases) for path in paths])
         self._usual = np.array([np.median(path.durations) for path in paths])
-        self._moves = _transitions(paths, self._chain.advances)
+        advances = np.array(self._chain.advances)
+        self._moves = _transitions(paths, advances)
+        self._passes = _transitions(paths, advances * np.arange(len(advances)))
         self._entries = stack([_entries(path, self._chain.early) for path in paths])
         self._trail = np.zeros((count, CHORD + 1, coordinates))
         self._origins = np.zeros((count, coordinates))
@@ -169,7 +171,9 @@ class Filter:
         off = (1 - self._sums[which, :, 0].sum(axis=1)).clip(0)
         moved = self._moves @ self._sums.reshape(-1, self._sums.shape[2])
         sums = (1 - chain.leave) * moved.reshape(self._sums.shape)[which]
-        sums[..., 5] += sums[..., 0] * (1 / self._lengths[which, None] + 0.08 * paths.turns[which])
+        passed = (self._passes @ self._sums[..., 0].ravel()).reshape(len(self._sums), -1)[which]
+        sums[..., 5] += passed / self._lengths[which, None]
+        sums[..., 5] += sums[..., 0] * 0.08 * paths.turns[which]
         sums += chain.enter * off[:, None, None] * self._joining(which, expected)
         self._observe(which, sums, shape, pace)
 
@@ -232,7 +236,7 @@ def _squares(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.ndarr
     return np.einsum("kjd,kjd->kj", vectors, vectors if weights is None else vectors * weights)
 
 
-def _transitions(paths: Sequence[Path], advances: Sequence[float]) -> sparse.csr_matrix:
+def _transitions(paths: Sequence[Path], advances: np.ndarray) -> sparse.csr_matrix:
     """Return the probability of going to each point from each other, for all paths in a row."""
     most = max(len(path.phases) for path in paths)
     targets, origins = [], []

@@ -146,9 +146,8 @@ class Tracer:
 
     def _back(self, table: np.ndarray, points: int) -> np.ndarray:
         """Return each point's row from so many points before it."""
-        return table.take(
-            np.arange(len(table)) - points, 0, mode="wrap" if self._is_cyclic else "clip"
-        )
+        rows = np.arange(len(table)) - points
+        return table[rows if self._is_cyclic else rows.clip(0)]
 
 
 def _precision(variance: np.ndarray, least: float) -> np.ndarray:
@@ -160,9 +159,8 @@ def _precision(variance: np.ndarray, least: float) -> np.ndarray:
 def _bending(shift: np.ndarray, edges: Literal["nearest", "wrap"]) -> np.ndarray:
     """Return how much a shift, (N, L), changes about each phase. Moving the whole is no bend."""
     window = 1 + len(shift) // 10
-    return maximum_filter1d(shift, window, 0, mode=edges) - minimum_filter1d(
-        shift, window, 0, mode=edges
-    )
+    greatest = maximum_filter1d(shift, window, 0, mode=edges)
+    return greatest - minimum_filter1d(shift, window, 0, mode=edges)
 
 
 def _comparable_sizes(model: Model) -> np.ndarray:
