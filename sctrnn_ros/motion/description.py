@@ -112,6 +112,8 @@ def _displacement(alignment: Alignment, index: int) -> Displacement:
         for x, own in zip(motions.trajectories, alignment.phases, strict=True)
     ]
     ends = ends[is_seen] if any(is_seen) else ends
+    doubt = 0.04 * contacts.size / np.sqrt(len(ends))  # A few ends understate their scatter.
+    allowed = np.linalg.norm([4 * noise, 3 * _scatter(ends), doubt])
     apart = np.linalg.norm(path - template.phase.lookup(path, first), axis=1)
     is_clear = (apart >= min(contacts.size / 4, apart[grid <= first].max())) & (grid <= first)
     return Displacement(
@@ -126,8 +128,7 @@ def _displacement(alignment: Alignment, index: int) -> Displacement:
         frame=frame,
         end=ends.mean(axis=0),
         end_scatter=float(_scatter(ends)),
-        end_tolerance=4 * noise
-        + min(2.5 * _scatter(ends) + 0.04 * contacts.size, np.median(travels) / 2),
+        end_tolerance=float(min(allowed, 4 * noise + np.median(travels) / 2)),
     )
 
 

@@ -170,7 +170,7 @@ class Policy:
         `readings` are as for `step`, with the arm's pose. It is on the motion `within` so many
         standard deviations.
         """
-        self._look(readings)
+        self._look(readings, near)
         values, grid = self._encode(readings), self._motion.template.grid
         placed = self._mean() + self._motion.shift(grid, self._start, self._scene)
         if (phase := nearest_phase(self._motion, placed, values, near=near, within=within)) is None:
@@ -186,7 +186,7 @@ class Policy:
 
         The arm goes straight back to the path or, with `keep_offset`, only as a correction would.
         """
-        self._look(readings)
+        self._look(readings, phase)
         self._row = self._model.row(readings, like=self._row)
         self._command = self._encode(readings)
         if keep_offset and self._model.network.reads_phase:
@@ -229,7 +229,8 @@ class Policy:
         if self._detour.steps(shifts[0] - self._shift) > self._has_set_off:
             self._detour.add(self._shift - shifts[0])
         if (retry := self._slipped_away(phase)) is not None:
-            return self._go_to(retry)
+            self._go_to(retry)
+            return
         onward = np.diff(motion.at(motion.frames.path, phases) + shifts, axis=0)[0]
         pace = min(pace, self._detour.shorten(), 1 / max(1, self._detour.steps(onward)))
 
@@ -244,7 +245,6 @@ class Policy:
         if now.done:
             self._ended_at = min(self._ended_at, self._senses.now)
             self._take_stock()
-        return None
 
     def _slipped_away(self, phase: float) -> float | None:
         """Return the phase to go back to if an object moves off as the hand comes down on it.
@@ -307,9 +307,19 @@ class Policy:
             )
             self._parameters = np.where(is_held, self._parameters, read)
 
-    def _look(self, readings: Mapping[str, float]) -> None:
+    def _look(self, readings: Mapping[str, float], phase: float) -> None:
+        """Where an object lay that a teacher has since picked up, only their hand still shows."""
         self._senses.read(readings)
         self._update_scene()
+        motion = self._motion
+        for each in motion.displacements:
+            if self._at <= each.first < phase:
+                path = motion.at(self._mean(), phase) + motion.shift(
+                    phase, self._start, self._scene
+                )
+                off = (self._encode(readings) - path)[self._space.hands[each.hand].position]
+                weight = motion.at(motion.frames.object_weights, phase)[each.object]
+                self._scene[each.object, : len(off)] += off * weight / max(weight, 0.5) ** 2
 
     def _is_waiting(self) -> bool:
         while self._waits and self._at + 1 / self._motion.steps >= self._waits[0].phase:

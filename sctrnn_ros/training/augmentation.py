@@ -105,9 +105,7 @@ def _scatter(
         )
         scatter = (values - means[number]) * ~(space.is_switch | space.is_sensed)
         table = np.dstack([scatter, slowness - slowness.mean(axis=0) * (len(slowness) > 1)])
-        if (
-            len(table) > 1
-        ):  # A cycle fades into the one before it, so that it leads to its own start.
+        if len(table) > 1:  # A cycle fades into the one before, and so leads to its own start.
             fading = np.interp((template.grid - phases[0]) % 1, (0.6, 1), (0, np.pi / 2))[:, None]
             table = np.cos(fading) * table[1:] + np.sin(fading) * table[:-1]
         table[..., -1] += slowness.mean(axis=0) * (len(slowness) > 1)

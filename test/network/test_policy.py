@@ -89,6 +89,20 @@ def test_a_cube_that_cannot_be_lifted_fails_after_three_tries():
     assert episode.failure
 
 
+def test_a_pick_is_joined_where_the_arm_is_although_the_cube_is_already_lifted():
+    model, begun = pick_model(), Pick(FreeHand(), bystander=True, seed=5).demonstrate(0)
+    height = begun.values[:, begun.channels.index("CubeZ")]
+    step = np.argmax(height > height[0] + 0.03)
+    readings = dict(zip(begun.channels, begun.values[step].tolist(), strict=True))
+    entry = model.policy().entry(readings, near=step / len(height))
+    assert np.linalg.norm([entry.pose[axis] - readings[axis] for axis in "xyz"]) < 0.005
+
+
+def test_a_cube_must_end_within_half_its_width_of_where_it_was_taught_to():
+    (cube,) = pick_model().learned.displacements
+    assert 0.005 < cube.end_tolerance < 0.015
+
+
 def test_readings_that_never_change_show_nothing():
     policy = pick_model().policy()
     for _ in range(400):
