@@ -58,10 +58,10 @@ class CalibratorNode(BaseNode):
         self._looked_at = 0.0
         self.every(2.0, self._report)
         self._images = Images(self, robot.camera, self._on_shot)
-        self._guiding, self._keys = Guiding(), None
+        self._guiding, self._keys, self._is_releasing = Guiding(), None, False
         if robot.guiding_controller and not robot.simulator:  # There, a script guides the arm.
             self._guiding, self._keys = guiding_of(self, robot, on_tap=lambda: None), Keys()
-            self.create_timer(0.05, self._read_keys)
+            self.every(0.05, self._read_keys)
 
     def close(self) -> None:
         """Have the arm hold itself again, and let go of the terminal and the camera."""
@@ -70,12 +70,22 @@ class CalibratorNode(BaseNode):
             self._keys.close()
         self._images.close()
 
-    async def _read_keys(self) -> None:
-        if self._keys and " " in self._keys.pressed():
-            try:
-                await self._guiding.release()
-            except SctrnnError as error:
-                self.get_logger().info(str(error))
+    def _read_keys(self) -> None:
+        """Space releases the arm or, during the warning, calls that off."""
+        if not (self._keys and self.executor and " " in self._keys.pressed()):
+            return
+        if self._is_releasing:
+            self._guiding.cancel()
+        else:
+            self._is_releasing = True
+            self.executor.create_task(self._release)
+
+    async def _release(self) -> None:
+        try:
+            await self._guiding.release()
+        except SctrnnError as error:
+            self.get_logger().info(str(error))
+        self._is_releasing = False
 
     def _on_shot(self, shot: Shot) -> None:
         if self.finished or abs(shot.stamp - self._looked_at) < 0.15:

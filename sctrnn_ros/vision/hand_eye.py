@@ -69,7 +69,10 @@ def _first_lens(views: Sequence[BoardView], size: tuple[int, int]) -> Lens:
     _, matrix, distortion, _, _ = cv2.calibrateCamera(points, pixels, size, None, None, flags=flags)  # type: ignore[call-overload]
     focal, centre = matrix.diagonal()[:2], matrix[:2, 2]
     return Lens(
-        size=size, focal=tuple(focal), centre=tuple(centre), distortion=tuple(distortion.flat)
+        size=size,
+        focal=tuple(focal),
+        centre=tuple(centre),
+        distortion=tuple(map(float, distortion.ravel())),
     )
 
 
