@@ -6,20 +6,17 @@ first k. So every row gets a prediction, which is then averaged with those of it
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from sctrnn_ros.data.channels import unwrap
 from sctrnn_ros.motion.motion import Motion
+from sctrnn_ros.network.error_model import Array
 from sctrnn_ros.network.network import Network, supervised_rows
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
     from sctrnn_ros.network.model import Model
-
-Array = TypeVar("Array", np.ndarray, "Tensor")
 
 
 class Encoded(NamedTuple):
