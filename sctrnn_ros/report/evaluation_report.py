@@ -68,7 +68,8 @@ def _opening(evaluation: Evaluation, verdict: Verdict) -> dict[str, Any]:
     if not evaluation.closed_loop:
         return part
 
-    hands, units = _hands(evaluation), {}
+    hands = _hands(evaluation)
+    units: dict[str, Any] = {}
     if hands.names:
         comparison = compare_hands(evaluation, hands)
         usual, most = np.quantile(comparison.distances(), (0.5, 0.95))
@@ -84,7 +85,7 @@ def _opening(evaluation: Evaluation, verdict: Verdict) -> dict[str, Any]:
 def _hands(evaluation: Evaluation) -> Hands:
     """A model of joint angles keeps no URDF. Its recordings may, or they name a shipped robot."""
     model = evaluation.model
-    setup = model.setup | evaluation.demonstrations[0].setup
+    setup = {**model.setup, **evaluation.demonstrations[0].setup}
     urdf = Urdf(setup["urdf"], source="the recording's URDF") if setup.get("urdf") else None
     if not urdf and setup.get("robot") in shipped_robots():
         urdf = read_robot(setup["robot"]).stored_urdf()

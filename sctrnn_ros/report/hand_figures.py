@@ -66,6 +66,9 @@ def draw_hand_paths(comparison: Comparison) -> Figure:
         axes.add_collection(
             EllipseCollection(widths, heights, 0, units="xy", offsets=centres, **style)
         )
+        radii = np.column_stack([widths, heights]) / 2
+        axes.update_datalim([*centres - radii, *centres + radii])
+        axes.autoscale_view()
         x, y = (f"{'xyz'[column]} ({comparison.unit})" for column in columns)
         axes.set(title=title, xlabel=x, ylabel=y, aspect="equal", adjustable="datalim")
     panels[0].plot([], color=DARK, linewidth=0.6, label="demonstration")
@@ -97,7 +100,10 @@ def draw_trust(trust: TrustMap, *, scale: float = 1.0, unit: str = "") -> Figure
         axes.plot(*planar(place).T, "*", color=RED, markersize=16, label="teach next")
     labels = [plain(name) + (f" ({unit})" if unit else "") for name in trust.channels]
     axes.set(xlabel=labels[0], aspect="equal" if trust.body else "auto")
-    axes.set(**{"yticks": []} if is_row else {"ylabel": labels[1]})
+    if is_row:
+        axes.set_yticks([])
+    else:
+        axes.set_ylabel(labels[1])
     axes.autoscale_view()
     figure.legend(
         handles=[*legend, *axes.lines], loc="outside upper center", ncols=4, frameon=False

@@ -66,8 +66,14 @@ def correct(model: Model, corrections: Sequence[Demonstration]) -> Model:
     """
     for correction in corrections:
         piece = _locate(model, correction)
-        scene = {"mean": piece.mean, "start": piece.start, "scene": piece.scene}
-        motion = bent(model.learned, piece.points, piece.wanted, **scene)
+        motion = bent(
+            model.learned,
+            piece.points,
+            piece.wanted,
+            mean=piece.mean,
+            start=piece.start,
+            scene=piece.scene,
+        )
         first, last = 100 * motion.template.grid[piece.points[[0, -1]]]
         name = Path(correction.source).name
         note = f"{name} corrects it from {first:.0f} to {last:.0f} % of the way."

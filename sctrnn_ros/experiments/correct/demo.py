@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -63,7 +64,7 @@ class CorrectDemo(PickDemo):
         first, last = guided_phases(model, self.read()[-1])
         phases = corrected.preview({}).phases
         moved = np.linalg.norm(new - old, axis=1)[(phases < first) | (phases > last)].max()
-        figures = {
+        figures: dict[str, Any] = {
             "picks": len(layouts),
             "successes": sum(each.succeeded for each in after),
             "successes_before": sum(each.succeeded for each in before),

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from rclpy.client import Client
 from rclpy.clock import Clock, ClockType
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
@@ -150,8 +151,8 @@ class DeskWindow(Window):
         )
         super().__init__(node, viewer)
         self._body, self._manager, self._guide = body, manager, guide
-        self._start = node.create_client(Trigger, "/controller/start")
-        self._correct = node.create_client(Trigger, "/controller/correct")
+        self._start: Client = node.create_client(Trigger, "/controller/start")
+        self._correct: Client = node.create_client(Trigger, "/controller/correct")
 
     def _obey(self, drag: tuple[str, np.ndarray] | None, keys: list[str]) -> str:
         is_guided = self._manager.is_guided
