@@ -6,7 +6,7 @@ evidence for or against anything.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -61,7 +61,8 @@ class Filter:
 
     def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
         self._settings, self._chain = settings, Chain()
-        self._paths = Path(*(stack(list(map(np.asarray, x))) for x in zip(*paths, strict=True)))
+        fields = [stack(list(map(np.asarray, each))) for each in zip(*paths, strict=True)]
+        self._paths: Any = Path._make(fields)  # Each field has the shape (K, ...).
         count, points, coordinates = self._paths.widening.shape
         self._lengths = np.array([len(path.phases) for path in paths])
         self._usual = np.array([np.median(path.durations) for path in paths])
@@ -95,7 +96,7 @@ class Filter:
     def replace(self, index: int, path: Path) -> None:
         """Give a skill its path in another scene. The belief in each point stays."""
         for stacked, own in zip(self._paths, path, strict=True):
-            stacked[(index, *map(slice, np.shape(own)))] = own
+            stacked[(index, *map(slice, np.asarray(own).shape))] = own
 
     def step(self, poses: np.ndarray, sensed: np.ndarray, elapsed: np.ndarray) -> None:
         """Take a reading.
