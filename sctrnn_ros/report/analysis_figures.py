@@ -115,7 +115,7 @@ def draw_explanations(analysis: Analysis) -> Figure:
     return figure
 
 
-def _colour(attractor: int) -> tuple[float, ...]:
+def _colour(attractor: int) -> tuple[float, float, float, float]:
     """Return the ten strong colours first, and then their pale partners."""
     return colormaps["tab20"](2 * attractor % 20 + attractor // 10 % 2)
 
