@@ -141,7 +141,7 @@ def _outline(
         has_shape[parent] |= has_shape[body]
         is_last[parent] &= is_last[body] and not _turns(model, body)
     bodies, offsets = [], []
-    for body in np.flatnonzero(moves):
+    for body in np.flatnonzero(moves).tolist():
         points, shapes = [np.zeros(3)], []
         for geom in np.flatnonzero(model.geom_bodyid == body):
             turn = np.empty(9)
