@@ -55,7 +55,10 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
     """
     template, time_scale = alignment.template, alignment.motions.time_scale
     is_line = isinstance(template.phase, Line)
-    cycle = max(60, round(1.3 * template.steps))  # Longer than any pause in it.
+
+    def cycles(count: float) -> int:
+        """One outlasts any pause. Only several show that a cycle leads to the next for good."""
+        return max(60, round(count * template.steps))
 
     def carry(firmness: float) -> float:
         """An offset from the path fades `firmness` times while the motion covers its extent."""
@@ -72,7 +75,7 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
         )
     elif _is_smooth(alignment):
         recipe = Recipe(
-            pieces=cycle,
+            pieces=cycles(2.6),
             drawn=0.85,
             carry=carry(7),
             input_noise=0.055,
@@ -80,7 +83,7 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
             steps=(1000, 6000),
         )
     else:
-        recipe = Recipe(pieces=cycle, carry=carry(1.1), input_noise=0.05, steps=(1500, 1500))
+        recipe = Recipe(pieces=cycles(1.3), carry=carry(1.1), input_noise=0.05, steps=(1500, 1500))
     fixed = settings.model_dump(include={"carry", "input_noise", "weight_decay"}, exclude_none=True)
     return replace(recipe, **fixed, steps=(0, settings.epochs) if settings.epochs else recipe.steps)
 
