@@ -101,7 +101,7 @@ class DeskCamera:
         roll = 0.0 if self._on_wrist else np.pi / 2
         for index in count():
             aim = np.multiply(parts[index % len(parts)], (0.4, 0.3))
-            candidates = []
+            candidates: list[tuple[np.floating, np.ndarray]] = []
             while len(candidates) < 12:
                 pan, lift, elbow, dip = rng.uniform((-0.9, -2.2, 0.5, 0), (0.9, -0.6, 2.4, 1.9))
                 angles = np.array([pan, lift, elbow, dip - lift - elbow, rng.normal(roll, 0.5)])
