@@ -102,7 +102,7 @@ def isolate_motions(
         kept = [replace(each, lead_in=lead_in(each.values[:, posed])) for each in kept]
     else:
         kept, waits = cut_waits(whole, spans, space, moving, rate)
-        kept = _without_failed_attempts(kept, space, notes)
+        kept = _without_failed_attempts(kept, space, rate, notes)
         held = _moved_parameters(kept, space)
         for each in kept:
             each.values[:, held] = each.values[max(each.waits, default=0), held]
@@ -176,30 +176,43 @@ def _tell_phase(trajectories: list[Trajectory], space: TaskSpace, moving: np.nda
 
 
 def _without_failed_attempts(
-    trajectories: list[Trajectory], space: TaskSpace, notes: list[str]
+    trajectories: list[Trajectory], space: TaskSpace, rate: float, notes: list[str]
 ) -> list[Trajectory]:
     """Where a gripper closes at the same thing again, more often than elsewhere, keep the last try.
 
-    The approach to the first try is moved to where the last one was, and leads into it.
+    The approach to the first try is moved to where the last one was, and leads into it. A gripper
+    that only bounces, for under 0.1 s, has let nothing go, and is held steady instead.
     """
     counts = [len(each.switchings(space)) for each in trajectories]
     fewest, size = min(filter(None, counts), default=0), hand_size(trajectories, space)
     mended = []
     for each in trajectories:
         while len(steps := each.switchings(space)) >= fewest + 2:
+            each = each.at(np.arange(len(each)))
+            if np.diff(steps).min() < 0.1 * rate and (steady := _without_bounce(each, space)):
+                each = steady
+                continue
             skips = range((len(steps) - fewest) // 2 * 2, 0, -2)
             pairs = (pair for skip in skips for pair in zip(steps, steps[skip:], strict=False))
             again = next((x for x in pairs if _is_same_grasp(each, space, *x, size=size)), None)
             if again is None:
                 break
             first, last = again
-            each = each.at(np.arange(len(each)))
             for array in (each.values, each.poses, each.rows):
                 array[:first] += array[last] - array[first]
             each = each.at(np.r_[:first, last : len(each)])
             notes.append(f"{each.source} shows a failed attempt, which is left out.")
         mended.append(each)
     return mended
+
+
+def _without_bounce(trajectory: Trajectory, space: TaskSpace) -> Trajectory | None:
+    """Return it without its switches' shortest pulse, or None if two changes are no pulse."""
+    steps, values = trajectory.switchings(space), trajectory.values.copy()
+    first, last = steps[np.diff(steps).argmin() :][:2]
+    values[first:last, space.is_switch] = values[first - 1, space.is_switch]
+    steady = replace(trajectory, values=values)
+    return steady if len(steady.switchings(space)) == len(steps) - 2 else None
 
 
 def _is_same_grasp(

@@ -132,6 +132,16 @@ def test_one_demonstration_is_enough_where_contact_shows_the_frame():
     assert world.play(world.train(threads=1), 0).figures["succeeded"]
 
 
+def test_a_gripper_that_bounces_for_one_step_is_no_failed_attempt():
+    world = Pick(FreeHand())
+    taught = world.demonstrations()
+    gripper = taught[1].values[:, 7]
+    gripper[np.argmax(gripper < 1.1 * gripper.min()) + 12] = gripper.max()
+    world.demonstrations = lambda: taught
+    model = world.train(threads=1)
+    assert (model.notes, model.verdict.passed) == ((), True)
+
+
 def test_a_demonstration_in_which_the_teacher_tried_again_is_good_data():
     world = Pick(FreeHand(), slips=(1,))
     model = world.train(threads=1)
