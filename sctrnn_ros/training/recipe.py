@@ -77,7 +77,7 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
         recipe = Recipe(
             pieces=cycles(2.6),
             drawn=0.85,
-            carry=carry(7),
+            carry=carry(3.5),
             input_noise=0.055,
             weight_decay=1e-4,
             steps=(1000, 6000),
