@@ -181,7 +181,7 @@ def _without_failed_attempts(
     """Where a gripper closes at the same thing again, more often than elsewhere, keep the last try.
 
     The approach to the first try is moved to where the last one was, and leads into it. A gripper
-    that only bounces, for under 0.1 s, has let nothing go, and is held steady instead.
+    that opens for under 0.1 s has let nothing go, and is held steady instead.
     """
     counts = [len(each.switchings(space)) for each in trajectories]
     fewest, size = min(filter(None, counts), default=0), hand_size(trajectories, space)
@@ -189,7 +189,7 @@ def _without_failed_attempts(
     for each in trajectories:
         while len(steps := each.switchings(space)) >= fewest + 2:
             each = each.at(np.arange(len(each)))
-            if np.diff(steps).min() < 0.1 * rate and (steady := _without_bounce(each, space)):
+            if steady := _without_bounce(each, space, longest=0.1 * rate):
                 each = steady
                 continue
             skips = range((len(steps) - fewest) // 2 * 2, 0, -2)
@@ -206,13 +206,18 @@ def _without_failed_attempts(
     return mended
 
 
-def _without_bounce(trajectory: Trajectory, space: TaskSpace) -> Trajectory | None:
-    """Return it without its switches' shortest pulse, or None if two changes are no pulse."""
-    steps, values = trajectory.switchings(space), trajectory.values.copy()
-    first, last = steps[np.diff(steps).argmin() :][:2]
-    values[first:last, space.is_switch] = values[first - 1, space.is_switch]
-    steady = replace(trajectory, values=values)
-    return steady if len(steady.switchings(space)) == len(steps) - 2 else None
+def _without_bounce(
+    trajectory: Trajectory, space: TaskSpace, *, longest: float
+) -> Trajectory | None:
+    """Return it without an opening of under `longest` steps, if it has one. It begins open."""
+    steps = trajectory.switchings(space)
+    for opens, closes in zip(steps[1::2], steps[2::2], strict=False):
+        values = trajectory.values.copy()
+        values[opens:closes, space.is_switch] = values[opens - 1, space.is_switch]
+        steady = replace(trajectory, values=values)
+        if closes - opens < longest and len(steady.switchings(space)) < len(steps):
+            return steady
+    return None
 
 
 def _is_same_grasp(
