@@ -188,7 +188,6 @@ def _without_failed_attempts(
     mended = []
     for each in trajectories:
         while len(steps := each.switchings(space)) >= fewest + 2:
-            each = each.at(np.arange(len(each)))
             if steady := _without_bounce(each, space, longest=0.1 * rate):
                 each = steady
                 continue
@@ -198,6 +197,7 @@ def _without_failed_attempts(
             if again is None:
                 break
             first, last = again
+            each = each.at(np.arange(len(each)))
             for array in (each.values, each.poses, each.rows):
                 array[:first] += array[last] - array[first]
             each = each.at(np.r_[:first, last : len(each)])
@@ -212,10 +212,12 @@ def _without_bounce(
     """Return it without an opening of under `longest` steps, if it has one. It begins open."""
     steps = trajectory.switchings(space)
     for opens, closes in zip(steps[1::2], steps[2::2], strict=False):
+        if closes - opens >= longest:
+            continue
         values = trajectory.values.copy()
         values[opens:closes, space.is_switch] = values[opens - 1, space.is_switch]
         steady = replace(trajectory, values=values)
-        if closes - opens < longest and len(steady.switchings(space)) < len(steps):
+        if len(steady.switchings(space)) < len(steps):
             return steady
     return None
 
