@@ -21,12 +21,12 @@ def _network(model: Model, **changes: Any) -> Model:
     return replace(model, network=replace(model.network, **changes))
 
 
-def _errors(model: Model, name: str) -> Model:
-    """Set one part of the closed loop's error model to 0."""
+def _with_white_noise(model: Model) -> Model:
+    """Return the model with no autoregression, and noise of the same size."""
     readout = model.network.readout
-    errors = replace(readout.errors, **{name: 0 * getattr(readout.errors, name)})
-    if name == "correlations":  # White noise of the same size.
-        errors = errors.scaled(1 / np.prod(1 - readout.errors.correlations**2, axis=0))
+    correlations = readout.errors.correlations
+    errors = replace(readout.errors, correlations=0 * correlations)
+    errors = errors.scaled(1 / np.prod(1 - correlations**2, axis=0))
     return _network(model, readout=replace(readout, errors=errors))
 
 
@@ -38,8 +38,7 @@ IN_TRAINING: dict[str, dict[str, Any]] = {
 }
 IN_THE_LOOP: dict[str, Callable[[Model], Model]] = {
     "nothing": lambda model: model,
-    "autoregression": lambda model: _errors(model, "correlations"),
-    "volatility": lambda model: _errors(model, "volatility"),
+    "autoregression": _with_white_noise,
     "timing noise": lambda model: _network(model, timing_noise=0.0),
     "fading at the goals": lambda model: _network(model, variation=np.ones(2)),
 }

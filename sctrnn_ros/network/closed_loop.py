@@ -5,6 +5,7 @@ import numpy as np
 from sctrnn_ros.data.channels import project, switch_mask
 from sctrnn_ros.errors import SctrnnError
 from sctrnn_ros.motion.phase import Line
+from sctrnn_ros.network.error_model import shared_deviation
 from sctrnn_ros.network.network import Network
 from sctrnn_ros.network.stepper import Stepper
 
@@ -35,7 +36,6 @@ class ClosedLoop:
 
     mean: np.ndarray
     variance: np.ndarray
-    _shock: np.ndarray
 
     def __init__(
         self,
@@ -69,12 +69,9 @@ class ClosedLoop:
         self._count += 1
         clock = self._count / max(round(network.steps), 1)
         row = network.with_phase(values, clock)
-        drawn, shock = row, None
-        if self._drawn is not None:
-            is_given = network.is_sensed | guided
-            drawn = np.where(is_given, row, self._drawn)
-            shock = np.where(is_given, row - self.stepper.prediction.mean, self._shock)
-        mean, variance, shared = self.stepper.step(row, drawn=drawn, shock=shock)
+        is_given = network.is_sensed | guided
+        drawn = row if self._drawn is None else np.where(is_given, row, self._drawn)
+        mean, variance = self.stepper.step(row, drawn=drawn)
         self.phase = np.broadcast_to(
             min(clock, 1) if network.reads_phase else self.phase, mean.shape[:-1]
         )
@@ -85,10 +82,9 @@ class ClosedLoop:
             self.phase = network.phase.decode(mean[..., own.stop :], near=self.phase)
             self.done = self.done | (self._ends & (self.phase >= AT_REST))
 
+        shared = shared_deviation(network.timing_noise, mean - row, variance)
         noise = np.sqrt(variance - shared**2) * self._rng.standard_normal(mean.shape)
         noise += shared * self._rng.standard_normal((*mean.shape[:-1], 1))
-        # The variance follows the noise before it is scaled, or more noise would feed on itself.
-        self._shock = np.where(self._noise, noise, np.sqrt(variance))
         variation = self.stepper.trend + self._noise * noise
         if self._ends:
             bound = self._truncation * self.stepper.spread

@@ -96,3 +96,14 @@ def autoregression(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         coefficients[known + 1, : known + 1] = [*(before - correlation * before[::-1]), correlation]
     unexplained = np.vstack([1 - correlations**2, np.ones(correlations.shape[1])])
     return coefficients, 1 / np.cumprod(unexplained[::-1], axis=0)[::-1]
+
+
+def shared_deviation(timing_noise: float, step: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Return the part of each standard deviation that comes from being early or late.
+
+    A teacher's timing varies more than their path, and that error moves all channels at once, along
+    the predicted `step`. Drawn for each channel apart, it would throw a rollout off the path. It
+    accounts for 95 % of a standard deviation at most.
+    """
+    limit = 0.95 * np.sqrt(variance)
+    return np.clip(timing_noise * step, -limit, limit)

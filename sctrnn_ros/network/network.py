@@ -28,7 +28,7 @@ class Readout:
         carry: Shape (I, D).
         span: Shape (D,).
         ceiling: Shape (D,). Off the taught path, v can grow without bound.
-        errors: It has the gain and the floor, and makes the closed loop's noise the teacher's.
+        errors: Its gain, floor and autoregression make the closed loop's noise the teacher's.
     """
 
     carry: np.ndarray

@@ -19,16 +19,10 @@ from sctrnn_ros.network.joining import lead_up, nearest_phase
 from sctrnn_ros.network.monitor import Monitor, Surprise
 from sctrnn_ros.network.rollout import Rollout, first_values
 from sctrnn_ros.network.senses import Senses
+from sctrnn_ros.network.stepper import Prediction
 
 if TYPE_CHECKING:
     from sctrnn_ros.network.model import Model
-
-
-class Prediction(NamedTuple):
-    """What the last targets were drawn from, by the model's channels."""
-
-    mean: np.ndarray
-    variance: np.ndarray
 
 
 class Entry(NamedTuple):

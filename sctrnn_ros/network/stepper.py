@@ -13,16 +13,10 @@ from sctrnn_ros.tapping.tapping import Tap, Tapping
 
 
 class Prediction(NamedTuple):
-    """A Gaussian over the channels, in the data's own units. The last axis is the channel.
-
-    Attributes:
-        variance: Each channel's whole variance.
-        shared: The part of its standard deviation that all channels have in common, with its sign.
-    """
+    """A Gaussian over the channels, in the data's own units. The last axis is the channel."""
 
     mean: np.ndarray
     variance: np.ndarray
-    shared: np.ndarray
 
 
 class Stepper:
@@ -33,7 +27,6 @@ class Stepper:
 
     Attributes:
         context: The context units' activations, shape (..., M).
-        prediction: What the last step returned.
         trend: What the autoregression added to the last mean, in the data's own units.
         spread: The standard deviation about the mean without the trend, in the same units.
     """
@@ -42,7 +35,6 @@ class Stepper:
     spread: np.ndarray
     _mean: np.ndarray
     _deviation: np.ndarray
-    prediction: Prediction
 
     def __init__(self, network: Network, *, sequence: int | np.ndarray | None = None) -> None:
         """Start from the initial state learned for `sequence`, or from the mean of all."""
@@ -53,20 +45,16 @@ class Stepper:
         self._channels, self._targets = next_row(network.tapping, network.channels, network.sensed)
         correlations = network.readout.errors.correlations[:, self._targets]
         self._coefficients, self._factors = autoregression(correlations)
-        self._volatility = network.readout.errors.volatility[self._targets]
-        self._begun, self._garch = False, np.ones(len(self._targets))
+        self._begun = False
         self._scores: deque[np.ndarray] = deque(maxlen=len(correlations))  # The newest first.
 
-    def step(
-        self, row: np.ndarray, *, drawn: np.ndarray | None = None, shock: np.ndarray | None = None
-    ) -> Prediction:
+    def step(self, row: np.ndarray, *, drawn: np.ndarray | None = None) -> Prediction:
         """Take the newest row, shape (..., C), and predict the one after it.
 
         Args:
             row: What happened.
             drawn: What a closed loop drew for this row, before a range or a guard changed it. Its
                 noise is carried on, so that a correction is not mistaken for a trend.
-            shock: The error that the variance is to follow, if not the row's own.
         """
         network = self._network
         mean = network.scaling.scale(row)
@@ -74,9 +62,6 @@ class Stepper:
             outcome = mean if drawn is None else network.scaling.scale(drawn)
             score = (outcome[..., self._channels] - self._mean) / self._deviation
             self._scores.appendleft(score)
-            errors = (row - self.prediction.mean if shock is None else shock)[..., self._channels]
-            squares = self._garch * errors**2 / self.prediction.variance[..., self._channels]
-            self._garch = network.readout.errors.garch_step(self._volatility, self._garch, squares)
         inputs = self._stream.push(mean)
         self._state = network.weights.advance(self._state, inputs)
         self.context = np.tanh(self._state)
@@ -94,25 +79,9 @@ class Stepper:
         self.trend = network.scaling.unscale(trend) - network.scaling.centre
         marginal[..., self._channels] = self._factors[0] * self._deviation**2
         self.spread = np.sqrt(network.scaling.unscale_variance(marginal))
-        variance[..., self._channels] = self._factors[known] * self._garch * self._deviation**2
-        mean, variance = (
-            network.scaling.unscale(mean + trend),
-            network.scaling.unscale_variance(variance),
-        )
-        shared = shared_deviation(network.timing_noise, mean - row, variance)
-        self.prediction = Prediction(mean, variance, shared)
-        return self.prediction
-
-
-def shared_deviation(timing_noise: float, step: np.ndarray, variance: np.ndarray) -> np.ndarray:
-    """Return the part of each standard deviation that comes from being early or late.
-
-    A teacher's timing varies more than their path, and that error moves all channels at once, along
-    the predicted `step`. Drawn for each channel apart, it would throw a rollout off the path. It
-    accounts for 95 % of a standard deviation at most.
-    """
-    limit = 0.95 * np.sqrt(variance)
-    return np.clip(timing_noise * step, -limit, limit)
+        variance[..., self._channels] = self._factors[known] * self._deviation**2
+        scaling = network.scaling
+        return Prediction(scaling.unscale(mean + trend), scaling.unscale_variance(variance))
 
 
 def why_open(tapping: Tapping, channels: tuple[str, ...], sensed: tuple[str, ...]) -> str | None:

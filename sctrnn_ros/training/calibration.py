@@ -21,10 +21,10 @@ from sctrnn_ros.tapping.tapping import Tap
 from sctrnn_ros.training.augmentation import Piece
 from sctrnn_ros.training.error_fitting import (
     Runs,
-    fit_errors,
+    fit_intervals,
+    fit_noise,
     fit_timing_noise,
     innovations,
-    with_marginal_variance,
 )
 from sctrnn_ros.training.fitting import tapped
 from sctrnn_ros.training.recipe import Recipe
@@ -112,7 +112,6 @@ def _with_ceiling(network: Network, alignment: Alignment) -> Network:
 
 
 def _with_noise(network: Network, alignment: Alignment, recipe: Recipe) -> Network:
-    """With more volatility or more lags, rollouts would be rougher or wider than the teacher."""
     runs, steps = [], []
     for inputs, outputs, units, targets in _network_runs(network, alignment):
         mean, variance = network.readout.bare(inputs, outputs, units)
@@ -122,23 +121,13 @@ def _with_noise(network: Network, alignment: Alignment, recipe: Recipe) -> Netwo
     has_past = np.array(
         [x.offset == now and _reads_past(network, x.channel) for x in network.tapping.targets]
     )
-    errors = fit_errors(
-        runs,
-        order=2,
-        has_past=has_past,
-        volatilities=(0,) if recipe.reads_phase else (0, 0.05, 0.1, 0.2),
-        persistence=0.9,
-        is_volatile=recipe.drawn > 0,
-    )
-    timing_noise = 0.0
-    if recipe.reads_phase:
-        errors = with_marginal_variance(errors, runs)
-    elif has_past.any():
-        left, variance = innovations(errors, runs)[..., has_past]
-        timing_noise = fit_timing_noise(left, variance, np.concatenate(steps)[:, has_past] - left)
-    return replace(
-        network, readout=replace(network.readout, errors=errors), timing_noise=timing_noise
-    )
+    errors = fit_noise(runs, has_past=has_past, ripple=recipe.phase_steps / 2)
+    network = replace(network, readout=replace(network.readout, errors=errors))
+    if recipe.reads_phase or not has_past.any():
+        return network
+    left, variance = innovations(errors, runs)[..., has_past]
+    predicted_steps = np.concatenate(steps)[:, has_past] - left
+    return replace(network, timing_noise=fit_timing_noise(left, variance, predicted_steps))
 
 
 def _channel_runs(model: Model, alignment: Alignment) -> Runs:
@@ -152,18 +141,15 @@ def _channel_runs(model: Model, alignment: Alignment) -> Runs:
 
 
 def _fit_intervals(model: Model, alignment: Alignment, recipe: Recipe, runs: Runs) -> ErrorModel:
-    """They always follow the last errors a little, as a new teacher may err more than the last."""
     steps = min(
         alignment.motions.time_scale * alignment.motions.stride, max(len(x) for x, _ in runs)
     )
     network = model.network
     has_past = [x not in network.channels or _reads_past(network, x) for x in model.channels]
-    return fit_errors(
+    return fit_intervals(
         runs,
         order=int(np.clip(steps / 6, 2, MAX_ORDER)),
         has_past=np.array(has_past),
-        volatilities=(0.1, 0.2),
-        persistence=0.97,
         least_floor=1.0 * recipe.reads_phase,  # Being early or late is an error at any phase.
         is_volatile=recipe.drawn > 0,
     )

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from sctrnn_ros.evaluation.measures import Z95
-from sctrnn_ros.network.error_model import ErrorModel, autoregression
-from sctrnn_ros.network.stepper import shared_deviation
+from sctrnn_ros.network.error_model import ErrorModel, autoregression, shared_deviation
 
 FREEDOM = 5
 """The degrees of freedom of Student's t."""
@@ -19,44 +19,59 @@ Runs = Sequence[tuple[np.ndarray, np.ndarray]]
 """The errors and the network's own variances of each sequence, both (T, D), in scaled units."""
 
 
-def fit_errors(
+def fit_noise(runs: Runs, *, has_past: np.ndarray, ripple: float = 0.0) -> ErrorModel:
+    """Return the closed loop's noise: a Gaussian autoregression of order 2.
+
+    Its mean absolute value is the errors'. Their variance would be that of a few sudden starts, and
+    a rollout would shake all through a pause.
+
+    Args:
+        runs: The errors.
+        has_past: Shape (D,): whose past errors are known when the next is predicted.
+        ripple: For a network that reads its phase, the steps over which its own mean ripples. That
+            is none of the teacher's roughness, and is smoothed away. Such a mean does not follow
+            the errors, so they are sized as they add up, and not by their innovations.
+    """
+    model = _autoregressive(runs, order=2, has_past=has_past, ripple=ripple)
+    if ripple:
+        errors, variances = map(np.concatenate, zip(*runs, strict=True))
+        variances = (variances + model.floor) * autoregression(model.correlations)[1][0]
+    else:
+        errors, variances = innovations(model, runs)
+    ratio = np.sqrt(errors**2 + LEAST).sum(axis=0) / np.sqrt(variances).sum(axis=0)
+    return model.scaled(np.pi / 2 * ratio**2)
+
+
+def fit_intervals(
     runs: Runs,
     *,
     order: int,
     has_past: np.ndarray,
-    volatilities: Sequence[float],
-    persistence: float,
     is_volatile: bool,
     least_floor: float = 0.0,
+    volatilities: Sequence[float] = (0.1, 0.2),
+    persistence: float = 0.97,
 ) -> ErrorModel:
-    """Return the likeliest floor and autoregression, and the gain at which 95 % are covered.
+    """Return the likeliest floor, autoregression and volatility, at a gain that covers 95 %.
 
     Args:
         runs: The errors.
         order: Of the autoregression.
         has_past: Shape (D,): whose past errors are known when the next is predicted.
-        volatilities: Those to choose from.
-        persistence: Of the volatility.
-        is_volatile: Whether errors that are white may have any. The network's own variance of white
-            noise, as in the paper, is otherwise right as it is.
+        is_volatile: Whether errors that are white may have a volatility. The network's own variance
+            of white noise, as in the paper, is otherwise right as it is.
         least_floor: As a share of the network's mean variance.
+        volatilities: Those to choose from. None is 0, as a new teacher may err more than the last.
+        persistence: Of the volatility.
     """
-    errors, variance = map(np.concatenate, zip(*runs, strict=True))
-    floor = np.maximum(_fit_floor(errors, variance), least_floor * variance.mean(axis=0))
-    variances = [variance + floor for _, variance in runs]
-    scores = [errors / np.sqrt(own) for (errors, _), own in zip(runs, variances, strict=True)]
-    correlations = _burg(scores, variances, order) * has_past
-    model = replace(
-        ErrorModel.white(len(floor)),
-        floor=floor,
-        correlations=correlations,
-        persistence=persistence,
-    )
+    model = _autoregressive(runs, order=order, has_past=has_past, least_floor=least_floor)
+    model = replace(model, persistence=persistence)
     errors, variance = innovations(model, runs)
     squares = (errors**2 + LEAST) / variance
 
     fits = []
-    for volatility in np.outer(volatilities, has_past & (is_volatile | (correlations[0] > 0.5))):
+    is_smooth = model.correlations[0] > 0.5
+    for volatility in np.outer(volatilities, has_past & (is_volatile | is_smooth)):
         factors = np.ones_like(squares)
         for _ in range(7 if volatility.any() else 1):
             gain = np.quantile(squares / factors, 0.95, axis=0) / Z95**2
@@ -64,8 +79,8 @@ def fit_errors(
         penalty = (volatility > 0) * np.log(len(squares)) / len(squares)  # Schwarz's criterion.
         fits.append([_student_cost(squares, factors) + penalty, volatility, gain])
     table = np.array(fits)
-    volatility, gain = table[table[:, 0].argmin(axis=0), 1:, np.arange(len(floor))].T
-    return replace(model, volatility=volatility, gain=gain, floor=gain * floor)
+    volatility, gain = table[table[:, 0].argmin(axis=0), 1:, np.arange(len(has_past))].T
+    return replace(model, volatility=volatility, gain=gain, floor=gain * model.floor)
 
 
 def innovations(model: ErrorModel, runs: Runs) -> np.ndarray:
@@ -75,16 +90,6 @@ def innovations(model: ErrorModel, runs: Runs) -> np.ndarray:
         trend, variance = model.filter(errors, variances)
         parts.append([errors - trend, variance])
     return np.concatenate(parts, axis=1)
-
-
-def with_marginal_variance(model: ErrorModel, runs: Runs) -> ErrorModel:
-    """Return the model at the gain that fits the errors themselves, and not their innovations.
-
-    That is what counts where the mean does not follow the errors, and so they add up.
-    """
-    errors, variances = map(np.concatenate, zip(*runs, strict=True))
-    marginal = (model.gain * variances + model.floor) * autoregression(model.correlations)[1][0]
-    return model.scaled(np.quantile((errors**2 + LEAST) / marginal, 0.95, axis=0) / Z95**2)
 
 
 def fit_timing_noise(errors: np.ndarray, variance: np.ndarray, steps: np.ndarray) -> float:
@@ -105,6 +110,20 @@ def fit_timing_noise(errors: np.ndarray, variance: np.ndarray, steps: np.ndarray
         return np.sum(np.log(own).sum(axis=1) + np.log(along) + surprise)
 
     return min((0.0, *np.geomspace(1e-4, 2, 25).tolist()), key=cost)
+
+
+def _autoregressive(
+    runs: Runs, *, order: int, has_past: np.ndarray, least_floor: float = 0.0, ripple: float = 0.0
+) -> ErrorModel:
+    """Return the likeliest floor and autoregression, with a gain of 1."""
+    errors, variance = map(np.concatenate, zip(*runs, strict=True))
+    floor = np.maximum(_fit_floor(errors, variance), least_floor * variance.mean(axis=0))
+    variances = [variance + floor for _, variance in runs]
+    scores = [errors / np.sqrt(own) for (errors, _), own in zip(runs, variances, strict=True)]
+    if ripple:
+        scores = [gaussian_filter1d(each, ripple, axis=0, mode="nearest") for each in scores]
+    correlations = _burg(scores, variances, order) * has_past
+    return replace(ErrorModel.white(len(floor)), floor=floor, correlations=correlations)
 
 
 def _fit_floor(errors: np.ndarray, variances: np.ndarray) -> np.ndarray:

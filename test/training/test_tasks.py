@@ -138,7 +138,7 @@ def test_a_loop_that_is_entered_from_different_sides_is_one_cyclic_motion():
         angle, radius = number + 2 * np.pi * steps / 25, 1 + (first - 1) * np.exp(-steps / 6)
         rows = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
         data.append(shown(np.random.default_rng(number).normal(rows, 0.003), ("a", "b")))
-    model = train(data, Settings(units=16))
+    model = train(data, Settings())
     assert (model.motion, model.verdict.passed) == ("cyclic", True)
 
 
