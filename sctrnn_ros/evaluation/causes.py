@@ -48,7 +48,8 @@ def find_strays(alignment: Alignment) -> dict[int, str]:
             f"{space.names[split.channel]}"
         )
         return dict.fromkeys(indices[split.minority].tolist(), reason)
-    return _off_at_a_goal(alignment, limits_of(alignment.template, space, judged=judged))
+    limits = limits_of(alignment.template, space, judged=judged)
+    return _detours(alignment) or _off_at_a_goal(alignment, limits)
 
 
 def split_among(alignment: Alignment, judged: np.ndarray) -> Split | None:
@@ -167,6 +168,25 @@ def _loose_goals(alignment: Alignment, limits: ErrorLimits, motion: Motion) -> I
 
 def _is_judged(limits: ErrorLimits, columns: list[int]) -> bool:
     return bool(np.isfinite(limits.widths[0, columns]).all())
+
+
+def _detours(alignment: Alignment) -> dict[int, str]:
+    """Name those that move an object as most do, but by another way, as in a second push.
+
+    Their path is three times as far from the median path as is usual, and 5 % of the size.
+    """
+    if len(alignment.sequences) < 4 or (alignment.contacts.hands < 0).all():
+        return {}
+    template, size = alignment.template, alignment.contacts.size
+    columns = [column for hand in alignment.motions.space.hands for column in hand.position]
+    paths = np.array([each.mean(axis=0) for each in alignment.repetitions])
+    paths = (paths - template.at(template.places(alignment.sequences)))[..., columns]
+    apart = np.sqrt(np.square(paths - np.median(paths, axis=0)).sum(axis=2).mean(axis=1))
+    return {
+        each.index: f"its path is {length(distance, size)} from the others' on average"
+        for each, distance in zip(alignment.motions.trajectories, apart, strict=True)
+        if distance > max(3 * np.median(apart), 0.05 * size)
+    }
 
 
 def _off_at_a_goal(alignment: Alignment, limits: ErrorLimits) -> dict[int, str]:

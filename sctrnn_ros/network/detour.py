@@ -13,7 +13,8 @@ class Detour:
     """The offset of the commands from the path, and the pace that this leaves.
 
     Attributes:
-        offset: Shape (L,). It is 0 on whatever is sensed, or a switch.
+        offset: Shape (L,).
+        moves: Shape (L,): the coordinates that may have one. They are driven, and no switches.
     """
 
     def __init__(self, motion: Motion, rate: float, *, easing: float = 0.25) -> None:
@@ -23,7 +24,7 @@ class Detour:
             members[block] = 1
         self._speeds, self._rate = motion.speeds, rate
         self._change, self._speed = min(1, 1 / (easing * rate)), 0.0
-        self.offset = np.zeros(len(motion.speeds))
+        self.offset, self.moves = np.zeros(len(motion.speeds)), self._members.any(axis=0)
 
     def steps(self, way: np.ndarray) -> float:
         """Return how many steps a way of shape (L,) takes at the teacher's top speed."""
@@ -31,7 +32,7 @@ class Detour:
 
     def add(self, way: np.ndarray) -> None:
         """Take the commands so much further from the path."""
-        self.offset = self.offset + way * self._members.any(axis=0)
+        self.offset = self.offset + way * self.moves
 
     def shorten(self) -> float:
         """Take one step back to the path. Return the share of its pace that the motion may keep."""

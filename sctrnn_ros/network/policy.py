@@ -74,7 +74,7 @@ class Policy:
         self._shift = self._command - first
         self._waits, self._ended_at = list(self._motion.waits), np.inf
         self._courses: dict[int, Callable[[float], np.ndarray]] = {}
-        self._has_set_off, self._rewinds = False, 0
+        self._has_set_off, self._backs_off, self._rewinds = False, False, 0
         self.outcome: str | None = None
         self.failure: str | None = None
         self.attempt = 1
@@ -120,6 +120,7 @@ class Policy:
 
         They are followed, and either not seen yet or too far from any hand for it to hide them.
         After a first contact, one that rests is remembered: the arm itself may be in front of it.
+        One that was lost in a failure is needed only once the arm has backed off to look for it.
         """
         space, senses, frames = self._space, self._senses, self._motion.frames
         is_needed = (self._at <= frames.contacts).all() | (
@@ -129,9 +130,8 @@ class Policy:
             is_needed &= (
                 space.distances(self._command[hand.position], self._scene) > self._motion.size / 2
             )
-        is_needed |= np.isinf(senses.given_at) & (
-            self.attempt == 1 or not self._detour.offset.any()
-        )
+        has_looked = self.attempt == 1 or (self._backs_off and not self._detour.offset.any())
+        is_needed[np.isinf(senses.given_at)] = has_looked
         is_needed &= self._is_followed()
         return [body.name for body, needed in zip(space.objects, is_needed, strict=True) if needed]
 
@@ -220,6 +220,10 @@ class Policy:
         self._update_scene()
         phases = np.array([phase, phase + 1 / motion.steps])
         shifts = motion.shift(phases, self._start, self._scene)
+        is_back = self.attempt > 1 and (self._backs_off or not self._detour.offset.any())
+        self._backs_off = is_back and self._is_blind()
+        if self._backs_off:  # From the start, the arm was not in the camera's way.
+            shifts[:] = (self._start - self._rollout.now.values) * self._detour.moves
         if self._detour.steps(shifts[0] - self._shift) > self._has_set_off:
             self._detour.add(self._shift - shifts[0])
         if (retry := self._slipped_away(phase)) is not None:
@@ -281,7 +285,8 @@ class Policy:
         self._monitor = Monitor(self._model, self._senses, self._rate)
         self._waits = [each for each in self._motion.waits if each.phase >= phase]
         self._courses.clear()
-        self._ended_at, self.outcome, self._has_set_off = np.inf, None, False
+        self._ended_at, self.outcome = np.inf, None
+        self._has_set_off = self._backs_off = False
         self._update_scene()
         self._shift = self._motion.shift(self._at, self._start, self._scene)
         self._detour.add(self._command - (last + self._shift) - self._detour.offset)

@@ -11,14 +11,14 @@ from sctrnn_ros.motion.preparation import Motions
 def screen(motions: Motions, *, strays: bool, use_frames: bool = True) -> Alignment:
     """Return the motions aligned, without their copies and, if asked, without their `strays`.
 
-    At least three demonstrations are kept, and three quarters of all.
+    At least three demonstrations are kept, and two thirds of all.
     """
     demonstrations = motions.demonstrations
     copies = find_copies(demonstrations).items()
     motions = _without(
         motions, {i: f"it is a copy of {demonstrations[x].source}" for i, x in copies}
     )
-    least = max(3, 0.75 * len(motions.trajectories))
+    least = max(3, 2 * len(motions.trajectories) / 3)
     alignment = align(motions, use_frames=use_frames)
     while strays and (reasons := find_strays(alignment)):
         if len(motions.trajectories) - len(reasons) < least:

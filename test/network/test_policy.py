@@ -83,6 +83,40 @@ def test_a_cube_that_is_knocked_away_surprises_and_is_fetched_again(seen_in_hand
     assert max(np.array(episode.surprises)[(since >= 0) & (since <= 0.5)]) > 1
 
 
+class BehindTheArm(Pick):
+    """Once knocked, the cube shows only when the hand has been back at its start."""
+
+    def act(self, seconds):
+        super().act(seconds)
+        if self.time <= self._pushed_at:
+            self.has_backed_off = False
+            return
+        self.has_backed_off |= np.linalg.norm(self.hands[0] - self.arm.home[0, :3]) < 0.01
+        self.things["Cube"].hidden |= not self.has_backed_off
+
+
+def test_the_arm_backs_off_to_look_for_a_cube_that_it_hides():
+    world = BehindTheArm(FreeHand(), bystander=True, mishap="knocked")
+    episode = world.play(pick_model(), 0)
+    assert (episode.outcome, episode.tries, episode.figures["succeeded"]) == ("succeeded", 2, True)
+    steps = np.linalg.norm(np.diff(episode.hands, axis=0), axis=-1)
+    assert steps.max() < 1.5 * pick_model().learned.speeds[0]
+
+
+def test_a_lost_object_is_needed_only_once_the_arm_has_looked_from_its_start():
+    model = pick_model()
+    policy, gripper = model.policy(), model.driven[-1]
+    while policy.attempt == 1 and policy.phase < 1:
+        policy.step((place_of(model) if policy.phase < 0.2 else {}) | {gripper: 0.0})
+    assert (policy.attempt, policy.needs) == (2, [])
+    for _ in range(400):
+        targets = policy.step({})
+        if policy.needs:
+            break
+    assert policy.needs == ["Cube"]
+    assert [targets[axis] for axis in "xyz"] == pytest.approx(model.start[:3], abs=0.001)
+
+
 def test_a_cube_that_cannot_be_lifted_fails_after_three_tries():
     episode = play(mishap="heavy")
     assert (episode.outcome, episode.tries) == ("failed", 3)
@@ -140,6 +174,19 @@ def test_a_gripper_that_bounces_for_one_step_is_no_failed_attempt():
     world.demonstrations = lambda: taught
     model = world.train(threads=1)
     assert (model.notes, model.verdict.passed) == ((), True)
+
+
+def test_two_detours_among_six_picks_are_left_out():
+    world = Pick(FreeHand())
+    world.count = 6
+    taught = world.demonstrations()
+    for each in taught[:2]:
+        closed = np.flatnonzero(each.values[:, 7] < 0.02)
+        each.values[closed, 0] += 0.25 * np.sin(np.linspace(0, np.pi, len(closed))) ** 4
+    world.demonstrations = lambda: taught
+    model = world.train(threads=1)
+    assert [note[:27] for note in model.notes] == [f"demonstration {n} is left out" for n in "12"]
+    assert model.verdict.passed
 
 
 def test_a_demonstration_in_which_the_teacher_tried_again_is_good_data():
