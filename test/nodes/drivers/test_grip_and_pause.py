@@ -6,9 +6,12 @@ import yaml
 from std_msgs.msg import Bool, Float64MultiArray
 from trajectory_msgs.msg import JointTrajectory
 
-from benchmarks.ros2_control.stand_in import StandIn
+from benchmarks.drills.bench import open_bench
+from benchmarks.drills.combinations import changed, misread
+from benchmarks.ros2_control import stand_in
 from sctrnn_ros.nodes.drivers.ros2_control import hear_commands, open_driver
 from sctrnn_ros.nodes.drivers.ros2_control.trajectories import trajectory
+from sctrnn_ros.nodes.runtime.base import to_stamp
 from sctrnn_ros.nodes.runtime.lockstep import LeadingNode
 from sctrnn_ros.nodes.session import SessionNode
 from sctrnn_ros.robot.description import Gripper, GuidingController, read_robot
@@ -30,7 +33,7 @@ LIMITS = np.array([1.0, 0.1])
 class Cell(LeadingNode):
     def __init__(self, robot, **options):
         super().__init__("cell", **options)
-        self.arm, self.time = StandIn(self, robot, [0, 0, 0, 0, 0, OPEN]), 0.0
+        self.arm, self.time = stand_in.StandIn(self, robot, [0, 0, 0, 0, 0, OPEN]), 0.0
 
     def step(self):
         self.arm.step(STEP)
@@ -133,6 +136,26 @@ def test_the_controllers_state_tells_a_blocked_arm_from_frozen_readings(host, fa
     assert (lab.arm.drops, lab.arm.top_speed <= 1.0) == (0, True)
 
 
+@pytest.mark.parametrize("speed", [0.1, 0.5])
+@pytest.mark.parametrize("fault", ["blocked", "frozen"])
+def test_with_no_controller_state_it_stops_while_that_is_safe_for_both(host, fault, speed):
+    lab = Lab(host, witness=False)
+    lab.carry()
+    lab.move([speed, 0], 1)
+    frozen, lab.arm.blocked = lab.arm.pose.copy(), fault == "blocked"
+    lab.misread = lambda _: frozen
+    for _ in range(15):
+        if not (faults := list(lab.driver.faults())):
+            lab.move([0.1 * speed, 0], 0.1)
+    assert [each.cause for each in faults] == [Cause.NOT_FOLLOWING]
+    lab.hold()
+    host.run_for(0.3)
+    lab.arm.blocked, lab.misread = False, lambda pose: pose
+    assert lab.travel_in(1) < 0.001
+    assert (lab.arm.drops, lab.arm.top_speed <= 1.001) == (0, True)
+    lab.start()
+
+
 @pytest.mark.parametrize("witness", [True, False], ids=["state", "no state"])
 @pytest.mark.parametrize("gripper", ["joint", "forward"])
 @pytest.mark.parametrize("held", [True, False], ids=["held", "not held"])
@@ -186,6 +209,15 @@ def test_only_an_arm_on_the_same_clock_gets_stamps_and_a_hold_never(host, listen
     host.run_for(5.1)
     lab.move([0.1, 0], 0.1)
     assert not heard[-1].header.stamp.sec
+
+
+def test_a_controllers_state_counts_again_soon_after_its_clock_was_set_back(host, monkeypatch):
+    lab = Lab(host)
+    lab.carry()
+    monkeypatch.setattr(stand_in, "to_stamp", lambda time: to_stamp(time - 2))
+    lab.move([0.3, 0], 1.5)
+    assert not list(lab.driver.faults())
+    assert lab.arm.drops == 0
 
 
 def test_a_controller_that_falls_silent_is_named(host):
@@ -302,17 +334,36 @@ def test_commands_are_heard_as_they_fall_due_until_they_are_replaced(host):
     assert np.subtract(heard, (0, began)) == pytest.approx(np.array(expected), abs=0.06)
 
 
-@pytest.mark.parametrize("pace", [0.0, 0.05])
-@pytest.mark.parametrize("steps", [1, 2])
-def test_a_pendant_that_slows_a_new_trajectory_does_not_delay_the_squeeze(host, steps, pace):
-    lab = Lab(host)
-    lab.arm.pace = 1.0
-    lab.carry()
-    lab.move([0.05 * steps, 0], 0.1 * steps)
-    lab.driver.send(Command(lab.sent, lab.sent, 0.1, LIMITS))
-    lab.arm.pace = pace
-    host.run_for(1)
-    assert lab.arm.drops == 0
+@pytest.fixture
+def bench():
+    """An arm in the middle of a carry, whose gripper is one of its joints."""
+    with open_bench("joint") as bench:
+        bench.start()
+        assert bench.reaches("carry", 0.6)
+        yield bench
+        assert (bench.drops, bench.arm.is_gripped, bench.arm.top_speed <= 1.0) == (0, True, True)
+
+
+@pytest.mark.parametrize("pace", [0.0, 0.1, 0.45])
+def test_a_pendant_that_slows_a_new_trajectory_does_not_delay_the_squeeze(bench, pace):
+    bench.loop.stop("it was asked to stop.")
+    bench.arm.pace = pace
+    bench.run(1)
+
+
+@pytest.mark.parametrize("seconds", [0.4, 3])
+def test_a_state_from_before_a_freeze_does_not_pull_the_arm_back(bench, seconds):
+    with changed(bench, is_frozen=True):
+        bench.run(STEP)
+        bench.arm.tells_state = False  # The oldest of a backlog is taken first.
+        bench.run(seconds)
+        at_rest = bench.arm.pose[0]
+    with misread(bench, lambda _: None):
+        bench.run(STEP)
+        bench.loop.stop("it was asked to stop.")
+        bench.arm.tells_state = True
+        bench.run(1)
+    assert bench.arm.pose[0] <= at_rest + 0.001
 
 
 def test_a_guided_arm_whose_joint_states_died_is_not_taken_back_to_their_last_pose(host):

@@ -17,13 +17,15 @@ from rclpy.qos import (
 )
 from trajectory_msgs.msg import JointTrajectory
 
+from sctrnn_ros.control.guards.freshness import Freshness
 from sctrnn_ros.nodes.drivers.ros2_control.graph import Audience, Inquiry, interface
 from sctrnn_ros.nodes.drivers.ros2_control.trajectories import trajectory
-from sctrnn_ros.nodes.runtime.base import BaseNode
+from sctrnn_ros.nodes.runtime.base import BaseNode, to_seconds
 
 RIVAL_MEMORY = 2.0  # Seconds of quiet after which another commander counts as gone.
 SET_OFF, STIRRED = 0.02, 0.003  # Radians by which the commands, and the arm, have left the start.
 DEAF_AFTER = 0.7  # Seconds from the one until the other must have happened.
+BACKLOG = 0.25  # Seconds in which old states are worked off. If more come, a clock was set.
 
 
 class State(NamedTuple):
@@ -39,7 +41,7 @@ class Controller:
 
     Attributes:
         rival_at: When another node last commanded it.
-        stated_at: When it last published its state, which it does only while it is active.
+        stated_at: When its last state was made. It publishes one only while it is active.
         on_state: Is called each time that it does.
     """
 
@@ -50,6 +52,7 @@ class Controller:
         self._inquiries: dict[str, Inquiry] = {}
         self._state: Any = None
         self.rival_at = self.stated_at = -math.inf
+        self._freshness, self._late_since = Freshness(), math.inf
         self.on_state: Callable[[], None] = lambda: None
         self._has_goal = False
         self.forget_motion()
@@ -140,5 +143,11 @@ class Controller:
             self.rival_at = self._node.now()
 
     def _on_state(self, message: Any) -> None:
-        self._state, self.stated_at = message, self._node.now()
+        now = self._node.now()
+        if now - self._late_since > BACKLOG:
+            self._freshness = Freshness()
+        self._state = message
+        self.stated_at = self._freshness.date(now, to_seconds(message.header.stamp))
+        is_late = now - self.stated_at > BACKLOG
+        self._late_since = min(self._late_since, now) if is_late else math.inf
         self.on_state()

@@ -43,7 +43,7 @@ class Ros2ControlDriver(Driver):
             Controller(node, topic, self._arm, dry_run=dry_run) for topic in robot.trajectory_topics
         ]
         for controller in self._controllers:
-            controller.on_state = self._on_reading
+            controller.on_state = self._on_state
         self._stream = Stream(
             self._controllers[0],
             self._readings,
@@ -78,7 +78,7 @@ class Ros2ControlDriver(Driver):
         self._advance()
         if self._switch:
             self._switch.stiffen()
-        self._stream.path, self._is_moving = None, False
+        self._stream.path, self._stream.is_stuck, self._is_moving = None, False, False
         self._readings.believe_again()
         self._manager.ask_again()
         for controller in self._controllers:
@@ -150,8 +150,9 @@ class Ros2ControlDriver(Driver):
         if abs(now - stamp) < SAME_CLOCK and self._arm[0] in positions:
             self._same_clock_at = stamp
         self._measured.update({name: x for name, x in positions.items() if math.isfinite(x)})
-        self._readings.read(now, positions, stamp=stamp)
-        self._on_reading()
+        self._advance()
+        self._readings.read(now, positions, stamp=stamp, set_point=self._stream.set_point)
+        self._watch()
 
     def faults(self) -> Iterator[Fault]:
         """See `Driver`."""
@@ -161,6 +162,12 @@ class Ros2ControlDriver(Driver):
         controller = self._stream.controller if self._is_moving else self._choose(states)
         if controller.has_rival:
             yield Fault(Cause.RIVAL, "another node is commanding the arm. Stop one of the two.")
+        if self._stream.is_stuck and self._is_moving:
+            yield Fault(
+                Cause.NOT_FOLLOWING,
+                "the joint states have ceased to follow the commands. Either they are frozen, so "
+                "restart the driver, or the arm is blocked.",
+            )
         problems = [controller.mismatch() or self._unread() or self._inactive(controller, states)]
         problems += [x.problem(self._measured.get(name)) for name, x in self._grippers.items()]
         for problem in filter(None, problems):
@@ -246,6 +253,7 @@ class Ros2ControlDriver(Driver):
 
     def _tick(self) -> None:
         stream = self._stream
+        self._advance()
         self._watch()
         if stream.path and stream.time < stream.path.end + PERIOD:
             stream.send(stamped=self._may_stamp())
@@ -255,12 +263,12 @@ class Ros2ControlDriver(Driver):
         for name, gripper in self._all_grippers.items():
             gripper.follow(stream.time, self._measured.get(name, math.nan))
 
-    def _on_reading(self) -> None:
+    def _on_state(self) -> None:
         if not (self._is_moving and self.pace):
+            self._advance()
             self._watch()
 
     def _watch(self) -> None:
-        self._advance()
         if self._switch:
             self._switch.poll()
         if not (self._switch and self._switch.is_guided):

@@ -31,6 +31,8 @@ class Readings:
         read_at: When the last joint state was made.
         changed_at: When one last differed from the one before.
         jumped_at: When one was last farther from the one before than the arm can move.
+        unseen: How far each joint was told to go between that change and the last joint state.
+            Either the arm is blocked, or it has gone so far and its readings are frozen.
     """
 
     def __init__(self, joints: Sequence[str], urdf: Urdf) -> None:
@@ -38,15 +40,22 @@ class Readings:
         self._top_speeds = np.minimum(urdf.top_speeds(joints), 2 * np.pi)
         self._wraps = np.array([urdf.joints[name].kind == "continuous" for name in joints])
         self._pose = np.full(len(joints), np.nan)
-        self.read_at = self.changed_at = -math.inf
+        self.read_at = -math.inf
+        self.watch_from(-math.inf, self._pose)
         self.believe_again()
 
     def believe_again(self) -> None:
         """Forget the jumps, and accept the sender's clock anew."""
         self.jumped_at, self._freshness = -math.inf, Freshness()
 
-    def read(self, now: float, positions: Mapping[str, float], *, stamp: float) -> None:
-        """Take a joint state, which may be about other joints."""
+    def watch_from(self, now: float, set_point: np.ndarray) -> None:
+        """Note that the readings have had no reason to change until now."""
+        self.changed_at, self._anchor, self.unseen = now, set_point, np.zeros(len(set_point))
+
+    def read(
+        self, now: float, positions: Mapping[str, float], *, stamp: float, set_point: np.ndarray
+    ) -> None:
+        """Take a joint state, which may be about other joints, and where they are told to be."""
         values = np.array([positions.get(name, np.nan) for name in self._joints])
         if not np.isfinite(values).any():
             return
@@ -54,7 +63,8 @@ class Readings:
         made_at = self._freshness.date(now, stamp)
         steps = np.abs(self.nearest(pose, self._pose) - self._pose)
         if (steps > 0).any():
-            self.changed_at = now
+            self.watch_from(now, set_point)
+        self.unseen = np.nan_to_num(np.abs(set_point - self._anchor))
         if (steps > SLACK + self._top_speeds * min(abs(made_at - self.read_at), 1e3)).any():
             self.jumped_at = now
         self._pose, self.read_at = pose, made_at
@@ -66,7 +76,7 @@ class Readings:
         return Sighting(self._pose.copy(), now - self.read_at, is_certain=False)
 
     def believed(
-        self, now: float, seen: Sighting, reckoned: np.ndarray, *, paused: bool
+        self, now: float, seen: Sighting, reckoned: np.ndarray, *, paused: bool, reach: np.ndarray
     ) -> np.ndarray | None:
         """Return where the arm is, or None if nobody can tell.
 
@@ -76,6 +86,7 @@ class Readings:
             reckoned: Where the commands have put the arm. It is the answer if joint states are
                 stale or have jumped. A paused arm may truly be moved, so they soon count again.
             paused: Whether the controller's time stands still.
+            reach: How far each joint can be brought back, should its readings be frozen.
         """
         if seen.is_certain:
             return seen.pose
@@ -83,7 +94,7 @@ class Readings:
         if has_jumped or not 0 <= seen.age <= FRESH:
             return reckoned
         is_alive = paused or now - self.changed_at < FRESH
-        if is_alive or self.apart(seen.pose, reckoned) < SLACK:
+        if is_alive or (np.abs(self.nearest(seen.pose, reckoned) - reckoned) < SLACK + reach).all():
             return seen.pose
         return None  # Either the arm is blocked, or its readings are frozen.
 

@@ -2,7 +2,8 @@
 
 The controller begins every trajectory at the measured pose. That bounds what a stale command can
 do, but it also takes the squeeze off a gripper that is one of its joints until the first point is
-due. So while such a gripper presses, the first point is due as soon as the arm's speed allows.
+due. So while such a gripper presses, the first point is due as soon as the arm's speed allows, and
+that needs the arm's pose.
 """
 
 import math
@@ -15,15 +16,16 @@ from sctrnn_ros.nodes.drivers.ros2_control.trajectories import NEVER, within_spe
 from sctrnn_ros.robot.smoothing import SmoothPath
 
 PERIOD, TICK = 0.19, 0.05
-"""The usual time (s) between trajectories, and between two calls of `Stream.update`."""
+"""The usual time (s) between trajectories, and between two calls of `Stream.watch`."""
 FIRST_POINT, SPACING = 0.12, 0.04
 """Seconds to the first point, over which uneven delivery is made up for, and between the others."""
-WHILE_PRESSING = (0.02, 0.07)
+SOONEST, LATEST = 0.02, 0.07
 """Seconds to the first point while a gripper presses: at rest, and in motion."""
 CATCHING_UP = 0.7
 """The share of its speed limit at which a late arm is hurried. The rest is for a late reading."""
 SETTLING = 0.5
-"""Seconds after a stop in which the arm is watched for going on, or for sagging."""
+"""Seconds after a stop in which the arm is watched for going on, or for sagging. For so long
+after this process has stood still, it also waits to hear where the arm is."""
 
 
 class Stream:
@@ -37,8 +39,9 @@ class Stream:
 
     Attributes:
         path: What is being followed, on a clock that runs at the controller's pace.
-        set_point: Where the joints were last told to be. It is NaN until they were.
+        set_point: Where the last trajectory has the joints now. It is NaN until one was sent.
         max_speed: Each joint's, in units a second.
+        is_stuck: Whether it has stopped by itself, as the readings ceased to follow while gripping.
     """
 
     def __init__(
@@ -53,16 +56,19 @@ class Stream:
         self._limits, self._grippers = limits, grippers
         self.max_speed = np.full(len(grippers), np.inf)
         self.time, self.pace, self._now = 0.0, 1.0, math.nan
+        self._woke_at, self.is_stuck = -math.inf, False
         self.forget()
 
     def forget(self) -> None:
         """Leave the arm to someone else."""
         self.path: SmoothPath | None = None
         self.set_point = self._resting = np.full(len(self._grippers), np.nan)
-        self._unsent = self._lost_grip = self._may_overrun = False
+        self._course = np.zeros(1), self.set_point[None]  # The last trajectory's times and poses.
+        self._unsent = self._owes_stop = self._may_overrun = False
         self._send_by = self._sent_at = self._settles_at = -math.inf
         self._mark = self.set_point, -math.inf  # Where and when a paused arm last moved.
-        self._sent_pace = 0.0
+        self._sent_pace = self._first = 0.0  # The last trajectory's, and its first point's time.
+        self._slack_since = -math.inf  # When the squeeze was last taken off.
         self._is_reckoned = False  # Whether the commands alone say that the arm is at `set_point`.
         self._haste = 0.0  # The share of its speed limit at which the arm moves.
 
@@ -70,8 +76,12 @@ class Stream:
         """Let time pass as it does for a controller that a pendant slows to `pace` from now on."""
         if now > self._now:
             self.time += self.pace * min(now - self._now, 1.0)
+        if abs(now - self._now) > FRESH:
+            self._woke_at = now
         if self.path and self.pace:
-            self.set_point = self._resting = self.path.at(self.time)
+            times, poses = self._course
+            positions = [np.interp(self.time, times, joint) for joint in poses.T]
+            self.set_point = self._resting = np.array(positions)
             self._is_reckoned = True
             if self.time > self.path.end + 1.0:
                 self.path = None
@@ -79,7 +89,7 @@ class Stream:
             self.forget()
         if pace and not self.pace:
             self._unsent, self._send_by = True, -math.inf
-            self._readings.changed_at = now  # They had no reason to change in the pause.
+            self._readings.watch_from(now, self.set_point)
         self._now, self.pace = now, pace
         if pace < self._sent_pace / 2 and self._presses(self._seen().pose):
             self._hurry_grip()
@@ -88,9 +98,10 @@ class Stream:
         """Add a command to the path. `origin` counts only if it is the first since a stop."""
         if self.path is None:
             self.path, self._send_by = SmoothPath(self.time, origin), -math.inf
-            self.set_point = np.where(np.isnan(self.set_point), origin, self.set_point)
-            self._lost_grip = self._may_overrun = False
-            self._readings.changed_at = self._now  # An arm at rest gave them no reason to change.
+            self.set_point = self._with_grips(origin)
+            self._course = np.array([self.time]), self.set_point[None]
+            self._owes_stop = self._may_overrun = False
+            self._readings.watch_from(self._now, self.set_point)
         self.path.extend(self.time, target, duration)
         self._unsent = True
 
@@ -99,8 +110,9 @@ class Stream:
         path = self.path
         if not (path and self.pace and self._unsent and self.time >= self._send_by):
             return
+        if self._is_blind(seen := self._seen()):
+            return
         self._unsent, self._send_by = False, min(self.time + PERIOD, path.brakes_at - 2 * TICK)
-        seen = self._seen()
         believed = self._believed(seen) if self._presses(seen.pose) else None
         first = FIRST_POINT if believed is None else self._soonest()
         seconds = np.arange(first, max(path.end - self.time, first) + SPACING, SPACING)
@@ -114,12 +126,12 @@ class Stream:
         if believed is not None and seconds[0] > first + 1e-3:  # The grip cannot wait for the arm.
             on_the_way = begins + (poses[0] - begins) * first / seconds[0]
             seconds, poses = np.r_[first, seconds], np.vstack([on_the_way, poses])
-        self._sent_at, self._sent_pace = self._now, self.pace
-        self.controller.send(seconds, poses, stamp=self._now * stamped)
+        self._replace(seconds, poses, stamped=stamped)
 
     def stop(self) -> None:
         """Stop the arm where it is, and leave each gripper at its set point."""
-        self._keep_here()
+        if not self.is_stuck:
+            self._keep_here()
         self.path, self._may_overrun = None, True
 
     def take_back(self, *, undone: np.ndarray) -> None:
@@ -127,22 +139,29 @@ class Stream:
 
         `undone` is true for each gripper that the hand has opened or closed.
         """
-        self._readings.changed_at, self._is_reckoned, self._may_overrun = self._now, False, False
+        self._is_reckoned = self._may_overrun = False
         kept = self._grippers & ~undone
         self.set_point = np.where(kept, self.set_point, self._seen().pose)
+        self._readings.watch_from(self._now, self.set_point)
         self._keep_here(at_rest=self._seen().is_certain)
 
     def watch(self) -> None:
-        """Repeat a stop that was lost, and keep a paused controller's set point on the arm."""
+        """Repeat a stop that was lost, and keep a paused controller's set point on the arm.
+
+        Also stop while that is still safe both for a blocked arm and for one with frozen readings.
+        """
+        if self.path and self._doubt() > LATEST and self._presses(self._seen().pose):
+            self.stop()
+            self.is_stuck, self._may_overrun = True, False
         settling = self._now - self._sent_at < SETTLING
-        watching = not self.pace or self._lost_grip or (self._may_overrun and settling)
+        watching = not self.pace or self._owes_stop or (self._may_overrun and settling)
         if not watching or np.isnan(self.set_point).any():
             return
-        pose = self._believed(self._seen()) if self._lost_grip else self._seen().pose
+        pose = self._believed(self._seen()) if self._owes_stop else self._seen().pose
         if pose is None:
             return
         gap = self._readings.apart(self._with_grips(pose), self.set_point)
-        if self._lost_grip or (self.pace and gap > SLACK):
+        if self._owes_stop or (self.pace and gap > SLACK):
             self._keep_here()
             self._may_overrun = False  # Only once more: each stop lets a sagging arm sink further.
         elif not self.pace:
@@ -177,14 +196,41 @@ class Stream:
         """Send one point. It is due soon only if it has to be, and if the arm's pose is known."""
         seen = self._seen()
         presses = self._presses(seen.pose)
+        if presses and self._is_blind(seen):
+            self._owes_stop = True
+            return
         pose = self._believed(seen) if presses or (seen.is_certain and not self.pace) else None
-        self._lost_grip, self._is_reckoned = presses and pose is None, pose is not None
+        self._owes_stop, self._is_reckoned = presses and pose is None, pose is not None
         self.set_point = self._resting = self._with_grips(seen.pose if pose is None else pose)
-        self._sent_at, self._sent_pace = self._now, self.pace
         if pose is None:
-            self.controller.send([NEVER], np.nan_to_num(self.set_point).clip(*self._limits)[None])
+            self._replace([NEVER], np.nan_to_num(self.set_point).clip(*self._limits)[None])
         else:
-            self.controller.send([0.0 if at_rest else self._soonest()], self.set_point[None])
+            self._replace([0.0 if at_rest else self._soonest()], self.set_point[None])
+            self._readings.watch_from(self._readings.changed_at, self.set_point)
+
+    def _replace(
+        self, seconds: np.ndarray | list[float], poses: np.ndarray, *, stamped: bool = False
+    ) -> None:
+        """Send a trajectory, and note that this takes the squeeze off for a moment."""
+        if not self._is_slack():
+            self._slack_since = self._now
+        self._sent_at, self._sent_pace, self._first = self._now, self.pace, seconds[0]
+        begins = self._readings.nearest(self.set_point, poses[0])
+        self._course = self.time + np.r_[0.0, seconds], np.vstack([begins, poses])
+        self.controller.send(seconds, poses, stamp=self._now * stamped)
+
+    def _is_slack(self) -> bool:
+        """Return whether under half of the squeeze may be back. A new pace is heard of late."""
+        return bool(self._first) and self.pace * (self._now - self._sent_at) < self._first / 2
+
+    def _is_blind(self, seen: Sighting) -> bool:
+        """Return whether this process has just stood still, and has only old news of the arm."""
+        return 0 <= self._now - self._woke_at < SETTLING and not abs(seen.age) <= TICK
+
+    def _doubt(self) -> float:
+        """Return the seconds that the arm would need back to its readings, if they are frozen."""
+        seconds = float((self._readings.unseen / self.max_speed)[~self._grippers].max(initial=0))
+        return 0.0 if not seconds or self.controller.state(max_age=FRESH) else seconds
 
     def _seen(self) -> Sighting:
         """Return the newest reading, moved on by what a moving arm has done since."""
@@ -197,7 +243,8 @@ class Stream:
     def _believed(self, seen: Sighting) -> np.ndarray | None:
         seen = seen._replace(pose=self._with_grips(seen.pose))
         reckoned = np.where(self._is_reckoned, self.set_point, np.nan)
-        pose = self._readings.believed(self._now, seen, reckoned, paused=not self.pace)
+        reach = 2 * LATEST * self.max_speed  # Half of the squeeze is back in half of the time.
+        pose = self._readings.believed(self._now, seen, reckoned, paused=not self.pace, reach=reach)
         return pose if pose is not None and np.isfinite(pose).all() else None
 
     def _with_grips(self, pose: np.ndarray) -> np.ndarray:
@@ -208,10 +255,16 @@ class Stream:
         return bool((np.abs(self._with_grips(pose) - pose) > 0.002 * (high - low)).any())
 
     def _soonest(self) -> float:
-        """Return when a first point may be due: the faster the arm, the more a delay would jolt."""
+        """Return when a first point may be due: the faster the arm, the more a delay would jolt.
+
+        A trajectory that replaces another before the squeeze is back gets what time is left.
+        """
         if self.path:
             before, after = self.path.at([self.time, self.time + TICK])
             self._haste = (np.abs(after - before) / TICK / self.max_speed)[~self._grippers].max()
         elif not self._may_overrun:
             self._haste = 0.0
-        return self.pace * float(np.interp(self._haste, (0, 0.25), WHILE_PRESSING))
+        seconds = float(np.interp(self._haste, (0, 0.25), (SOONEST, LATEST)))
+        if self._is_slack():
+            seconds = min(seconds, self._slack_since + LATEST - self._now)
+        return self.pace * max(seconds, SOONEST, self._doubt())
