@@ -362,19 +362,26 @@ class Loop:
         return Run(self._now, skill, self.watchdog, self._grips, self.schedule, driver)
 
     def _find_way(self) -> Run | None:
-        """Return a run onto the motion if the arm is on it, or else to its start."""
+        """Return a run onto the motion if the arm is on it, or else to its start.
+
+        All that lies ahead must be clear, except after a correction, which has changed it.
+        """
         if self._refusal and 0 <= self._now - self._refusal[0] < 1.0:
             self.fault = self._refusal[1]
             return None
         if self._phase is not None:
             run = self._new_run(self.skill)
             if (run.carry_on if self._is_given_back else run.join)(self._phase):
-                return run
+                return self._admit(run, None if self._is_given_back else run.check_remainder())
         self.skill, self._phase = self._repertoire.open(self.skill.name), None
         if self._take_over:
             self._rest(State.WAITING)
             return None
-        fault = (run := self._new_run(self.skill)).approach()
+        run = self._new_run(self.skill)
+        return self._admit(run, run.approach())
+
+    def _admit(self, run: Run, fault: Fault | None) -> Run | None:
+        """Return a run against which nothing speaks. Otherwise wait or hold."""
         self.fault = fault or self.fault
         if not fault or self.dry_run:
             return run

@@ -12,7 +12,7 @@ from sctrnn_ros.control.guards.grips import Grips, Probe
 from sctrnn_ros.control.guards.watchdog import Watchdog
 from sctrnn_ros.control.repertoire import Skill
 from sctrnn_ros.control.schedule import Schedule
-from sctrnn_ros.control.source import Proposal
+from sctrnn_ros.control.source import Outlook, Proposal
 from sctrnn_ros.robot.driver import Command, Driver
 from sctrnn_ros.robot.faults import Cause, Fault
 
@@ -96,6 +96,11 @@ class Run:
             return False
         return self._enter(*found)
 
+    def check_remainder(self) -> Fault | None:
+        """Return what is wrong with the motion beyond where `join` has planned to enter it."""
+        outlook = self._source.remainder(self._entry or 0.0, self._guards.needs.margins)
+        return outlook and self._fault_of(outlook)
+
     def carry_on(self, phase: float) -> bool:
         """Plan to go on from where a correction has left the arm, and return whether it can."""
         self._is_corrected, self._leeway = True, self._source.astray(self._origin)
@@ -176,8 +181,11 @@ class Run:
 
     def _objection(self, start: np.ndarray) -> Fault | None:
         """Return what is wrong with the whole motion, as it would go from a start."""
-        guards, limits = self._guards, self._guards.limits
-        path, refusal = self._source.preview(start, self._readings(), guards.needs.margins)
+        margins = self._guards.needs.margins
+        return self._fault_of(self._source.preview(start, self._readings(), margins))
+
+    def _fault_of(self, outlook: Outlook) -> Fault | None:
+        guards, limits, (path, refusal) = self._guards, self._guards.limits, outlook
         if refusal:
             return Fault(Cause.OUTSIDE, refusal)
         beyond = np.abs(path - guards.limiter.within_limits(path)).max(axis=0) / limits.radian

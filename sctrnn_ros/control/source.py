@@ -1,5 +1,6 @@
 """Where the arm's targets come from. Whatever the source, they pass the same guards."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -123,6 +124,22 @@ class SkillSource(Source):
     ) -> Outlook:
         """Return what it would do from a pose, given the margin of each task parameter."""
         return Outlook(start[None])
+
+    def remainder(self, phase: float, margins: Mapping[str, float]) -> Outlook | None:
+        """Return what it would do from a phase on, in the scene that `entry` has last shown it.
+
+        An object that the hand has touched is where it was then. None if it cannot tell.
+        """
+        if self.model is None:
+            return None
+        values = json.loads(self.situation())["values"]
+        place, start = (
+            {x: values[x] for x in names} for names in (self.model.sensed, self.model.driven)
+        )
+        seen = self.model.preview(place, start, margins=margins)
+        passed = seen.phases.searchsorted(phase) if self.model.network.reads_phase else 0
+        columns = [self.model.channels.index(name) for name in self.model.driven]
+        return Outlook(seen.rows[max(passed - 1, 0) :, columns], seen.refusal)
 
     def taught_paths(self) -> Iterator[np.ndarray]:
         """Yield taught poses that the plan leaves out, because they take time to work out."""

@@ -89,6 +89,21 @@ def test_a_hold_in_the_carry_is_resumed_with_the_cube_hidden():
     assert table.is_on_the_pad
 
 
+@pytest.mark.parametrize(
+    ("place", "cause"), [((0.6, 0.0), Cause.OUTSIDE), (FAR, Cause.COLLISION)], ids=["far", "post"]
+)
+def test_a_hold_is_not_resumed_until_what_lies_ahead_is_clear(place, cause):
+    post = Box(centre=(*FAR, 0.04), size=(0.08, 0.08, 0.08))
+    table = Table(obstacles=DESK.obstacles | {"post": post}).started(0.1)
+    table.loop.stop("tapped.")
+    before, sent = table.cube[:2].copy(), len(table.sent)
+    table.cube[:2] = place
+    assert table.run(2).picked().holds_for(cause)
+    assert len(table.sent) == sent
+    table.cube[:2] = before
+    assert table.run(2).picked().is_on_the_pad
+
+
 def test_a_retry_keeps_the_limits_and_succeeds():
     table = Table(max_speed=0.3)
     table.slips = 1
