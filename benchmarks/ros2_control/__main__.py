@@ -13,7 +13,13 @@ from benchmarks.ros2_control.carrying import Carrying
 from benchmarks.ros2_control.cell import Cell
 from benchmarks.ros2_control.circle import follow, teach, train
 from benchmarks.ros2_control.drills import drills, stop
+from benchmarks.ros2_control.handing_over import HandingOver
 from benchmarks.ros2_control.plant import ARM
+
+WITH_AN_OBJECT: dict[str, type[Carrying | HandingOver]] = {
+    "carrying": Carrying,
+    "handing-over": HandingOver,
+}
 
 
 def try_arm(name: str, args: Namespace) -> Iterator[Outcome]:
@@ -21,10 +27,10 @@ def try_arm(name: str, args: Namespace) -> Iterator[Outcome]:
     folder = args.out / name
     folder.mkdir(parents=True, exist_ok=True)
     robots = args.prefix / "share" / "example-robot-data" / "robots"
-    if name == "carrying":
+    if name in WITH_AN_OBJECT:
         with Cell(ARM, folder, robots=robots, manager=args.manager) as cell:
             cell.boot()
-            yield from Carrying(cell).outcomes()
+            yield from WITH_AN_OBJECT[name](cell).outcomes()
         return
     with Cell(ARMS[name], folder, robots=robots, manager=args.manager) as cell:
         cell.boot()
@@ -47,7 +53,7 @@ def main() -> None:
     add = parser.add_argument
     add("--manager", required=True, help="the path of controller_manager's ros2_control_node")
     add("--prefix", type=Path, required=True, help="the folder with share/example-robot-data")
-    add("--arms", nargs="+", choices=[*ARMS, "carrying"], default=[*ARMS, "carrying"])
+    add("--arms", nargs="+", choices=[*ARMS, *WITH_AN_OBJECT], default=[*ARMS, *WITH_AN_OBJECT])
     add("--rates", nargs="+", type=float, default=[2, 30, 10], help="drills run at the last")
     add("--no-drills", dest="drills", action="store_false")
     add("--out", type=Path, default="out/ros2_control", help="bags and models here are used again")

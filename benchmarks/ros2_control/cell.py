@@ -92,6 +92,10 @@ class Cell(ExitStack):
             command += ["-p", f"{key}:={value}"]
         return self._run(node, command)
 
+    def sctrnn(self, verb: str, *words: object) -> subprocess.Popen:
+        """Start the `sctrnn` command."""
+        return self._run(verb, [sys.executable, "-m", "sctrnn_ros", verb, *map(str, words)])
+
     def wait(self, condition: Any, what: str) -> None:
         """Spin until something has happened, which must."""
         if not self.host.run_until(condition, timeout=PATIENCE):
