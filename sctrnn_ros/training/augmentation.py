@@ -85,12 +85,13 @@ def _drawn_pieces(
 
 
 def _scatter(
-    alignment: Alignment, rng: np.random.Generator, *, most: int = 24
+    alignment: Alignment, rng: np.random.Generator, *, most: int = 24, few: int = 6
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the usual log of 1 / pace, shape (N,), and the spread, shape (N, L + 1, M).
 
     The spread has a column for each of M repetitions: how that differed from the mean, in each
     coordinate and in the log of 1 / pace. So coordinates vary together as the teacher's did.
+    Mixtures of a `few` cycles reach poses far from any of them, so their spread is halved.
     """
     template, space, points = (
         alignment.template,
@@ -115,6 +116,8 @@ def _scatter(
     table[..., -1] -= usual
     if isinstance(template.phase, Line):  # Its pace is the policy's, and need only not matter.
         usual, table[..., -1] = 0 * usual, 0.2 * rng.choice([-1, 1], (len(table), 1))
+    else:
+        table[..., :-1] *= len(table) / (len(table) + few)
     chosen = rng.permutation(table)[:most]
     return usual - np.log(np.exp(usual).mean()), np.moveaxis(chosen, 0, -1) / np.sqrt(len(chosen))
 

@@ -57,7 +57,7 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
     is_line = isinstance(template.phase, Line)
 
     def cycles(count: float) -> int:
-        """One outlasts any pause. Only several show that a cycle leads to the next for good."""
+        """One outlasts any pause. Of short ones, only several show that they go on for good."""
         return max(60, round(count * template.steps))
 
     def carry(firmness: float) -> float:
@@ -75,12 +75,12 @@ def choose_recipe(alignment: Alignment, settings: Settings, *, can_close: bool) 
         )
     elif _is_smooth(alignment):
         recipe = Recipe(
-            pieces=cycles(2.6),
+            pieces=min(cycles(2.6), max(cycles(1.3), 160)),
             drawn=0.85,
             carry=carry(3.5),
             input_noise=0.055,
             weight_decay=1e-4,
-            steps=(1000, 6000),
+            steps=(500, 6000),
         )
     else:
         recipe = Recipe(pieces=cycles(1.3), carry=carry(1.1), input_noise=0.05, steps=(1500, 1500))
