@@ -4,6 +4,8 @@ A verb is a module with `add_arguments(parser)` and `run(args)`. Only the chosen
 """
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -81,6 +83,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             verb.add_arguments(verb_parser)
     args = parser.parse_args(words)
     args.own_process = argv is None
+    if args.own_process:  # Searching the libraries for garbage would take a fifth of a verb's time.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     try:
         check_outputs(args)
         return verb.run(args) or 0

@@ -1,7 +1,5 @@
 """`sctrnn sample`: run a model in closed loop, with no robot."""
 
-import atexit
-import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -53,7 +51,6 @@ def run(args: Namespace) -> None:
     from sctrnn_ros.network.generation import sample
     from sctrnn_ros.network.model import Model
 
-    atexit.register(gc.freeze)  # Python's last search for garbage would take a fifth of the time.
     model = Model.load(args.model, skill=args.skill)
     width = len(model.channels) + args.context * len(model.weights.tau)
     if args.runs * args.steps * width > MAX_VALUES:

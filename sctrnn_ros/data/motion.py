@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import solve_banded
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
@@ -54,6 +55,12 @@ def activity(sequences: Sequence[np.ndarray]) -> np.ndarray:
 def path_length(rows: np.ndarray) -> np.ndarray:
     """Return the distance travelled up to each row."""
     return np.cumsum(np.linalg.norm(np.diff(rows, axis=0, prepend=rows[:1]), axis=1))
+
+
+def leaky_sum(rows: np.ndarray, decay: float) -> np.ndarray:
+    """Return y[n] = rows[n] + decay y[n - 1]. SciPy's `lfilter` takes 0.4 s to import."""
+    bands = np.outer([1, -decay], np.ones(len(rows)))
+    return solve_banded((1, 0), bands, rows, check_finite=False) if rows.size else rows
 
 
 def _variogram(sequences: Sequence[np.ndarray], lag: int) -> np.ndarray:

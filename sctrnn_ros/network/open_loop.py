@@ -112,8 +112,7 @@ def _expected_phases(
 
     The filter's estimate is smoothed, or its jitter would count as the teacher's.
     """
-    from scipy.signal import lfilter
-
+    from sctrnn_ros.data.motion import leaky_sum
     from sctrnn_ros.motion.warping import follow
 
     template, stride = motion.template, motion.stride
@@ -124,6 +123,6 @@ def _expected_phases(
     usual = np.arange(len(values)) / motion.steps
     lead = (estimates - usual[::stride] - estimates[0]).repeat(stride)[: len(values)]
     decay = np.exp(-1 / (1.5 * stride))
-    lead = lfilter([0, (1 - decay) ** 2], [1, -2 * decay, decay**2], lead)
+    lead = (1 - decay) ** 2 * leaky_sum(leaky_sum(np.append(0, lead[:-1]), decay), decay)
     phases = estimates[0] + usual + lead
     return phases, phases + 1 / template.steps

@@ -6,9 +6,9 @@ from functools import lru_cache, partial
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import lfilter
 from tqdm import tqdm
 
+from sctrnn_ros.data.motion import leaky_sum
 from sctrnn_ros.data.scaling import LIMIT
 from sctrnn_ros.network.fused.batch import TrainingSequence
 from sctrnn_ros.network.fused.objective import Objective
@@ -107,7 +107,7 @@ class Fitter:
         length = steps + len(tapping.window) - 1
         drift = gaussian_filter1d(rng.standard_normal((length, 1)), 2 * self.time_scale, axis=0)
         kicks = np.exp(0.5 * drift / drift.std()) * rng.standard_normal((length, fed_back.sum()))
-        fading = lfilter([1], [1, -self.recipe.carry], kicks, axis=0)
+        fading = leaky_sum(kicks, self.recipe.carry)
         offsets = np.zeros((length, len(channels)))
         offsets[:, fed_back] = (
             fading * self.recipe.input_noise / (fading.std() if fading.size else 1)
