@@ -121,7 +121,7 @@ def isolate_motions(
 def choose_stride(motions: Motions, *, tolerance: float = 0.003) -> int:
     """Return how many of the data's steps the network takes at once.
 
-    A spline through the network's steps gives the robot's. So the network needs 8 to 40 of them in
+    A spline through the network's steps gives the robot's. So the network needs 8 to 30 of them in
     the motion's time scale: as few as let that spline keep to the demonstrations, within their
     noise and a `tolerance` of their range.
     """
@@ -132,13 +132,13 @@ def choose_stride(motions: Motions, *, tolerance: float = 0.003) -> int:
     for block in motions.space.blocks:
         ranges[block] = ranges[block].max()
     allowed = tolerance * ranges[smooth] + 3 * sensor_noise(paths)
-    stride = min(int(scale / 8), len(longest) // 24)
-    while stride > max(1, scale / 40):
+    stride, least = min(int(scale / 8), len(longest) // 24), int(np.ceil(scale / 30))
+    while stride > least:
         steps = np.arange(len(longest) - (len(longest) - 1) % stride)
         errors = CubicSpline(steps[::stride], longest[::stride])(steps) - longest[steps]
         if (np.quantile(np.abs(errors), 0.99, axis=0) <= allowed).all():
             break
-        stride = int(0.8 * stride)
+        stride = max(least, int(0.8 * stride))
     return max(stride, 1)
 
 

@@ -174,7 +174,10 @@ class TaskSpace:
         return rows
 
     def slopes(self, rows: np.ndarray) -> np.ndarray:
-        """Return d(row) / d(values), (..., C, L): the pseudo-inverse of `encode`'s Jacobian."""
+        """Return d(row) / d(values), (..., C, L): the pseudo-inverse of `encode`'s Jacobian.
+
+        As in `decode`, a hand's position counts for more than its orientation.
+        """
         slopes, plain = np.zeros((*rows.shape, len(self.names))), len(self.plain)
         slopes[..., self.plain, range(plain)] = 1
         if plain < len(self.names):
@@ -182,7 +185,11 @@ class TaskSpace:
             values, nudge = self.encode(rows)[..., None, :], 1e-6
             nudged = rows[..., None, :] + nudge * np.eye(len(self.channels))[columns]
             jacobian = (self.encode(nudged, near=values) - values)[..., plain:] / nudge
-            slopes[..., columns, plain:] = np.linalg.pinv(jacobian.swapaxes(-1, -2), 1e-3)
+            costs = np.ones(len(self.names))
+            for hand in self.hands if self.urdf else ():
+                costs[hand.turn] = self.kinematics.turn_cost
+            weighted = (jacobian * costs[plain:]).swapaxes(-1, -2)
+            slopes[..., columns, plain:] = np.linalg.pinv(weighted, 1e-3) * costs[plain:]
         return slopes
 
     def to_channels(

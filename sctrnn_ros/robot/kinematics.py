@@ -23,7 +23,10 @@ class Kinematics:
     Attributes:
         joints: Those of the given joints that move a hand. Angles are in this order.
         hands: The names of the links.
+        turn_cost: The metres of position that a radian of orientation is worth.
     """
+
+    turn_cost = 0.02
 
     def __init__(self, urdf: Urdf, joints: Sequence[str], hands: Sequence[str]) -> None:
         chains = [chain(urdf, hand) for hand in hands]
@@ -92,10 +95,10 @@ class Kinematics:
 
     @cached_property
     def _solver(self) -> tuple[Any, list[Any], Any, list[Any]]:
-        """A radian of orientation costs as much as 2 cm, and one of posture as 2 mm."""
+        """A radian of posture costs as much as 2 mm."""
         import mink
 
-        hands = [mink.FrameTask(hand, "body", 1.0, 0.02, lm_damping=0.1) for hand in self.hands]
+        hands = [mink.FrameTask(x, "body", 1.0, self.turn_cost, lm_damping=0.1) for x in self.hands]
         posture = mink.PostureTask(self._model, 0.002, gain=0.05)
         limits = [mink.ConfigurationLimit(self._model, min_distance_from_limits=0.005)]
         return mink.Configuration(self._model), hands, posture, limits

@@ -8,6 +8,8 @@ from sctrnn_ros import Demonstration, SctrnnError
 from sctrnn_ros.motion.bodies import rotate
 from sctrnn_ros.motion.grouping import find_task_space
 from sctrnn_ros.motion.tracking import track
+from sctrnn_ros.robot.nao.joints import URDF
+from sctrnn_ros.sim.body import ARM
 
 seeded = settings(max_examples=20, deadline=None, derandomize=True)
 
@@ -86,3 +88,11 @@ def test_tracking_averages_noise_believes_a_jump_and_follows_a_hidden_belt():
     errors = np.abs(track(readings, times < 4, noise, 20)[0] - true)
     assert np.median(errors[20:80, 0]) < 0.0004
     assert errors[20:].max() < 0.004
+
+
+def test_an_arm_of_four_joints_is_predicted_to_put_position_before_orientation():
+    space = space_of(" ".join(ARM), "CubeX CubeY CubeZ", urdf=URDF, hand=("right_hand",))
+    row = np.array([0.5, -0.3, 1.0, 0.9, 0, 0, 0])
+    values, change = space.encode(row), np.array([0.001, -0.001, 0.001, 0.02, -0.02, 0.02])
+    predicted, _ = space.to_channels(row, change, 0 * change)
+    assert (space.encode(predicted) - values)[:3] == pytest.approx(change[:3], abs=1e-4)
