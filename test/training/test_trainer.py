@@ -189,3 +189,12 @@ def test_a_precision_offset_scales_every_variance():
     wide = model.with_precision_offset(np.log(4))
     assert predict(wide, rows).variance[0] == pytest.approx(4 * predict(model, rows).variance[0])
     assert run(wide, 1).variance == pytest.approx(4 * run(model, 1).variance)
+
+
+def test_a_precision_offset_in_the_settings_outlasts_the_calibration():
+    rows = circle(200, seed=5)
+    plain, sure = (
+        predict(train([shown(circle())], SMALL.model_copy(update=change)), rows).variance
+        for change in ({}, {"precision_offset": -3.0})
+    )
+    assert np.median(np.log(sure / plain)) == pytest.approx(-3, abs=0.5)
