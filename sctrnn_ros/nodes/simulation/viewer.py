@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, KeyValue
 from rclpy.client import Client
 from rclpy.clock import Clock, ClockType
 from rclpy.parameter import Parameter
@@ -153,6 +154,14 @@ class DeskWindow(Window):
         self._body, self._manager, self._guide = body, manager, guide
         self._start: Client = node.create_client(Trigger, "/controller/start")
         self._correct: Client = node.create_client(Trigger, "/controller/correct")
+        self._is_running = False
+        node.create_subscription(DiagnosticArray, node.diagnostics_topic, self._on_reports, 100)
+
+    def _on_reports(self, array: DiagnosticArray) -> None:
+        """The overlay has the state too, but lags by seconds on a busy computer."""
+        for status in array.status:
+            if status.name == "sctrnn: controller":
+                self._is_running = KeyValue(key="state", value="running") in status.values
 
     def _obey(self, drag: tuple[str, np.ndarray] | None, keys: list[str]) -> str:
         is_guided = self._manager.is_guided
@@ -165,7 +174,7 @@ class DeskWindow(Window):
                 self._body.move_pad((*point[:2], self._yaw("pad")))
         for key in keys:
             if key == "enter":
-                client = self._correct if self._state.startswith("running") else self._start
+                client = self._correct if self._is_running else self._start
                 if client.service_is_ready():
                     client.call_async(Trigger.Request())
             elif is_guided:

@@ -3,9 +3,13 @@ import signal
 import subprocess
 
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PointStamped
 from naoqi_bridge_msgs.msg import HeadTouch
 from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from sctrnn_ros.nodes.runtime.base import status
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")),
@@ -55,3 +59,23 @@ def test_keys_and_mouse_move_the_sphere_tap_the_head_and_make_a_touch(wall_host,
     repeat("mousemove_relative 1 6", until=lambda: touches)
     bridge.send_signal(signal.SIGINT)
     assert bridge.wait(120) == 0
+
+
+@pytest.mark.usefixtures("_display")
+def test_enter_starts_an_arm_at_rest_and_pauses_a_running_one_with_no_overlay(wall_host, spawn):
+    spawn("arm_bridge", viewer=True)
+    calls = []
+    for name in ("start", "correct"):
+        wall_host.node.create_service(
+            Trigger, f"/controller/{name}", lambda _, reply, name=name: calls.append(name) or reply
+        )
+    reports = wall_host.node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+    for state, service in (("running", "correct"), ("guided", "start")):
+        calls.clear()
+        for _ in range(200):
+            entry = status("sctrnn: controller", DiagnosticStatus.OK, state, state=state)
+            reports.publish(DiagnosticArray(status=[entry]))
+            xdotool("mousemove 320 150 key Return")
+            if wall_host.run_until(lambda service=service: service in calls, timeout=0.5):
+                break
+        assert service in calls
