@@ -161,6 +161,14 @@ class Loop:
         return self._phase is None and self.state in (*AT_REST, State.WAITING)
 
     @property
+    def upcoming(self) -> Skill:
+        """The skill that is under way, or else the one that a start would run, as corrected."""
+        if self._take_over or not self.is_between_runs:
+            return self.skill
+        is_over = self.state is State.FINISHED
+        return self._repertoire.open(self._order[0] if is_over else self.skill.name)
+
+    @property
     def may_look(self) -> bool:
         """Whether a head is to turn toward what is sensed: nothing else must be wrong."""
         if self.state in YIELDING:

@@ -70,6 +70,8 @@ def test_a_correction_is_carried_on_from_stored_learned_and_undone(host, tmp_pat
     assert lesson.loop.skill.source.phase > 0.6
     lesson.reaches(State.FINISHED)
     assert lesson.bridge.body.angles()[ARM] == pytest.approx(lift(1), abs=0.08)
+    host.run_for(0.5)
+    assert "demo_001" in lesson.loop.upcoming.source.model.verdict.summary  # The overlay's model.
 
     assert lesson.widest() == pytest.approx(0.3, abs=0.08)
     assert "demo_001" in Model.load(lesson.folder / "corrected.safetensors").verdict.summary

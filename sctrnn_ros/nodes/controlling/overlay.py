@@ -56,8 +56,7 @@ class OverlayPublisher:
             return
         if picture:
             self._publisher.publish(picture.result())
-        model = self._loop.skill.source.model
-        if model and self._publisher.get_subscription_count():
+        if self._publisher.get_subscription_count() and (model := self._loop.upcoming.source.model):
             self._request(model)
 
     def _request(self, model: Model) -> None:
