@@ -125,11 +125,18 @@ def _arm_is_behind(rig: Rig) -> bool:
     return np.abs(arm - arm.clip(ahead.min(axis=0), ahead.max(axis=0))).max() > 0.2
 
 
+def _readings_are_behind(rig: Rig) -> bool:
+    """Whether they miss a command of a second ago. Those of an arm at rest are frozen anyway."""
+    due = next(each for each in reversed(rig.sent) if each.time <= rig.time - 1.0)
+    read = dict(zip(rig.states.told.name, rig.states.told.position, strict=True))
+    return np.abs(due.angles - [read[name] for name in PLAN.joints]).max() > 0.01
+
+
 DRILLS = [
     Drill("head tap", (Cause.STOPPED,)),
     Drill("stop service", (Cause.STOPPED,)),
     Drill("joint states stop", (Cause.STALE,), 0.75),
-    Drill("joint states freeze", (Cause.NOT_FOLLOWING,), 1.0),
+    Drill("joint states freeze", (Cause.NOT_FOLLOWING,), 1.0, _readings_are_behind),
     Drill("second publisher", (Cause.SECOND_PUBLISHER,)),
     Drill("images stop", (Cause.LOST,), 3.0),
     Drill("sphere taken away", (Cause.LOST,), 3.0, lambda rig: rig.time - rig.covered_at > 1.5),

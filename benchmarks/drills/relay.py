@@ -19,6 +19,7 @@ class Relay:
         distortions: Those that are applied just now, by name.
         delay: Seconds that a message is held back.
         last: The last message as it came.
+        told: The last one as it was passed on.
         on_delivery: Is told of each message that is passed on.
     """
 
@@ -26,6 +27,7 @@ class Relay:
         self.distortions: dict[str, Distortion] = {}
         self.delay = self._time = 0.0
         self.last: Any = None
+        self.told: Any = None
         self.on_delivery: Callable[[Any], object] = lambda _: None
         self._queue: deque[tuple[float, Any]] = deque()
         self.publisher: Publisher = node.create_publisher(kind, sink, 100)
@@ -40,8 +42,9 @@ class Relay:
         """Pass on what is due."""
         self._time = time
         while self._queue and self._queue[0][0] <= time + 1e-9:
-            self.on_delivery(message := self._queue.popleft()[1])
-            self.publisher.publish(message)
+            self.told = self._queue.popleft()[1]
+            self.on_delivery(self.told)
+            self.publisher.publish(self.told)
 
     def _hear(self, message: Any) -> None:
         self.last = message

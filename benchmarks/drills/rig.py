@@ -15,6 +15,7 @@ from rclpy.client import Client
 from rclpy.logging import LoggingSeverity, set_logger_level
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.drills.relay import Relay
@@ -26,6 +27,7 @@ from sctrnn_ros.network.model import Model
 from sctrnn_ros.nodes.bridge import BridgeNode
 from sctrnn_ros.nodes.drivers.naoqi.status import joint_values
 from sctrnn_ros.nodes.host import Host
+from sctrnn_ros.nodes.runtime import lockstep
 from sctrnn_ros.resources import share_path
 from sctrnn_ros.robot.nao.joints import JOINTS, limits
 from sctrnn_ros.robot.nao.set_points import MIN_SPEED
@@ -91,6 +93,8 @@ class Rig:
         self.status = {"state": "", "cause": ""}
         self.time = self.covered_at = 0.0
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
+        self._answers_owed = 0
+        node.create_subscription(Header, lockstep.TOPIC, self._on_answer, 100)
         self._step = 1 / self.bridge.get_parameter("joint_rate").value
 
     def spawn(self, executable: str, **parameters: Any) -> None:
@@ -123,8 +127,9 @@ class Rig:
     def step(self, *, wait: bool = True) -> None:
         """Take one step of simulated time, which jumps of the robot's clock do not touch."""
         if wait:
-            while not self.bridge.leader.try_step():
+            while self._answers_owed or not self.bridge.leader.try_step():
                 self.host.executor.spin_once(timeout_sec=0.1)
+                self.host.drain()
                 if any(process.poll() for process in self.processes.values()):
                     raise SctrnnError(f"a node failed: {self._logs()}")
         else:
@@ -178,9 +183,24 @@ class Rig:
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
         for entry in array.status:
             if entry.name == "sctrnn: controller":
+                was_holding = self.status["state"] == "holding"
                 self.status = {pair.key: pair.value for pair in entry.values}
+                if self.status["state"] == "holding" and not was_holding:
+                    self._await_tracker()
             elif entry.message.startswith("covered"):
                 self.covered_at = self.time
+
+    def _await_tracker(self) -> None:
+        """Hold time until a tracker in another process has heard what the controller just said.
+
+        It may have finished this step before that, and one answer may be under way. Its stop
+        would then reach the head in this step or the next, as the computer's scheduler has it.
+        """
+        self._answers_owed = 2 if "tracker" in self.processes else 0
+
+    def _on_answer(self, answer: Header) -> None:
+        if self._answers_owed and answer.frame_id.split()[0] == "tracker":
+            self._answers_owed -= 1
 
 
 def is_stop(command: JointAnglesWithSpeed) -> bool:
