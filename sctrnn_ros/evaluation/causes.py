@@ -21,9 +21,7 @@ from sctrnn_ros.motion.template import draw_places
 def judged_coordinates(alignment: Alignment, loose: Sequence[str] = ()) -> np.ndarray:
     """Return those that are driven, and neither switches nor `loose`, unless that leaves none."""
     space = alignment.motions.space
-    judged = ~space.is_sensed & ~space.is_switch & ~np.isin(space.names, loose)
-    for hand in () if space.can_turn else space.hands:
-        judged[hand.turn] = False
+    judged = space.is_controlled & ~space.is_switch & ~np.isin(space.names, loose)
     return judged if judged.any() else ~space.is_sensed
 
 

@@ -117,6 +117,14 @@ class TaskSpace:
         return not self.urdf or len(self.joints) >= 5 * len(self.hands)
 
     @cached_property
+    def is_controlled(self) -> np.ndarray:
+        """Shape (L,): the driven coordinates, less a turn that only follows from the position."""
+        controlled = ~self.is_sensed
+        for hand in () if self.can_turn else self.hands:
+            controlled[hand.turn] = False
+        return controlled
+
+    @cached_property
     def coordinate_kinds(self) -> dict[str, str]:
         """The kind of each coordinate that is not linear."""
         return kinds_of(self.names, self.kinds) | dict.fromkeys(self.grippers, "switch")

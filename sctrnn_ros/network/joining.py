@@ -31,7 +31,7 @@ def nearest_phase(
     template, space = motion.template, motion.space
     deviation = np.hypot(template.spread, _least_deviation(motion))
     deviation[:, space.is_switch] = np.ptp(placed[:, space.is_switch], axis=0) / 10 + 1e-9
-    squares = np.square((placed - values) / deviation)[:, ~space.is_sensed].mean(axis=1)
+    squares = np.square((placed - values) / deviation)[:, space.is_controlled].mean(axis=1)
     if squares.min() > within**2:
         return None
     apart = template.grid - near
@@ -62,5 +62,5 @@ def lead_up(motion: Motion, mean: np.ndarray, phase: float, end: np.ndarray | No
 
 
 def _least_deviation(motion: Motion) -> np.ndarray:
-    driven = np.count_nonzero(~motion.space.is_sensed)
+    driven = np.count_nonzero(motion.space.is_controlled)
     return least_spread(motion.template) * motion.template.sizes / np.sqrt(driven)

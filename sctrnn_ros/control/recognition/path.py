@@ -67,7 +67,8 @@ class Tracer:
     ) -> None:
         motion, template = model.learned, model.learned.template
         self._template, self._steps = template, motion.steps
-        self._driven, self._is_cyclic = ~template.sensed, isinstance(template.phase, Circle)
+        self._driven = motion.space.is_controlled
+        self._is_cyclic = isinstance(template.phase, Circle)
         self._positions = [hand.position for hand in motion.space.hands]
         places = template.regression.places
         if template.sensed.any():
@@ -102,7 +103,7 @@ class Tracer:
         phases = np.interp(even, travelled, np.linspace(0, 1, len(travelled)))
 
         rows = phase.lookup(motions, phases)
-        poses, sensed = (rows / sizes)[..., driven], rows[..., ~driven]
+        poses, sensed = (rows / sizes)[..., driven], rows[..., self._template.sensed]
         outputs = np.concatenate([poses, self._directions(poses)], axis=2)
         lines, unexplained = _regress(sensed, outputs)
         lines = lines.reshape(count, -1, 2, driven.sum())

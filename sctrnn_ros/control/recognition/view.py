@@ -47,12 +47,12 @@ class View:
         self._values = space.encode(self._row, near=self._values)
         values = self._values.copy()
         values[: len(space.plain)][np.isnan(row[space.plain])] = np.nan
-        return values[~space.is_sensed], values[space.is_sensed]
+        return values[space.is_controlled], values[space.is_sensed]
 
     def anchor(self, *, is_resting: bool) -> bool:
         """Begin the path at the arm, if that has rested elsewhere or gone far. Tell if it did."""
         if self._scene is not None:
-            way = (self._values - self._start)[~self._space.is_sensed] * self.path.scales
+            way = (self._values - self._start)[self._space.is_controlled] * self.path.scales
             is_far = np.linalg.norm(way) > self.path.spacing * (1 if is_resting else 12)
             if not (is_far or (is_resting and self._has_changed(self._space.poses(self._row)))):
                 return False
