@@ -114,7 +114,8 @@ class Filter:
         self._origins[is_resting] = self._trail[is_resting, 0]
         spans = self._apart(poses)
         while len(which := np.flatnonzero((apart := self._apart(poses)) >= 1)):
-            took = self._waited[which] / apart[which]
+            waited = self._waited[which]  # A pause is all in the first step after it.
+            took = np.maximum(waited / apart[which], waited - elapsed[which])
             self._waited[which] -= took
             way = (poses[which] - self._trail[which, 0]) / apart[which, None]
             self._advance(which, way, took, spans[which], self._expected(which, sensed))
@@ -138,7 +139,7 @@ class Filter:
         self._steps[which], self._waited[which] = 0, 0
         misses = self._misses(which, expected)
         loss = self._settings.pose(_squares(misses, self._paths.pose_precision[which]))
-        sums = self._joining(which, expected) * self._chain.at_first
+        sums = self._joining(which) * self._chain.at_first
         self._observe(which, sums, loss, np.zeros_like(loss))
 
     def _advance(
@@ -175,7 +176,7 @@ class Filter:
         passed = (self._passes @ self._sums[..., 0].ravel()).reshape(len(self._sums), -1)[which]
         sums[..., 5] += passed / self._lengths[which, None]
         sums[..., 5] += sums[..., 0] * 0.08 * paths.turns[which]
-        sums += chain.enter * off[:, None, None] * self._joining(which, expected)
+        sums += chain.enter * off[:, None, None] * self._joining(which)
         self._observe(which, sums, shape, pace)
 
     def _precisions(self, which: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -200,11 +201,11 @@ class Filter:
         along = np.einsum("kjd,kjd->kj", misses, directions).clip(-half, half)
         return misses - along[..., None] * directions
 
-    def _joining(self, which: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    def _joining(self, which: np.ndarray) -> np.ndarray:
         """Return the sums of an arm that joins the path now, having set off from its last rest."""
         paths = self._paths
-        misses = (self._origins * paths.scales)[which, None] - expected[:, :1, 0]
-        start = self._settings.pose(_squares(misses, paths.pose_precision[which, :1]))
+        misses = (self._origins * paths.scales - paths.origin)[which, None]
+        start = self._settings.pose(_squares(misses, paths.origin_precision[which, None]))
         sums = np.zeros((len(which), *self._sums.shape[1:]))
         sums[..., 0] = self._entries[which]
         sums[..., 2] = self._entries[which] * start * (1 - paths.is_cyclic[which, None])

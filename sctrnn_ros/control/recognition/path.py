@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
-from sctrnn_ros.motion.frames import START
 from sctrnn_ros.motion.phase import Circle
 from sctrnn_ros.motion.template import draw_places
 from sctrnn_ros.network.joining import least_spread
@@ -32,6 +31,8 @@ class Path(NamedTuple):
         pose_precision: Shape (J, D): weights that give a repetition's squared errors a sum of 1.
         direction_precision: The same for its direction.
         widening: Shape (J, D): the rate at which its deviation grows along the path, as a share.
+        origin: Shape (D,): the mean taught start, or the path's own if any start will do.
+        origin_precision: Shape (D,): as `pose_precision`, for that.
         turns: Shape (J,): the radians by which the direction has turned since the last point.
     """
 
@@ -45,6 +46,8 @@ class Path(NamedTuple):
     pose_precision: np.ndarray
     direction_precision: np.ndarray
     widening: np.ndarray
+    origin: np.ndarray
+    origin_precision: np.ndarray
     turns: np.ndarray
 
     @property
@@ -78,11 +81,7 @@ class Tracer:
         self._least = 0.42 * least_spread(template)
         self._doubt = doubt
 
-        # The spread is what the frames leave. A start that is not followed adds its own scatter.
-        self._variance = template.spread**2
-        if not model.starts_anywhere and len(model.starts) > 1:
-            scatter = motion.space.encode(model.starts).var(axis=0, ddof=1)
-            self._variance = self._variance + motion.frames.weights[..., START] ** 2 * scatter
+        self._starts = None if model.starts_anywhere else motion.space.encode(model.starts)
         # Warping weighs each velocity by one over the teacher's scatter in it.
         weights = template.weights[len(self._sizes) :] * motion.steps / len(template.spread)
         self._velocity_scatter = np.divide(1, weights, np.zeros_like(weights), where=weights > 0)
@@ -92,10 +91,12 @@ class Tracer:
     def trace(self, shift: np.ndarray | None = None) -> Path:
         """Return the path in the mean scene, or with what another adds to it, shape (N, L)."""
         phase, driven, count = self._template.phase, self._driven, self._count
-        motions, sizes, variance = self._motions, self._sizes.copy(), self._variance
+        motions, sizes, variance = self._motions, self._sizes.copy(), self._template.spread**2
         if shift is not None:
             motions = motions + shift[:, None]
             variance = variance + (self._doubt * _bending(shift, phase.edges)) ** 2
+            if self._starts is not None:  # An odd posture at the start may last.
+                variance += (self._doubt * shift[0]) ** 2
             for columns in self._positions:
                 sizes[columns] = sizes[columns].clip(np.ptp(motions[:, 0, columns], axis=0).max())
         travelled = self._travelled(motions / sizes)
@@ -118,6 +119,12 @@ class Tracer:
         sideways /= max(1, np.median(np.linalg.norm(sideways, axis=1)) / 0.25)
         headings = lines[:, 0, 1]
         headings = headings / (np.linalg.norm(headings, axis=1, keepdims=True) + 1e-12)
+        precision = _precision(variance + unexplained[:, : driven.sum()], self._least)
+        origin, origin_precision = lines[0, 0, 0], precision[0]
+        if self._starts is not None:
+            starts = (self._starts / sizes)[:, driven]
+            scatter = starts.var(axis=0, ddof=min(1, len(starts) - 1), keepdims=True)
+            origin, origin_precision = starts.mean(axis=0), _precision(scatter, self._least)[0]
         return Path(
             is_cyclic=self._is_cyclic,
             phases=phases,
@@ -126,9 +133,11 @@ class Tracer:
             scales=1 / sizes[driven],
             sensed=np.stack([sensed.min(axis=1), sensed.mean(axis=1), sensed.max(axis=1)], axis=1),
             lines=lines,
-            pose_precision=_precision(variance + unexplained[:, : driven.sum()], self._least),
+            pose_precision=precision,
             direction_precision=_precision(sideways**2 + unexplained[:, driven.sum() :], 0.1),
             widening=(1 - self._back(deviation, CHORD) / deviation) / (CHORD * spacing),
+            origin=origin,
+            origin_precision=origin_precision,
             turns=np.arccos((headings * self._back(headings, 1)).sum(axis=1).clip(-1, 1)),
         )
 

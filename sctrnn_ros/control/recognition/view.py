@@ -25,7 +25,7 @@ class View:
         self._driven, self._sensed = plain[~is_sensed], plain[is_sensed]
         self._tracer = Tracer(model)
         self.path = self._tracer.trace()
-        self.has_frames = model.starts_anywhere or bool(model.objects)
+        self.has_frames = model.motion == "once" or bool(model.objects)
         self.reset()
 
     def reset(self) -> None:
@@ -50,13 +50,17 @@ class View:
         return values[space.is_controlled], values[space.is_sensed]
 
     def anchor(self, *, is_resting: bool) -> bool:
-        """Begin the path at the arm, if that has rested elsewhere or gone far. Tell if it did."""
+        """Begin the path at the arm, if that has rested elsewhere. Tell if it did.
+
+        A skill that may start anywhere also begins anew once the arm has gone far.
+        """
         if self._scene is not None:
             way = (self._values - self._start)[self._space.is_controlled] * self.path.scales
-            is_far = np.linalg.norm(way) > self.path.spacing * (1 if is_resting else 12)
+            spacings = 1 if is_resting else 12 if self._model.starts_anywhere else np.inf
+            is_far = np.linalg.norm(way) > self.path.spacing * spacings
             if not (is_far or (is_resting and self._has_changed(self._space.poses(self._row)))):
                 return False
-        self._start = self._values if self._model.starts_anywhere else self._start
+        self._start = self._values if self._model.motion == "once" else self._start
         self._trace(self._space.poses(self._row))
         return True
 

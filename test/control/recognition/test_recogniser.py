@@ -100,3 +100,17 @@ def test_the_skills_of_a_released_model_file_are_recognised_too():
 def test_a_missing_channel_is_named():
     with pytest.raises(SctrnnError, match="RElbowRoll is None"):
         Recogniser(skills()).step(dict.fromkeys(JOINTS[:3], 0.0))
+
+
+def test_a_start_that_is_off_the_mean_is_charged_once_and_not_all_along_the_path():
+    rng = np.random.default_rng(0)
+
+    def lifted(offset):
+        motion = shown(lift, seed=int(rng.integers(1000)))
+        left = 1 - (lift(np.linspace(0, 1, len(motion.values))) - HOME)[:, :1] / -0.8
+        return replace(motion, values=motion.values + left * offset)
+
+    model = sctrnn_ros.train([lifted(rng.normal(0, 0.06, 4)) for _ in range(8)], epochs=1)
+    steps = sctrnn_ros.recognise(model, lifted(np.array([0, 0.12, -0.12, 0.12])))
+    assert next(each.phase for each in steps if each.is_sure) < 0.6
+    assert not any(x.is_sure for x in sctrnn_ros.recognise(model, lifted(np.full(4, 0.6))))
