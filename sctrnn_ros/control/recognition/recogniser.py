@@ -54,8 +54,9 @@ class Recogniser:
         """Forget the motion so far."""
         self._evidence: Evidence | None = None
         self._filter.reset()
-        for view in self._views:
+        for index, view in enumerate(self._views):
             view.reset()
+            self._filter.replace(index, view.path)
 
     def step(self, values: Mapping[str, float], *, seconds: float | None = None) -> Recognition:
         """Take the value of each driven channel, and of the sensed ones that are known.
@@ -98,7 +99,7 @@ class Recogniser:
             if evidence and evidence.belief[index] > 0.1:
                 has_moved = view.follow(evidence.point[index])
             else:
-                has_moved = view.anchor(is_resting=is_resting[index])
+                has_moved = view.anchor(is_resting=not evidence or is_resting[index])
             if has_moved:
                 self._filter.replace(index, view.path)
 

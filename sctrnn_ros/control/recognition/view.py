@@ -24,15 +24,16 @@ class View:
         is_sensed = model.space.is_sensed[: len(plain)]
         self._driven, self._sensed = plain[~is_sensed], plain[is_sensed]
         self._tracer = Tracer(model)
-        self.path = self._tracer.trace()
+        self._taught = self._tracer.trace()
+        self._starts_anywhere = model.starts_anywhere
         self.has_frames = model.motion == "once" or bool(model.objects)
         self.reset()
 
     def reset(self) -> None:
         """Forget the readings."""
         self._row, self._values = self._model.start, self._motion.frames.path[0]
-        self._start = self._values
-        self._scene: np.ndarray | None = None
+        self.path, self._start = self._taught, self._values
+        self._scene = None if self._model.objects else self._space.poses(self._row)
 
     def read(self, readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the driven coordinates, and the task parameters, which are NaN if not known.
@@ -49,14 +50,19 @@ class View:
         values[: len(space.plain)][np.isnan(row[space.plain])] = np.nan
         return values[space.is_controlled], values[space.is_sensed]
 
-    def anchor(self, *, is_resting: bool) -> bool:
+    def anchor(self, *, is_resting: bool, within: float = 10.0) -> bool:
         """Begin the path at the arm, if that has rested elsewhere. Tell if it did.
 
-        A skill that may start anywhere also begins anew once the arm has gone far.
+        A skill that may start anywhere also begins anew once the arm has gone far. One with a
+        fixed start does so only `within` so many deviations of that, as it cannot fit from farther.
         """
+        if not (self._starts_anywhere or self._model.objects):
+            miss = self._values[self._space.is_controlled] * self.path.scales - self.path.origin
+            if miss**2 @ self.path.origin_precision > within**2:
+                return False
         if self._scene is not None:
             way = (self._values - self._start)[self._space.is_controlled] * self.path.scales
-            spacings = 1 if is_resting else 12 if self._model.starts_anywhere else np.inf
+            spacings = 1 if is_resting else 12 if self._starts_anywhere else np.inf
             is_far = np.linalg.norm(way) > self.path.spacing * spacings
             if not (is_far or (is_resting and self._has_changed(self._space.poses(self._row)))):
                 return False
